@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(jitdis VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Shows, compares and profiles the machine code of JIT compilers")
+
+set(JITDIS_TARGETS "X86;AArch64;ARM;RISCV;PowerPC;SystemZ;LoongArch" CACHE STRING
+  "The LLVM targets to decode; fewer make a smaller program")
+option(JITDIS_SHARED_LLVM "Link the shared libLLVM (smaller, but slow to start)" OFF)
+option(JITDIS_STRICT "Make compiler warnings errors" OFF)
+set(JITDIS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+include(CTest)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+if(JITDIS_SANITIZE)
+  add_compile_options(-fsanitize=${JITDIS_SANITIZE} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${JITDIS_SANITIZE})
+endif()
+
+set(JITDIS_WARNINGS -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla
+  -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wdouble-promotion
+  -Wno-missing-field-initializers $<$<BOOL:${JITDIS_STRICT}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/Llvm.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(src)
+add_subdirectory(cli)
+file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
+foreach(list ${plugin_lists})
+  cmake_path(GET list PARENT_PATH plugin)
+  add_subdirectory(${plugin})
+endforeach()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()

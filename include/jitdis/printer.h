@@ -1,0 +1,49 @@
+/* Turning methods into listings. Part of <jitdis.h>. */
+#ifndef JITDIS_PRINTER_H
+#define JITDIS_PRINTER_H
+
+#include "method.h"
+
+/* Holds the decoders and their caches: keep one per thread, and reuse it. */
+struct jitdis_printer;
+
+enum jitdis_format {
+    JITDIS_FORMAT_TEXT,
+    JITDIS_FORMAT_JSON,
+    JITDIS_FORMAT_HCF,
+    JITDIS_FORMAT_JITDUMP,
+    JITDIS_FORMAT_MARKDOWN,
+    JITDIS_FORMAT_HTML,
+};
+
+/* Where output goes. `write` returns false to report a failure, with errno set. */
+struct jitdis_sink {
+    bool (*write)(void *user, const char *bytes, size_t size);
+    void *user;
+};
+
+struct jitdis_print_options {
+    size_t size;
+    enum jitdis_format format;
+    enum jitdis_syntax syntax;
+    bool bytes;   /* show each instruction's bytes */
+    bool color;   /* ANSI colours */
+    bool arrows;  /* draw branches in the margin */
+    bool linear;  /* a plain linear sweep: no data, labels or loops */
+    bool summary; /* one line per method instead of its listing */
+};
+
+/* Keeps `sink`. */
+JITDIS_API enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *options,
+                                                    struct jitdis_sink sink,
+                                                    struct jitdis_error *error,
+                                                    struct jitdis_printer **out);
+
+/* Writes one method. All of its output has reached the sink when this returns. */
+JITDIS_API enum jitdis_status jitdis_print(struct jitdis_printer *printer,
+                                           const struct jitdis_method *method,
+                                           struct jitdis_error *error);
+
+JITDIS_API void jitdis_printer_destroy(struct jitdis_printer *printer);
+
+#endif

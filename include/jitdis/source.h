@@ -1,0 +1,48 @@
+/* Reading methods from files. Part of <jitdis.h>. */
+#ifndef JITDIS_SOURCE_H
+#define JITDIS_SOURCE_H
+
+#include "method.h"
+
+struct jitdis_source;
+
+struct jitdis_open_options {
+    size_t size;
+    const char *format;    /* NULL: tell it from the content */
+    enum jitdis_arch arch; /* overrides what the input says */
+    uint64_t base;         /* address of the first byte, for inputs that give none */
+
+    /* Only methods whose name contains one of these, or matches it as a glob. None: all. */
+    const char *const *patterns;
+    size_t pattern_count;
+
+    const char *const *maps; /* paths of perf maps with extra symbols */
+    size_t map_count;
+
+    /* Hears of damage that reading got past, on the thread that is calling the source. */
+    void (*warn)(void *user, const char *message);
+    void *user;
+
+    /* Leave out comments and source positions, for callers that only want names and bytes. */
+    bool skip_notes;
+};
+
+/* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are
+ * read as they are. What `options` points to must last as long as the source. */
+JITDIS_API enum jitdis_status jitdis_source_open(const char *path,
+                                                 const struct jitdis_open_options *options,
+                                                 struct jitdis_error *error,
+                                                 struct jitdis_source **out);
+
+/* Yields the next method, or JITDIS_OK and NULL at the end. The caller owns the method, which may
+ * outlive the source. After a failure, calling again goes on with the folder's next file. */
+JITDIS_API enum jitdis_status jitdis_source_next(struct jitdis_source *source,
+                                                 struct jitdis_error *error,
+                                                 struct jitdis_method **out);
+
+JITDIS_API void jitdis_source_close(struct jitdis_source *source);
+
+/* The names that `format` takes, for index 0, 1, ...; NULL after the last. */
+JITDIS_API const char *jitdis_input_format_name(size_t index);
+
+#endif

@@ -1,0 +1,25 @@
+jitdis_layer(base)
+jitdis_layer(model USES base)
+jitdis_layer(isa USES base)
+jitdis_layer(read USES model)
+jitdis_layer(analyse USES model isa)
+jitdis_layer(render USES analyse)
+jitdis_layer(api USES read render)
+
+jitdis_use_llvm(jitdis_isa ${JITDIS_TARGETS})
+pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib)
+target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS stdc++)
+
+# The whole library, as those who have only the public header see it.
+add_library(jitdis_core INTERFACE)
+target_include_directories(jitdis_core INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(jitdis_core INTERFACE $<LINK_ONLY:jitdis_api>)
+
+get_property(layer_objects GLOBAL PROPERTY JITDIS_LAYERS)
+list(TRANSFORM layer_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+add_library(jitdis_shared SHARED ${layer_objects})
+target_link_libraries(jitdis_shared PRIVATE jitdis_core)
+target_include_directories(jitdis_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_options(jitdis_shared PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(jitdis_shared PROPERTIES OUTPUT_NAME jitdis VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})

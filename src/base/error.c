@@ -1,0 +1,31 @@
+#include "base/error.h"
+
+#include <stdio.h>
+
+#include "base/utf8.h"
+
+void jd_vset_error(struct jitdis_error *error, enum jitdis_status status, const char *format,
+                   va_list arguments)
+{
+    if (!error)
+        return;
+    error->status = status;
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+
+    char *end = error->message + strlen(error->message);
+    for (char *at = error->message; at < end;) {
+        uint32_t code;
+        size_t size = jd_utf8_decode(at, (size_t)(end - at), &code);
+        if (code != '\n' && !jd_is_printable(code))
+            memset(at, code == '\t' ? ' ' : '?', size);
+        at += size;
+    }
+}
+
+void jd_set_error(struct jitdis_error *error, enum jitdis_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    jd_vset_error(error, status, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,14 @@
+/* Input past these is refused; docs/limits.md explains them to users. */
+#ifndef JD_BASE_LIMITS_H
+#define JD_BASE_LIMITS_H
+
+#include <stddef.h>
+
+#define JD_MAX_METHOD_SIZE ((size_t)256 << 20)
+/* A HexCodeFile holds a whole method on one line, two digits a byte. */
+#define JD_MAX_LINE_SIZE (2 * JD_MAX_METHOD_SIZE + 4096)
+#define JD_MAX_TABLE_ENTRIES ((size_t)1 << 20)
+#define JD_MAX_INLINE_DEPTH 1024
+#define JD_MAX_SEGMENTS 16
+
+#endif

@@ -1,0 +1,58 @@
+/* Small helpers that every layer needs. */
+#ifndef JD_BASE_UTIL_H
+#define JD_BASE_UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define JD_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define JD_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define JD_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define JD_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define JD_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define JD_PRINTF(format_index, first_argument)                                                    \
+    __attribute__((format(printf, format_index, first_argument)))
+/* For the per-instruction path, where a call costs as much as the work. */
+#define JD_HOT static inline __attribute__((always_inline))
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "big-endian hosts are not supported");
+
+/* An unsigned integer of `size` bytes, 0 to 8. */
+static inline uint64_t jd_load(const void *bytes, size_t size, bool big_endian)
+{
+    uint64_t value = 0;
+    memcpy(&value, bytes, size);
+    return big_endian && size ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+}
+
+/* The low `width` bits, 1 to 64, as a signed number. */
+static inline int64_t jd_sign_extend(uint64_t value, unsigned width)
+{
+    return (int64_t)(value << (64 - width)) >> (64 - width);
+}
+
+/* `width` bits, 1 to 64, from bit `low` up. */
+static inline uint64_t jd_bits(uint64_t value, unsigned low, unsigned width)
+{
+    return value >> low & UINT64_MAX >> (64 - width);
+}
+
+/* Compilers turn this into the instruction where there is one; their builtin would be a call. */
+static inline uint32_t jd_count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
+
+/* Copies a size-first option struct into a full one: fields that the caller lacks become zero. */
+static inline void jd_copy_options(void *full, size_t full_size, const void *given)
+{
+    memset(full, 0, full_size);
+    if (given)
+        memcpy(full, given, JD_MIN(*(const size_t *)given, full_size));
+}
+
+#endif

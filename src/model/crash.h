@@ -1,0 +1,21 @@
+/* Where and how a process died, as its crash file tells it. */
+#ifndef JD_MODEL_CRASH_H
+#define JD_MODEL_CRASH_H
+
+#include "base/arena.h"
+
+struct jd_register_value {
+    const char *name; /* as the file spells it */
+    uint64_t value;
+};
+
+struct jd_crash {
+    uint64_t pc;
+    const char *signal; /* "SIGSEGV (SEGV_MAPERR)"; may be NULL */
+    const char *frame;  /* the file's own words for where the pc is; may be NULL */
+    bool has_fault_address;
+    uint64_t fault_address;
+    JD_VEC(struct jd_register_value) registers;
+};
+
+#endif

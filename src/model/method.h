@@ -1,0 +1,167 @@
+/* A method: its bytes, and what its producer said about them. A reader fills one in, finishes it,
+ * and from then on it is immutable. What analysis infers lives beside it, never in it.
+ * Every string and array lives in the method's arena; a failure there shows at jd_method_finish. */
+#ifndef JD_MODEL_METHOD_H
+#define JD_MODEL_METHOD_H
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "jitdis/method.h"
+
+struct jd_crash;
+struct jd_symbols;
+
+enum jd_segment_kind {
+    JD_SEGMENT_CODE,
+    JD_SEGMENT_COLD,
+    JD_SEGMENT_CONSTANTS,
+    JD_SEGMENT_PADDING, /* what a linker put between this method and the next */
+};
+
+struct jd_segment {
+    uint64_t address;
+    const uint8_t *bytes;
+    size_t size;
+    enum jd_segment_kind kind;
+};
+
+/* How a range of addresses picks the instruction that it is about. */
+enum jd_anchor {
+    JD_AT,        /* the one that holds `address` */
+    JD_STARTS_IN, /* the likeliest one that starts in [address, address + size) */
+    JD_ENDS_IN,   /* the likeliest one that ends in (address, address + size]: return addresses */
+};
+
+/* A source position. With a caller, it is a frame that was inlined there. */
+struct jd_frame {
+    const struct jd_frame *caller;
+    const char *function, *file; /* either may be NULL */
+    uint32_t line, column;       /* 0: not known */
+    int32_t bytecode_index;      /* negative: not known */
+};
+
+enum jd_note_kind {
+    JD_NOTE_COMMENT,   /* lines above the instruction */
+    JD_NOTE_OPERAND,   /* beside the instruction */
+    JD_NOTE_SOURCE,    /* `frame`, innermost first; shown where it changes */
+    JD_NOTE_STACK_MAP, /* beside the instruction */
+    JD_NOTE_DEOPT,     /* beside the instruction */
+};
+
+/* Something that is only shown. A note is never dropped, wherever its address lies. */
+struct jd_note {
+    uint64_t address;
+    const char *text; /* may be NULL in a source note */
+    const struct jd_frame *frame;
+    uint32_t size;
+    uint8_t anchor; /* enum jd_anchor */
+    uint8_t kind;   /* enum jd_note_kind */
+};
+
+/* An instruction or data word that refers to something outside the bytes. */
+struct jd_relocation {
+    uint64_t address;
+    const char *kind;   /* the producer's word, such as "runtime_call" or "oop"; may be NULL */
+    const char *symbol; /* what it refers to; NULL if the producer does not say */
+    int64_t addend;
+    uint64_t target;        /* symbol plus addend, if `has_target` */
+    const uint8_t *content; /* the read-only bytes that it refers to, where the file has them */
+    uint32_t content_size;
+    uint32_t size;
+    uint8_t anchor; /* JD_AT or JD_STARTS_IN */
+    bool has_target;
+    bool pending;         /* not applied yet: the field holds a placeholder, which means nothing */
+    bool counts_from_end; /* of the instruction, as on x86; a reader cannot know where that is */
+};
+
+/* What to add to `addend` and `target`, for an instruction that ends at `end`. */
+static inline uint64_t jd_relocation_bias(const struct jd_relocation *relocation, uint64_t end)
+{
+    return relocation->counts_from_end ? end - relocation->address : 0;
+}
+
+static inline uint64_t jd_relocation_target(const struct jd_relocation *relocation, uint64_t end)
+{
+    return relocation->target + jd_relocation_bias(relocation, end);
+}
+
+enum jd_region_kind {
+    JD_REGION_DATA,
+    JD_REGION_CODE,           /* code of another instruction set: ARM amid Thumb, or the reverse */
+    JD_REGION_TABLE_ABSOLUTE, /* each entry is an address */
+    JD_REGION_TABLE_RELATIVE, /* each entry is a signed offset from `base` */
+    JD_REGION_TABLE_KEYED,    /* each entry is a 32-bit key, then a 32-bit offset from `base` */
+};
+
+struct jd_region {
+    uint64_t address, size;
+    uint64_t base;
+    int64_t first_case;
+    enum jd_region_kind kind;
+    enum jitdis_arch arch; /* JD_REGION_CODE */
+    uint8_t entry_size;    /* for data, 0 leaves the choice to analysis */
+};
+
+/* A place where control arrives from outside: an entry point, a handler, a stub. */
+struct jd_entry {
+    uint64_t address;
+    const char *name; /* "verified entry"; NULL for a bare instruction boundary */
+};
+
+/* The same bytes lay at `address` from `time` on. */
+struct jd_move {
+    uint64_t time, address;
+};
+
+/* Who made the code, where that decides which idioms apply. */
+enum jd_runtime {
+    JD_RUNTIME_UNKNOWN,
+    JD_RUNTIME_HOTSPOT,
+};
+
+struct jitdis_method {
+    struct jd_arena arena;
+    const char *name;         /* never NULL */
+    const char *signature;    /* may be NULL; shown right after the name */
+    const char *tier;         /* may be NULL */
+    enum jitdis_arch arch;    /* unknown: the source will guess */
+    bool arch_is_doubtful;    /* the input's word for it is known to be wrong at times */
+    uint16_t possible_arches; /* for the guess: a bit for each that the input allows; 0: any */
+    bool is_fragment; /* cut out of more code: the first byte need not start an instruction */
+    enum jd_runtime runtime;
+    uint32_t pid;  /* 0: not known */
+    uint64_t time; /* of loading, in the producer's clock; 0: not known */
+
+    /* The first is the main code, which every method has. They do not overlap. */
+    JD_VEC(struct jd_segment) segments;
+
+    /* Sorted by address once finished; equal addresses keep their order. */
+    JD_VEC(struct jd_note) notes;
+    JD_VEC(struct jd_relocation) relocations;
+    JD_VEC(struct jd_region) regions;
+    JD_VEC(struct jd_entry) entries;
+
+    JD_VEC(struct jd_move) moves; /* in order of time */
+
+    const struct jd_crash *crash; /* if the process died here */
+    struct jd_symbols *symbols;   /* names for what lies outside; a counted reference, or NULL */
+};
+
+/* Copies `name`. NULL if memory ran out. */
+struct jitdis_method *jd_method_create(const char *name, size_t name_size, enum jitdis_arch arch);
+
+/* Adds a segment with a copy of `bytes`. */
+void jd_method_add_segment(struct jitdis_method *method, enum jd_segment_kind kind,
+                           uint64_t address, const void *bytes, size_t size);
+
+/* Sorts the arrays and checks the segments. On failure the caller still owns the method. */
+enum jitdis_status jd_method_finish(struct jitdis_method *method, struct jitdis_error *error);
+
+/* The segment that holds `address`, or NULL. */
+const struct jd_segment *jd_method_segment_at(const struct jitdis_method *method, uint64_t address);
+
+/* The `size` bytes at `address`, or NULL unless one segment holds them all. */
+const uint8_t *jd_method_bytes_at(const struct jitdis_method *method, uint64_t address,
+                                  uint64_t size);
+
+#endif

@@ -1,0 +1,54 @@
+/* Names for addresses. Runtimes reuse addresses, so a look-up is by address and time.
+ * A table is filled by one thread, then sealed; after that any thread may search it. */
+#ifndef JD_MODEL_SYMBOLS_H
+#define JD_MODEL_SYMBOLS_H
+
+#include "base/util.h"
+
+struct jd_symbol {
+    uint64_t address;
+    uint64_t time; /* from when it holds; 0: always */
+    const char *name;
+    uint32_t size; /* 0 names just the one address */
+    uint32_t name_size;
+};
+
+struct jd_symbols;
+
+/* With one reference. NULL if memory ran out. */
+struct jd_symbols *jd_symbols_create(void);
+/* Both accept NULL. */
+struct jd_symbols *jd_symbols_retain(struct jd_symbols *symbols);
+void jd_symbols_release(struct jd_symbols *symbols);
+
+/* Copies the name and returns the copy. A failure gives NULL, and shows at jd_symbols_seal. */
+const char *jd_symbols_add(struct jd_symbols *symbols, struct jd_symbol symbol);
+/* Addresses that `symbols` does not know are looked up in `fallback`, which it retains. */
+void jd_symbols_set_fallback(struct jd_symbols *symbols, struct jd_symbols *fallback);
+/* False if memory ran out at any point. */
+bool jd_symbols_seal(struct jd_symbols *symbols);
+
+/* Says that the symbols from `start` to `end` also lie `shift` bytes further on.
+ * Allowed after sealing, until the table is shared. */
+void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t end, uint64_t shift);
+
+struct jd_found {
+    const struct jd_symbol *symbol; /* NULL if there is none */
+    uint64_t offset;                /* of the address in it */
+    bool depends_on_time;
+};
+
+/* The symbol that covered `address` at `time`: the latest that is not later, or else the first
+ * that came after (code calls methods that are loaded later). Among equal times, the one that
+ * starts nearest, then the one added last. `symbols` may be NULL. */
+struct jd_found jd_symbols_find(const struct jd_symbols *symbols, uint64_t address, uint64_t time);
+
+/* The table's own symbols, sorted by address. */
+const struct jd_symbol *jd_symbols_all(const struct jd_symbols *symbols, size_t *count);
+
+static inline bool jd_is_v8_builtin(const char *name)
+{
+    return strncmp(name, "Builtin:", 8) == 0 || strncmp(name, "BytecodeHandler:", 16) == 0;
+}
+
+#endif
