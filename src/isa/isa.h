@@ -1,0 +1,176 @@
+/* What jitdis must be told about an instruction set, since LLVM's C interface gives only lengths
+ * and text. A new one is a file and a row in isas.c. */
+#ifndef JD_ISA_ISA_H
+#define JD_ISA_ISA_H
+
+#include "isa/facts.h"
+#include "jitdis/core.h"
+
+/* Instructions whose bits under `mask` equal `value`. x86 puts its first byte at the top. */
+struct jd_pattern {
+    uint32_t mask, value;
+};
+
+struct jd_isa {
+    const char *triple, *cpu;
+    /* Extensions that share encodings cannot be on together: a second set is tried after the first.
+     */
+    const char *features[2];
+
+    /* These two are NULL for x86, which x86.h serves. */
+    struct jd_word (*split)(const uint8_t *bytes, size_t left);
+    struct jd_facts (*describe)(uint64_t bits);
+
+    /* For an instruction that has decoded. */
+    struct jd_effect (*effect)(const uint8_t *bytes, const struct jd_facts *facts,
+                               uint64_t address);
+
+    /* What compiled code mostly consists of, to tell this ISA from the others. */
+    const struct jd_pattern *common;
+    size_t common_count;
+};
+
+/* NULL for an ISA that this build leaves out. */
+const struct jd_isa *jd_isa(enum jitdis_arch arch);
+
+/* The rest is for the files of the ISAs. */
+
+static inline bool jd_matches(uint64_t bits, uint64_t mask, uint64_t value)
+{
+    return (bits & mask) == value;
+}
+
+static inline uint8_t jd_register(uint64_t bits, unsigned low, unsigned width)
+{
+    return (uint8_t)jd_bits(bits, low, width);
+}
+
+static inline int64_t jd_signed_bits(uint64_t bits, unsigned low, unsigned width)
+{
+    return jd_sign_extend(bits >> low, width);
+}
+
+static inline struct jd_word jd_plain_word(uint64_t bits, uint8_t size)
+{
+    return (struct jd_word){.bits = bits, .size = size};
+}
+
+static inline struct jd_word jd_number_word(uint64_t bits, uint8_t size, uint64_t mask,
+                                            int64_t number)
+{
+    return (struct jd_word){.bits = bits, .mask = mask, .number = number, .size = size};
+}
+
+static inline struct jd_word jd_relative_word(uint64_t bits, uint8_t size, uint64_t mask,
+                                              int64_t distance)
+{
+    return (struct jd_word){.bits = bits, .mask = mask, .distance = distance, .size = size};
+}
+
+static inline struct jd_facts jd_flow_facts(enum jd_flow flow)
+{
+    return (struct jd_facts){.flow = (uint8_t)flow};
+}
+
+static inline struct jd_facts jd_flag_facts(enum jd_flow flow, uint8_t flags)
+{
+    return (struct jd_facts){.flow = (uint8_t)flow, .flags = flags};
+}
+
+static inline struct jd_facts jd_direct_facts(enum jd_flow flow)
+{
+    return (struct jd_facts){.flow = (uint8_t)flow,
+                             .reference = JD_REFERS_TO_CODE,
+                             .flags = JD_TEXT_ENDS_IN_TARGET | JD_IS_PC_RELATIVE};
+}
+
+/* With size 0, the instruction only takes the address. */
+static inline struct jd_facts jd_literal_facts(unsigned size, bool is_floating, uint8_t flags)
+{
+    enum jd_data_type type = size == 4 ? JD_FLOAT : size == 8 ? JD_DOUBLE : JD_INTEGER;
+    return (struct jd_facts){.reference = size ? JD_REFERS_TO_DATA : JD_REFERS_TO_ADDRESS,
+                             .flags = flags | JD_IS_PC_RELATIVE,
+                             .data_size = (uint8_t)size,
+                             .data_type = (uint8_t)(is_floating ? type : JD_INTEGER)};
+}
+
+static inline struct jd_effect jd_clobber(uint32_t registers)
+{
+    return (struct jd_effect){.to = JD_NO_REGISTER, .clobbers = registers};
+}
+
+static inline struct jd_effect jd_sum(enum jd_operation operation, unsigned to, unsigned base,
+                                      unsigned index, unsigned shift, uint64_t value)
+{
+    return (struct jd_effect){.operation = (uint8_t)operation,
+                              .to = (uint8_t)to,
+                              .base = (uint8_t)base,
+                              .index = (uint8_t)index,
+                              .shift = (uint8_t)shift,
+                              .value = value};
+}
+
+static inline struct jd_effect jd_add(unsigned to, unsigned base, uint64_t value)
+{
+    return jd_sum(JD_OP_ADD, to, base, JD_NO_REGISTER, 0, value);
+}
+
+static inline struct jd_effect jd_set(unsigned to, uint64_t value)
+{
+    return jd_add(to, JD_NO_REGISTER, value);
+}
+
+static inline struct jd_effect jd_shift(unsigned to, unsigned from, unsigned shift)
+{
+    return jd_sum(JD_OP_ADD, to, JD_NO_REGISTER, from, shift, 0);
+}
+
+static inline struct jd_effect jd_merge(unsigned to, unsigned base, uint64_t keep, uint64_t value)
+{
+    struct jd_effect effect = jd_sum(JD_OP_MERGE, to, base, JD_NO_REGISTER, 0, value);
+    effect.keep = keep;
+    return effect;
+}
+
+static inline struct jd_effect jd_compare(unsigned left, unsigned right, uint64_t value)
+{
+    return jd_sum(JD_OP_COMPARE, JD_NO_REGISTER, left, right, 0, value);
+}
+
+static inline struct jd_effect jd_sized(struct jd_effect effect, unsigned size, bool is_signed)
+{
+    effect.size = (uint8_t)size;
+    effect.is_signed = is_signed;
+    return effect;
+}
+
+static inline struct jd_effect jd_guarded(struct jd_effect effect, enum jd_guard guard)
+{
+    effect.guard = (uint8_t)guard;
+    return effect;
+}
+
+/* A load or store of a floating-point or vector register. */
+static inline struct jd_effect jd_floating(struct jd_effect effect)
+{
+    effect.to = JD_NO_REGISTER;
+    effect.data_type = jd_literal_facts(effect.size, true, 0).data_type;
+    return effect;
+}
+
+/* The condition codes of AArch64, A32 and Thumb are the same. */
+static inline enum jd_guard jd_arm_guard(uint64_t condition)
+{
+    switch (condition >> 1) {
+    case 1: /* hs, lo */
+    case 5: /* ge, lt */
+        return JD_GUARD_BELOW;
+    case 4: /* hi, ls */
+    case 6: /* gt, le */
+        return JD_GUARD_AT_MOST;
+    default:
+        return JD_NO_GUARD;
+    }
+}
+
+#endif
