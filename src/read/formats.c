@@ -1,0 +1,74 @@
+#include "read/perf_map.h"
+
+extern const struct jd_format jd_jitdump_format;
+extern const struct jd_format jd_elf_format;
+extern const struct jd_format jd_raw_format;
+
+/* Formats with a magic number come first; the looser the test, the later. */
+static const struct jd_format *const formats[] = {
+    &jd_jitdump_format,
+    &jd_elf_format,
+    &jd_raw_format,
+};
+
+const char *jitdis_input_format_name(size_t index)
+{
+    return index < JD_COUNT(formats) ? formats[index]->name : NULL;
+}
+
+/* What a file is that users may well bring, and what to do about it; NULL if it is none of these.
+ */
+static const char *explain_foreign(struct jd_input *input)
+{
+    static const struct {
+        const char *magic, *explanation;
+    } kinds[] = {
+        {"\xcf\xfa\xed\xfe", "a Mach-O file; of object files, jitdis reads only ELF"},
+        {"MZ\x90", "a Windows program or library; of object files, jitdis reads only ELF"},
+        {"\xca\xfe\xba\xbe", "a Java class file (or a Mach-O bundle); give what the JVM printed"},
+        {"PERFILE2", "a perf.data file, which holds samples but no code; give the jitdump"},
+        {"\xfd"
+         "7zXZ",
+         "compressed with xz; jitdis unpacks only zstd and gzip"},
+        {"BZh", "compressed with bzip2; jitdis unpacks only zstd and gzip"},
+        {"PK\x03\x04", "a zip archive; unpack it first"},
+    };
+    const uint8_t *bytes;
+    size_t size = jd_input_peek(input, 8, &bytes);
+    for (size_t i = 0; i < JD_COUNT(kinds); i++)
+        if (size >= strlen(kinds[i].magic) &&
+            memcmp(bytes, kinds[i].magic, strlen(kinds[i].magic)) == 0)
+            return kinds[i].explanation;
+    return jd_is_perf_map(input) ? "a perf map, which holds names but no code; give it with --map, "
+                                   "beside the jitdump"
+                                 : NULL;
+}
+
+enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
+                                    struct jitdis_error *error, const struct jd_format **out)
+{
+    *out = NULL;
+    const uint8_t *bytes;
+    bool is_empty = jd_input_peek(input, 1, &bytes) == 0;
+    for (size_t i = 0; i < JD_COUNT(formats) && !is_empty; i++) {
+        const struct jd_format *format = formats[i];
+        if (name ? strcmp(name, format->name) == 0
+                 : format->recognise && format->recognise(input)) {
+            *out = format;
+            return JITDIS_OK;
+        }
+    }
+    if (input->failure.status != JITDIS_OK)
+        return jd_fail(error, input->failure.status, "%s", input->failure.message);
+    if (is_empty)
+        return jd_fail(error, JITDIS_NO_CODE, "%s: the input is empty", input->name);
+    if (name)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "there is no input format \"%s\"", name);
+    const char *explanation = explain_foreign(input);
+    if (explanation)
+        return jd_fail(error, JITDIS_BAD_INPUT, "%s: this is %s", input->name, explanation);
+    return jd_fail(error, JITDIS_BAD_INPUT,
+                   "%s: not in a format that jitdis recognises; if it is bare machine code, add "
+                   "--input-format raw",
+                   input->name);
+}

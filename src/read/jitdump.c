@@ -1,0 +1,319 @@
+/* perf's jitdump, as V8, .NET, Dart, BeamAsm, LLVM and JVM agents write it.
+ * A first pass indexes the names, so that calls to methods loaded later are named too. */
+#include <elf.h>
+#include <inttypes.h>
+
+#include "base/arch.h"
+#include "base/sort.h"
+#include "model/symbols.h"
+#include "read/demangle.h"
+#include "read/jitdump_debug.h"
+#include "read/jitdump_records.h"
+
+/* V8 and Dart fill the header's padding with this. */
+#define V8_SIGNATURE 0xdeadbeef
+
+enum {
+    SURVEY_SIZE = 32 << 10,
+    MOST_PENDING_DEBUG = 8, /* threads may interleave their debug and load records */
+};
+
+struct move {
+    uint64_t index;
+    struct jd_move to;
+};
+
+struct pending_debug {
+    uint64_t address;
+    struct jd_cursor body; /* no bytes: the slot is free */
+    struct jd_arena arena;
+};
+
+struct jitdump {
+    struct jd_record_walk walk;
+    uint32_t header_size;
+    enum jitdis_arch arch;
+    enum jd_runtime runtime;
+    bool is_v8_or_dart;
+    uint64_t debug_bias;
+    struct jd_symbols *symbols;
+    struct jd_arena arena;
+    JD_VEC(struct move) moves; /* by the index of the load */
+    JD_VEC(struct jd_segment) surveyed;
+    size_t surveyed_size;
+    struct pending_debug pending[MOST_PENDING_DEBUG];
+    size_t next_slot, corrupt_debug_count;
+};
+
+static bool recognise(struct jd_input *input)
+{
+    const uint8_t *bytes;
+    return jd_input_peek(input, 4, &bytes) >= 4 && (jd_load(bytes, 4, false) == JD_JITDUMP_MAGIC ||
+                                                    jd_load(bytes, 4, true) == JD_JITDUMP_MAGIC);
+}
+
+static enum jitdis_status read_header(struct jitdump *dump, struct jd_input *input,
+                                      struct jitdis_error *error)
+{
+    if (!recognise(input))
+        return jd_fail(error, JITDIS_BAD_INPUT, "%s: not a jitdump: the magic number is missing",
+                       input->name);
+    struct jd_cursor header = {0};
+    header.size = jd_input_peek(input, JD_JITDUMP_HEADER_SIZE, &header.bytes);
+    if (header.size < JD_JITDUMP_HEADER_SIZE)
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: the jitdump is cut off inside its header, at byte %zu", input->name,
+                       header.size);
+
+    header.big_endian = dump->walk.big_endian = jd_cursor_u32(&header) != JD_JITDUMP_MAGIC;
+    jd_cursor_u32(&header); /* the version: records carry their own sizes */
+    dump->header_size = jd_cursor_u32(&header);
+    if (dump->header_size < JD_JITDUMP_HEADER_SIZE || dump->header_size > 4096)
+        dump->header_size = JD_JITDUMP_HEADER_SIZE;
+    dump->arch = jd_arch_from_elf(jd_cursor_u32(&header), header.big_endian);
+    dump->is_v8_or_dart = jd_cursor_u32(&header) == V8_SIGNATURE;
+    return JITDIS_OK;
+}
+
+struct load_name {
+    uint64_t index, size;
+    const char *name;
+};
+
+struct index {
+    struct jd_arena arena;
+    JD_VEC(struct load_name) names;
+    uint64_t least_line_offset; /* of any first debug entry, from its code */
+};
+
+/* V8's builtins are left out: it is the calls to them that are of interest. */
+static void survey(struct jitdump *dump, const struct jd_load_record *load)
+{
+    size_t size = JD_MIN(load->size, SURVEY_SIZE - dump->surveyed_size);
+    if (!size || jd_is_v8_builtin(load->name))
+        return;
+    dump->surveyed_size += size;
+    JD_APPEND(&dump->arena, dump->surveyed,
+              (struct jd_segment){load->address, jd_arena_copy(&dump->arena, load->code, size),
+                                  size, JD_SEGMENT_CODE});
+}
+
+static void index_record(struct jitdump *dump, struct index *index, struct jd_record *record)
+{
+    struct jd_cursor *body = &record->body;
+    if (record->id == JD_RECORD_LOAD) {
+        struct jd_load_record load = jd_parse_load(*body);
+        survey(dump, &load);
+        const char *name = jd_demangle(&index->arena, load.name);
+        if (strncmp(name, "Ljava/", 6) == 0 || strcmp(name, "flush_icache_stub") == 0)
+            dump->runtime = JD_RUNTIME_HOTSPOT;
+        name = jd_symbols_add(dump->symbols,
+                              (struct jd_symbol){load.address, record->time, name,
+                                                 (uint32_t)load.size, (uint32_t)strlen(name)});
+        JD_APPEND(&index->arena, index->names, (struct load_name){load.index, load.size, name});
+    } else if (record->id == JD_RECORD_MOVE) {
+        jd_cursor_bytes(body, 4 + 4 + 8 + 8); /* process, thread, vma and old address */
+        struct move move = {.to = {record->time, jd_cursor_u64(body)}};
+        jd_cursor_u64(body); /* the size, which stays */
+        move.index = jd_cursor_u64(body);
+        if (!body->overrun)
+            JD_APPEND(&dump->arena, dump->moves, move);
+    } else if (record->id == JD_RECORD_DEBUG) {
+        uint64_t code = jd_cursor_u64(body), count = jd_cursor_u64(body);
+        uint64_t first = jd_cursor_u64(body);
+        if (count && !body->overrun)
+            index->least_line_offset =
+                JD_MIN(index->least_line_offset, first < code ? 0 : first - code);
+    }
+}
+
+static void name_moved_code(struct jitdump *dump, struct index *index)
+{
+    JD_SORT(&dump->arena, dump->moves);
+    if (dump->moves.count)
+        JD_SORT(&index->arena, index->names);
+    for (size_t i = 0; i < dump->moves.count; i++) {
+        const struct move *move = &dump->moves.at[i];
+        size_t at = JD_LOWER_BOUND(index->names, move->index);
+        const struct load_name *load = at < index->names.count ? &index->names.at[at] : NULL;
+        if (load && load->index == move->index && load->name)
+            jd_symbols_add(dump->symbols,
+                           (struct jd_symbol){move->to.address, move->to.time, load->name,
+                                              (uint32_t)load->size, (uint32_t)strlen(load->name)});
+    }
+}
+
+static bool build_index(struct jitdump *dump)
+{
+    struct index index = {.least_line_offset = UINT64_MAX};
+    struct jd_record_walk walk = dump->walk;
+    walk.quiet = true;
+    struct jd_record record;
+    while (jd_next_record(&walk, &record))
+        index_record(dump, &index, &record);
+
+    /* Some runtimes add the size of the ELF header that an old perf put before the code. Besides
+     * V8 and Dart, they show by their earliest line starting just that far in. */
+    if (dump->is_v8_or_dart)
+        dump->debug_bias =
+            jd_arch(dump->arch)->pointer_size == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
+    else if (index.least_line_offset == sizeof(Elf64_Ehdr))
+        dump->debug_bias = sizeof(Elf64_Ehdr);
+
+    name_moved_code(dump, &index);
+    bool complete = !index.arena.failed && !dump->arena.failed;
+    jd_arena_deinit(&index.arena);
+    return complete && jd_symbols_seal(dump->symbols);
+}
+
+static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
+                                    struct jitdis_error *error)
+{
+    struct jitdump *dump = state;
+    struct jd_input *input = &reading->input;
+    dump->walk.reading = reading;
+    enum jitdis_status status = read_header(dump, input, error);
+    if (status == JITDIS_OK)
+        status = jd_input_make_seekable(input, error);
+    if (status != JITDIS_OK)
+        return status;
+
+    jd_input_skip(input, dump->header_size);
+    dump->symbols = jd_symbols_create();
+    if (!dump->symbols || !build_index(dump))
+        return jd_no_memory(error);
+    jd_symbols_set_fallback(dump->symbols, reading->maps);
+    reading->survey = (struct jd_survey){dump->surveyed.at, dump->surveyed.count, dump->symbols};
+    jd_input_rewind(input);
+    jd_input_skip(input, dump->header_size);
+    return JITDIS_OK;
+}
+
+static const char *tier_of(const struct jitdump *dump, struct jitdis_method *method)
+{
+    static const struct {
+        const char *prefix, *tier;
+    } marks[] = {
+        {"JS:^", "baseline"},
+        {"JS:+", "maglev"},
+        {"JS:*", "turbofan"},
+        {"Function:^", "baseline"},
+        {"Function:*", "turbofan"},
+        {"LazyCompile:^", "baseline"},
+        {"LazyCompile:*", "turbofan"},
+        {"Script:^", "baseline"},
+        {"Eval:^", "baseline"},
+        {"Script:*", "turbofan"},
+        {"Eval:*", "turbofan"},
+        {"RegExp", "regexp"},
+        {"Builtin:", "builtin"},
+        {"BytecodeHandler:", "interpreter"},
+        {"*", "optimized"},
+    };
+    const char *name = method->name;
+    for (size_t i = 0; dump->is_v8_or_dart && i < JD_COUNT(marks); i++)
+        if (strncmp(name, marks[i].prefix, strlen(marks[i].prefix)) == 0)
+            return marks[i].tier;
+
+    /* .NET: "...(parameters)[tier]" */
+    const char *open = strrchr(name, '[');
+    size_t size = open ? strlen(open) : 0;
+    if (size > 2 && open > name && open[-1] == ')' && open[size - 1] == ']')
+        return jd_arena_copy(&method->arena, open + 1, size - 2);
+    return NULL;
+}
+
+static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
+{
+    struct pending_debug *slot = &dump->pending[dump->next_slot++ % MOST_PENDING_DEBUG];
+    jd_arena_reset(&slot->arena);
+    slot->body = body;
+    slot->body.bytes = jd_arena_copy(&slot->arena, body.bytes, body.size);
+    slot->address = jd_cursor_u64(&body);
+    return slot->body.bytes != NULL;
+}
+
+/* Hands the load's debug records to `method`, or drops them if that is NULL. */
+static void take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
+{
+    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++) {
+        struct pending_debug *slot = &dump->pending[(dump->next_slot + i) % MOST_PENDING_DEBUG];
+        if (!slot->body.bytes || slot->address != address)
+            continue;
+        if (method && !jd_add_debug_notes(method, slot->body, dump->debug_bias,
+                                          dump->walk.reading->input.path))
+            dump->corrupt_debug_count++;
+        slot->body.bytes = NULL;
+    }
+}
+
+static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record *record,
+                                    struct jitdis_error *error, struct jitdis_method **out)
+{
+    struct jd_load_record load = jd_parse_load(record->body);
+    struct jitdis_method *method = jd_method_create(load.name, strlen(load.name), dump->arch);
+    if (!method)
+        return jd_no_memory(error);
+    method->name = jd_demangle(&method->arena, method->name);
+    if (!jd_reading_wants(dump->walk.reading, method->name)) {
+        jitdis_method_destroy(method);
+        take_debug_records(dump, load.address, NULL);
+        return JITDIS_OK;
+    }
+
+    *out = method;
+    method->arch_is_doubtful = true; /* BeamAsm always says x86-64, and Thumb has no number */
+    method->tier = tier_of(dump, method);
+    method->runtime = dump->runtime;
+    method->pid = load.pid;
+    method->time = record->time;
+    method->symbols = jd_symbols_retain(dump->symbols);
+    for (size_t i = JD_LOWER_BOUND(dump->moves, load.index);
+         i < dump->moves.count && dump->moves.at[i].index == load.index; i++)
+        JD_APPEND(&method->arena, method->moves, dump->moves.at[i].to);
+    jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
+    take_debug_records(dump, load.address, method->arena.failed ? NULL : method);
+    return JITDIS_OK;
+}
+
+static enum jitdis_status next_method(void *state, struct jd_reading *reading,
+                                      struct jitdis_error *error, struct jitdis_method **out)
+{
+    struct jitdump *dump = state;
+    struct jd_record record;
+    while (jd_next_record(&dump->walk, &record)) {
+        if (record.id == JD_RECORD_DEBUG && !reading->options->skip_notes &&
+            !keep_debug_record(dump, record.body))
+            return jd_no_memory(error);
+        if (record.id == JD_RECORD_LOAD) {
+            enum jitdis_status status = read_load(dump, &record, error, out);
+            if (status != JITDIS_OK || *out)
+                return status;
+        }
+    }
+    if (dump->corrupt_debug_count)
+        jd_reading_warn(
+            reading,
+            "the debug records of %zu method(s) are corrupt, as some versions of V8 write "
+            "them; those are shown without source lines",
+            dump->corrupt_debug_count);
+    return JITDIS_OK;
+}
+
+static void close_dump(void *state)
+{
+    struct jitdump *dump = state;
+    jd_symbols_release(dump->symbols);
+    jd_arena_deinit(&dump->arena);
+    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
+        jd_arena_deinit(&dump->pending[i].arena);
+}
+
+const struct jd_format jd_jitdump_format = {
+    .name = "jitdump",
+    .recognise = recognise,
+    .state_size = sizeof(struct jitdump),
+    .open = open_dump,
+    .next = next_method,
+    .close = close_dump,
+};

@@ -1,0 +1,72 @@
+#include "read/perf_map.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "read/lines.h"
+
+enum {
+    NUMBERS_SIZE = 80, /* room for both numbers, however they are spaced */
+    LEAST_ADDRESS = 0x10000,
+};
+
+static bool parse_line(const char *text, size_t size, struct jd_symbol *symbol)
+{
+    char numbers[NUMBERS_SIZE], *second, *name;
+    *(char *)mempcpy(numbers, text, JD_MIN(size, sizeof numbers - 1)) = '\0';
+    uint64_t address = strtoull(numbers, &second, 16);
+    uint64_t length = strtoull(second, &name, 16);
+    if (!isblank((unsigned char)*second) || name == second || !isblank((unsigned char)*name))
+        return false;
+
+    size_t start = (size_t)(name - numbers) + strspn(name, " \t");
+    start += start < size && text[start] == '$'; /* BeamAsm; its jitdump has none */
+    while (size > start && isblank((unsigned char)text[size - 1]))
+        size--;
+    *symbol = (struct jd_symbol){.address = address,
+                                 .size = (uint32_t)JD_MIN(length, UINT32_MAX),
+                                 .name = text + start,
+                                 .name_size = (uint32_t)(size - start)};
+    return size > start;
+}
+
+bool jd_is_perf_map(struct jd_input *input)
+{
+    const uint8_t *bytes;
+    size_t size = jd_input_peek(input, NUMBERS_SIZE, &bytes);
+    const uint8_t *newline = memchr(bytes, '\n', size);
+    struct jd_symbol symbol;
+    return parse_line((const char *)bytes, newline ? (size_t)(newline - bytes) : size, &symbol) &&
+           symbol.address >= LEAST_ADDRESS;
+}
+
+enum jitdis_status jd_read_perf_map(struct jd_reading *reading, struct jd_symbols *symbols,
+                                    struct jitdis_error *error)
+{
+    struct jd_input *input = &reading->input;
+    struct jd_line line = {0};
+    uint64_t good = 0, bad = 0, first_bad = 0;
+    while (jd_next_line(input, &line)) {
+        struct jd_symbol symbol;
+        if (parse_line(line.text, line.size, &symbol)) {
+            jd_symbols_add(symbols, symbol);
+            good++;
+        } else if (line.size > 0 && bad++ == 0) {
+            first_bad = line.number;
+        }
+    }
+    if (input->failure.status != JITDIS_OK)
+        return jd_fail(error, input->failure.status, "%s", input->failure.message);
+    if (bad && !good)
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: not a perf map, whose lines read \"START SIZE name\" in hex",
+                       input->name);
+    if (bad)
+        jd_reading_warn(reading,
+                        "line %" PRIu64 ": not \"START SIZE name\"; %" PRIu64
+                        " such lines were passed over",
+                        first_bad, bad);
+    return JITDIS_OK;
+}

@@ -1,0 +1,34 @@
+#include "read/reader.h"
+
+#include <fnmatch.h>
+
+enum {
+    MOST_WARNINGS = 20
+};
+
+bool jd_reading_wants(struct jd_reading *reading, const char *name)
+{
+    const struct jitdis_open_options *options = reading->options;
+    for (size_t i = 0; i < options->pattern_count; i++)
+        if (strstr(name, options->patterns[i]) || fnmatch(options->patterns[i], name, 0) == 0)
+            return true;
+    reading->passed_over += options->pattern_count > 0;
+    return options->pattern_count == 0;
+}
+
+void jd_reading_warn(struct jd_reading *reading, const char *format, ...)
+{
+    const struct jitdis_open_options *options = reading->options;
+    if (!options->warn || ++reading->warning_count > MOST_WARNINGS + 1)
+        return;
+
+    struct jitdis_error cause, warning;
+    va_list arguments;
+    va_start(arguments, format);
+    jd_vset_error(&cause, JITDIS_BAD_INPUT, format, arguments);
+    va_end(arguments);
+    jd_set_error(&warning, JITDIS_BAD_INPUT, "%s: %s", reading->input.name,
+                 reading->warning_count > MOST_WARNINGS ? "more damage follows, not listed here"
+                                                        : cause.message);
+    options->warn(options->user, warning.message);
+}

@@ -1,0 +1,64 @@
+/* What a format must do to be read. A new one is a file and a row in formats.c. */
+#ifndef JD_READ_READER_H
+#define JD_READ_READER_H
+
+#include "jitdis/source.h"
+#include "model/method.h"
+#include "read/input.h"
+
+/* A reader that sees the whole file when it opens may leave some of its code here, so that what
+ * is inferred for the file does not depend on which methods the user selects. */
+struct jd_survey {
+    const struct jd_segment *code;
+    size_t count;
+    struct jd_symbols *symbols; /* may still be told of a copy */
+};
+
+/* What a reader works with. It outlives the reader's state. */
+struct jd_reading {
+    struct jd_input input;
+    const struct jitdis_open_options *options; /* complete, never NULL */
+    struct jd_symbols *maps;                   /* from perf maps; sealed, or NULL */
+    struct jd_survey survey;
+    size_t warning_count;
+    size_t passed_over; /* methods that the patterns did not select */
+};
+
+struct jd_format {
+    const char *name; /* for --input-format */
+
+    /* Whether the input is in this format. Peeks as far as it needs to, and skips nothing.
+     * NULL for a format that is only read when it is asked for. */
+    bool (*recognise)(struct jd_input *input);
+
+    bool is_loose; /* other text may pass for it, so in a folder it is not looked for */
+
+    /* The source allocates this much, zeroed, and passes it as `state`. */
+    size_t state_size;
+
+    /* May be NULL. */
+    enum jitdis_status (*open)(void *state, struct jd_reading *reading, struct jitdis_error *error);
+
+    /* Yields the next method that jd_reading_wants, or NULL at the end. `*out` starts as NULL, and
+     * the source owns what is stored there, even on failure. The source then finishes the method,
+     * applies --arch or guesses the ISA, and gives it `maps` if it has no symbols.
+     * Damage that can be passed over is a warning. An error ends the file. */
+    enum jitdis_status (*next)(void *state, struct jd_reading *reading, struct jitdis_error *error,
+                               struct jitdis_method **out);
+
+    /* May be NULL. Also called after a failed `open`. */
+    void (*close)(void *state);
+};
+
+/* The format called `name` or, if that is NULL, the one that the content is in. */
+enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
+                                    struct jitdis_error *error, const struct jd_format **out);
+
+/* Whether the user's patterns select this name; counts those they do not. */
+bool jd_reading_wants(struct jd_reading *reading, const char *name);
+
+/* Reports damage. Start with the place ("byte 40: ", "line 7: "); the file's name is put in front.
+ * After a screenful from one file, the rest are dropped. */
+void jd_reading_warn(struct jd_reading *reading, const char *format, ...) JD_PRINTF(2, 3);
+
+#endif
