@@ -1,0 +1,245 @@
+#include "analyse/tracer.h"
+
+#include "base/sort.h"
+
+enum {
+    MOST_PASSES = 4,
+    MARK_SLACK = 16, /* marks are read a word at a time */
+};
+
+uint32_t jd_instruction_holding(const struct jd_analysis *analysis, uint32_t position)
+{
+    for (uint32_t back = 0; back <= position && back < JD_MAX_INSN_SIZE; back++) {
+        uint32_t size = analysis->marks[position - back] & JD_MARK_SIZE;
+        if (size)
+            return size > back ? position - back : JD_NOWHERE;
+    }
+    return JD_NOWHERE;
+}
+
+uint64_t jd_decode_at(const struct jd_analysis *analysis, uint32_t position, struct jd_insn *insn)
+{
+    const struct jd_span *span = jd_span_of(analysis, position);
+    struct jd_decoder *decoder =
+        analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
+    uint32_t offset = position - span->position;
+    uint8_t it_state = decoder->it_state;
+    decoder->it_state = 0;
+    jd_decode(decoder, span->bytes + offset, span->size - offset, span->address + offset, insn);
+    decoder->it_state = it_state;
+    return span->address + offset;
+}
+
+static void lay_out(struct jd_analysis *analysis)
+{
+    const struct jitdis_method *method = analysis->method;
+    for (size_t i = 0; i < method->segments.count; i++) {
+        const struct jd_segment *segment = &method->segments.at[i];
+        if (segment->size == 0)
+            continue;
+        uint32_t at = analysis->span_count++;
+        for (; at > 0 && analysis->spans[at - 1].address > segment->address; at--)
+            analysis->spans[at] = analysis->spans[at - 1];
+        analysis->spans[at] = (struct jd_span){segment->address, segment->bytes, 0,
+                                               (uint32_t)segment->size, segment->kind};
+    }
+    for (uint32_t i = 0; i < analysis->span_count; i++) {
+        analysis->spans[i].position = analysis->size;
+        analysis->size += analysis->spans[i].size;
+    }
+}
+
+static enum jitdis_status get_decoders(struct jd_analysis *analysis, struct jd_decoders *decoders,
+                                       struct jitdis_error *error)
+{
+    const struct jitdis_method *method = analysis->method;
+    enum jitdis_status status =
+        jd_decoders_get(decoders, method->arch, error, &analysis->decoders[0]);
+    for (size_t i = 0; i < method->regions.count && status == JITDIS_OK; i++) {
+        const struct jd_region *region = &method->regions.at[i];
+        if (region->kind == JD_REGION_CODE && region->arch != method->arch)
+            return jd_decoders_get(decoders, region->arch, error, &analysis->decoders[1]);
+    }
+    return status;
+}
+
+static void import_region(struct jd_tracer *tracer, const struct jd_region *region)
+{
+    struct jd_analysis *analysis = tracer->analysis;
+    const struct jd_span *span = jd_span_at(analysis, region->address);
+    if (!span)
+        return;
+    uint32_t position = jd_position_of(analysis, region->address);
+    uint32_t size = (uint32_t)JD_MIN(region->size, span->position + span->size - position);
+    if (region->kind == JD_REGION_CODE) {
+        bool is_other = analysis->decoders[1] && region->arch == analysis->decoders[1]->arch;
+        for (uint32_t i = 0; is_other && i < size; i++)
+            analysis->marks[position + i] |= JD_MARK_OTHER_ISA;
+        jd_add_lead(tracer, region->address + size, (struct jd_lead){.source = JD_NOWHERE});
+        jd_add_lead(tracer, region->address, (struct jd_lead){.source = JD_NOWHERE});
+        return;
+    }
+    if (tracer->options->linear)
+        return;
+
+    struct jd_data data = {.address = region->address,
+                           .size = size,
+                           .entry_size = region->entry_size,
+                           .is_typed = region->entry_size > 0,
+                           .source = JD_NOWHERE};
+    if (region->kind == JD_REGION_DATA || !region->entry_size) {
+        jd_claim(tracer, data, true);
+        return;
+    }
+    data.kind = region->kind == JD_REGION_TABLE_KEYED ? JD_DATA_KEYED_CASE : JD_DATA_CASE;
+    data.is_signed = region->kind != JD_REGION_TABLE_ABSOLUTE;
+    data.base = data.is_signed ? region->base : 0;
+    data.scale = 1;
+    data.first_case = region->first_case;
+    if (size >= region->entry_size)
+        jd_add_table(tracer, (struct jd_table_guess){data, size / region->entry_size, true, true});
+}
+
+static void add_known_leads(struct jd_tracer *tracer)
+{
+    const struct jitdis_method *method = tracer->analysis->method;
+    struct jd_lead known = {.source = JD_NOWHERE, .is_reached = true};
+    for (size_t i = 0; i < method->segments.count; i++)
+        if (!method->is_fragment && method->segments.at[i].kind <= JD_SEGMENT_COLD)
+            jd_add_lead(tracer, method->segments.at[i].address, known);
+    for (size_t i = 0; i < method->entries.count; i++)
+        jd_add_lead(tracer, method->entries.at[i].address, known);
+    for (size_t i = 0; i < tracer->options->boundary_count; i++)
+        jd_add_lead(tracer, tracer->options->boundaries[i], known);
+}
+
+static void start_pass(struct jd_tracer *tracer)
+{
+    struct jd_analysis *analysis = tracer->analysis;
+    memset(analysis->marks, 0, analysis->size + MARK_SLACK);
+    memset(tracer->firm, 0, (analysis->size / 64 + 1) * sizeof(uint64_t));
+    analysis->folds.count = analysis->remarks.count = analysis->transfers.count = 0;
+    tracer->leads.count = tracer->next_lead = 0;
+    tracer->table_budget = 4 * (size_t)analysis->size;
+    tracer->is_late = false;
+
+    if (!tracer->options->linear)
+        add_known_leads(tracer);
+    for (uint32_t i = 0; i < analysis->span_count; i++) {
+        const struct jd_span *span = &analysis->spans[i];
+        if (span->kind == JD_SEGMENT_CONSTANTS)
+            jd_claim(tracer,
+                     (struct jd_data){
+                         .address = span->address, .size = span->size, .source = JD_NOWHERE},
+                     true);
+        jd_add_gap(tracer, span->position);
+    }
+    for (size_t i = 0; i < analysis->method->regions.count; i++)
+        import_region(tracer, &analysis->method->regions.at[i]);
+}
+
+/* Whether an instruction of the last pass has itself been claimed since, or never was one. */
+static bool is_discredited(const struct jd_analysis *analysis, uint32_t source)
+{
+    return source != JD_NOWHERE && analysis->marks[source] & JD_MARK_DATA &&
+           !(analysis->marks[source] & JD_MARK_BOUNDARY &&
+             analysis->marks[source] & JD_MARK_REACHED);
+}
+
+/* Starts a pass that knows from the outset what the last one found out. */
+static void start_next_pass(struct jd_tracer *tracer)
+{
+    struct jd_analysis *analysis = tracer->analysis;
+    size_t kept = 0;
+    for (size_t i = 0; i < tracer->overlaps.count; i++)
+        if (!is_discredited(analysis, tracer->overlaps.at[i].source))
+            tracer->overlaps.at[kept++] = tracer->overlaps.at[i];
+    tracer->overlaps.count = kept;
+
+    struct jd_data *claims = tracer->claims.at;
+    kept = 0;
+    for (size_t i = 0; i < tracer->claims.count; i++)
+        if (claims[i].source != JD_NOWHERE && !is_discredited(analysis, claims[i].source))
+            claims[kept++] = claims[i];
+    memset(&tracer->claims, 0, sizeof tracer->claims);
+
+    start_pass(tracer);
+    tracer->is_contested = true;
+    for (size_t i = 0; i < kept; i++)
+        jd_mark_claim(tracer, &claims[i]);
+    for (size_t i = 0; i < tracer->overlaps.count; i++) {
+        analysis->marks[tracer->overlaps.at[i].position] |= JD_MARK_BOUNDARY;
+        jd_add_gap(tracer, tracer->overlaps.at[i].position);
+    }
+}
+
+static void tell_code_from_data(struct jd_tracer *tracer)
+{
+    start_pass(tracer);
+    for (int pass = 1;; pass++) {
+        size_t overlap_count = tracer->overlaps.count;
+        jd_trace(tracer);
+        bool has_news = tracer->is_late || tracer->overlaps.count > overlap_count;
+        if (!has_news || pass == MOST_PASSES || tracer->arena->failed)
+            break;
+        start_next_pass(tracer);
+    }
+    jd_settle_claims(tracer);
+
+    /* What was only held back for a claim that did not come is plain code. */
+    const struct jd_analysis_options *options = tracer->options, linear = {.linear = true};
+    tracer->options = &linear;
+    jd_trace(tracer);
+    tracer->options = options;
+    jd_type_data(tracer);
+}
+
+/* Returns whether any branch leads backwards. */
+static bool number_labels(struct jd_tracer *tracer)
+{
+    struct jd_analysis *analysis = tracer->analysis;
+    for (size_t i = 0; i < tracer->leads.count; i++)
+        if (tracer->leads.at[i].has_label &&
+            analysis->marks[tracer->leads.at[i].position] & JD_MARK_SIZE)
+            jd_ranked_add(&analysis->labels, tracer->leads.at[i].position);
+    jd_ranked_finish(&analysis->labels, analysis->size);
+
+    bool leads_backwards = false;
+    for (size_t i = 0; i < analysis->transfers.count; i++) {
+        struct jd_transfer *transfer = &analysis->transfers.at[i];
+        if (transfer->to != JD_NOWHERE && !(analysis->marks[transfer->to] & JD_MARK_SIZE))
+            transfer->to = JD_NOWHERE;
+        leads_backwards |= transfer->to <= transfer->from;
+    }
+    return leads_backwards;
+}
+
+enum jitdis_status jd_analyse(const struct jitdis_method *method,
+                              const struct jd_analysis_options *options,
+                              struct jd_decoders *decoders, struct jd_arena *arena,
+                              struct jitdis_error *error, struct jd_analysis *analysis)
+{
+    *analysis = (struct jd_analysis){.method = method};
+    enum jitdis_status status = get_decoders(analysis, decoders, error);
+    if (status != JITDIS_OK)
+        return status;
+    lay_out(analysis);
+
+    struct jd_tracer tracer = {.analysis = analysis, .options = options, .arena = arena};
+    analysis->marks = jd_arena_alloc(arena, analysis->size + MARK_SLACK);
+    tracer.firm = jd_arena_alloc(arena, (analysis->size / 64 + 1) * sizeof(uint64_t));
+    if (!analysis->marks || !tracer.firm ||
+        !jd_ranked_init(&analysis->labels, arena, analysis->size))
+        return jd_no_memory(error);
+
+    tell_code_from_data(&tracer);
+    if (arena->failed)
+        return jd_no_memory(error);
+    bool may_loop = number_labels(&tracer);
+    if ((may_loop || options->all_blocks) && !options->no_blocks && analysis->size)
+        jd_find_blocks(analysis, arena);
+    if (may_loop && analysis->blocks)
+        jd_find_loops(analysis, arena);
+    jd_place_remarks(&tracer);
+    return arena->failed ? jd_no_memory(error) : JITDIS_OK;
+}

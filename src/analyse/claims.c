@@ -1,0 +1,158 @@
+/* Bytes that something shows to be data, and what becomes of them. */
+#include "analyse/tracer.h"
+#include "base/sort.h"
+
+bool jd_holds_code(const struct jd_analysis *analysis, uint32_t position, uint32_t size)
+{
+    uint8_t marks = 0;
+    for (uint32_t i = 0; i < size; i++)
+        marks |= analysis->marks[position + i];
+    return marks & JD_MARK_SIZE || jd_instruction_holding(analysis, position) != JD_NOWHERE;
+}
+
+static void mark_data(struct jd_tracer *tracer, uint32_t position, uint32_t size)
+{
+    uint8_t *marks = tracer->analysis->marks;
+    for (uint32_t i = 0; i < size; i++)
+        marks[position + i] |= JD_MARK_DATA;
+    if (!(marks[position + size] & (JD_MARK_DATA | JD_MARK_SIZE)))
+        jd_add_gap(tracer, position + size);
+}
+
+void jd_mark_claim(struct jd_tracer *tracer, const struct jd_data *data)
+{
+    mark_data(tracer, jd_position_of(tracer->analysis, data->address), data->size);
+}
+
+void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    const struct jd_span *span = jd_span_at(analysis, data.address);
+    if (!span || !data.size || data.size > span->size - (data.address - span->address))
+        return;
+    uint32_t position = jd_position_of(analysis, data.address);
+    JD_APPEND(tracer->arena, tracer->claims, data);
+    if (!is_firm && jd_is_firm(tracer, position) && jd_is_firm(tracer, position + data.size - 1))
+        return;
+
+    /* An idiom's first instruction claims itself. If the claim was expected, flow has overruled it.
+     */
+    uint32_t own = data.source == position ? analysis->marks[position] & JD_MARK_SIZE : 0;
+    if (data.size > own && !(analysis->marks[position + own] & JD_MARK_DATA) &&
+        jd_holds_code(analysis, position + own, data.size - own))
+        tracer->is_late = tracer->is_contested = true;
+    mark_data(tracer, position, data.size);
+    for (uint32_t at = position; is_firm && at < position + data.size; at++)
+        tracer->firm[at / 64] |= (uint64_t)1 << at % 64;
+}
+
+void jd_claim_literal(struct jd_tracer *tracer, uint32_t source, uint64_t address, unsigned size,
+                      unsigned type)
+{
+    jd_claim(tracer,
+             (struct jd_data){.address = address,
+                              .size = size,
+                              .entry_size = (uint8_t)size,
+                              .type = (uint8_t)type,
+                              .is_inferred = true,
+                              .is_typed = true,
+                              .source = source},
+             false);
+}
+
+/* Where an instruction lies on a claim, it wins; a literal or table is then lost whole. */
+static bool stands(const struct jd_analysis *analysis, const struct jd_data *claim)
+{
+    return !jd_holds_code(analysis, jd_position_of(analysis, claim->address), claim->size);
+}
+
+void jd_settle_claims(struct jd_tracer *tracer)
+{
+    struct jd_analysis *analysis = tracer->analysis;
+    uint8_t *marks = analysis->marks;
+    if (!tracer->is_contested)
+        return;
+
+    size_t kept = 0;
+    for (size_t i = 0; i < tracer->claims.count; i++)
+        if (stands(analysis, &tracer->claims.at[i]))
+            tracer->claims.at[kept++] = tracer->claims.at[i];
+    tracer->claims.count = kept;
+
+    for (uint32_t position = 0; position < analysis->size; position++)
+        marks[position] &= (uint8_t)~JD_MARK_DATA;
+    memset(tracer->firm, 0, (analysis->size / 64 + 1) * sizeof(uint64_t));
+    for (size_t i = 0; i < kept; i++)
+        jd_mark_claim(tracer, &tracer->claims.at[i]);
+    for (uint32_t position = 0; position < analysis->size;) {
+        if (!(marks[position] & (JD_MARK_SIZE | JD_MARK_DATA)))
+            jd_add_gap(tracer, position);
+        position += JD_MAX(marks[position] & JD_MARK_SIZE, 1);
+    }
+}
+
+/* Cuts bytes that nothing gives a type into words, as large as their place allows. */
+static void add_untyped(struct jd_tracer *tracer, uint64_t address, uint64_t end, bool is_inferred)
+{
+    struct jd_analysis *analysis = tracer->analysis;
+    unsigned widest = jd_arch(analysis->method->arch)->pointer_size;
+    while (address < end) {
+        unsigned size = widest;
+        while (size > end - address || address % size)
+            size /= 2;
+        uint32_t run = size == widest ? (uint32_t)((end - address) / size * size) : size;
+        JD_APPEND(tracer->arena, analysis->data,
+                  (struct jd_data){.address = address,
+                                   .size = run,
+                                   .entry_size = (uint8_t)size,
+                                   .is_inferred = is_inferred,
+                                   .source = JD_NOWHERE});
+        address += run;
+    }
+}
+
+/* Of claims for one address, a table says more than a load, and a wide load more than a narrow. */
+static bool says_more(const struct jd_data *claim, const struct jd_data *other)
+{
+    if (claim->kind != other->kind)
+        return claim->kind > other->kind;
+    return claim->size != other->size ? claim->size > other->size : claim->type > other->type;
+}
+
+static void add_typed(struct jd_tracer *tracer, struct jd_data claim, uint64_t *done)
+{
+    claim.size -= claim.size % claim.entry_size;
+    if (claim.size)
+        JD_APPEND(tracer->arena, tracer->analysis->data, claim);
+    *done = claim.address + claim.size;
+}
+
+void jd_type_data(struct jd_tracer *tracer)
+{
+    JD_SORT(tracer->arena, tracer->claims);
+    const struct jd_data *claims = tracer->claims.at;
+    size_t count = tracer->claims.count;
+    uint64_t done = 0,
+             claimed = 0; /* entries are made up to `done`, and data goes on to `claimed` */
+    bool is_inferred = false;
+    for (size_t i = 0; i < count;) {
+        uint64_t address = claims[i].address;
+        if (address >= claimed) {
+            add_untyped(tracer, done, claimed, is_inferred);
+            done = address;
+            is_inferred = true;
+        }
+        const struct jd_data *best = NULL;
+        for (; i < count && claims[i].address == address; i++) {
+            claimed = JD_MAX(claimed, address + claims[i].size);
+            is_inferred &= claims[i].is_inferred;
+            if (claims[i].is_typed && (!best || says_more(&claims[i], best)))
+                best = &claims[i];
+        }
+        if (best && address >= done) {
+            add_untyped(tracer, done, address, is_inferred);
+            add_typed(tracer, *best, &done);
+        }
+    }
+    add_untyped(tracer, done, claimed, is_inferred);
+}

@@ -1,0 +1,118 @@
+/* An analysed method as a sequence of items that cover each byte of each segment once.
+ * Every renderer, and the differ, reads a method through this. */
+#ifndef JD_ANALYSE_WALK_H
+#define JD_ANALYSE_WALK_H
+
+#include "analyse/analysis.h"
+
+enum jd_item_kind {
+    JD_ITEM_INSN,
+    JD_ITEM_DATA,
+    JD_ITEM_INVALID,
+};
+
+struct jd_item {
+    enum jd_item_kind kind;
+    uint32_t position, size;
+    uint64_t address;
+    const uint8_t *bytes;
+    uint8_t mark;
+
+    /* Its text can be had until the next use of the decoder. For data, the facts are all zero. */
+    struct jd_insn insn;
+    struct jd_decoder *decoder;
+    const struct jd_data *data; /* the run that it is an entry of, or NULL */
+
+    const struct jd_remark *remarks;
+    size_t remark_count;
+};
+
+struct jd_walk {
+    const struct jd_analysis *analysis;
+    const struct jd_span *span;
+    const uint8_t *marks, *bytes; /* `bytes` and `address` are those of position 0 of this span */
+    uint64_t address;
+    uint32_t position, span_end;
+    const struct jd_data *data;
+    /* What is left in these at the end lies past the last byte. */
+    const struct jd_remark *remark, *remarks_end;
+    uint64_t remark_address;
+};
+
+/* Starts at `position`, where an item must start. */
+struct jd_walk jd_walk_from(const struct jd_analysis *analysis, uint32_t position);
+
+/* For jd_walk_next. */
+struct jd_walk jd_walk_to_next_span(struct jd_walk walk);
+struct jd_insn jd_walk_cut_short(struct jd_decoder *decoder, const uint8_t *bytes, uint32_t size,
+                                 uint64_t address);
+
+JD_HOT bool jd_walk_next(struct jd_walk *walk, struct jd_item *item)
+{
+    if (JD_UNLIKELY(walk->position == walk->span_end)) {
+        if (walk->position == walk->analysis->size)
+            return false;
+        *walk = jd_walk_to_next_span(*walk);
+    }
+    uint32_t offset = walk->position - walk->span->position;
+    item->position = walk->position;
+    item->address = walk->address + offset;
+    item->bytes = walk->bytes + offset;
+    item->mark = walk->marks[walk->position];
+    item->size = item->mark & JD_MARK_SIZE;
+    item->decoder = walk->analysis->decoders[!!(item->mark & JD_MARK_OTHER_ISA)];
+    item->data = NULL;
+
+    if (JD_LIKELY(item->size)) {
+        jd_decode(item->decoder, item->bytes, walk->span_end - walk->position, item->address,
+                  &item->insn);
+        if (JD_UNLIKELY(item->insn.facts.size != item->size))
+            item->insn = jd_walk_cut_short(item->decoder, item->bytes, item->size, item->address);
+        item->kind = item->insn.facts.flow == JD_FLOW_INVALID ? JD_ITEM_INVALID : JD_ITEM_INSN;
+    } else {
+        while (item->address - walk->data->address >= walk->data->size)
+            walk->data++;
+        item->kind = JD_ITEM_DATA;
+        item->data = walk->data;
+        item->size = walk->data->entry_size;
+        item->insn = (struct jd_insn){0};
+        item->decoder->it_state = 0;
+    }
+    walk->position += item->size;
+
+    item->remarks = walk->remark;
+    item->remark_count = 0;
+    while (JD_UNLIKELY(walk->remark_address < item->address + item->size)) {
+        item->remark_count++;
+        walk->remark_address =
+            ++walk->remark < walk->remarks_end ? walk->remark->address : UINT64_MAX;
+    }
+    return true;
+}
+
+JD_HOT uint32_t jd_item_label(const struct jd_analysis *analysis, const struct jd_item *item)
+{
+    return item->mark & JD_MARK_BOUNDARY ? jd_label_at(analysis, item->position) : 0;
+}
+
+/* What an item refers to, with folds, relocations and tables taken into account. */
+struct jd_referent {
+    uint64_t target;
+    uint8_t reference; /* enum jd_reference; nothing if a relocation has yet to fill it in */
+    uint8_t data_size, data_type;
+    bool is_folded; /* `target` is the value even if it refers to nothing */
+};
+
+struct jd_referent jd_rare_referent(const struct jd_analysis *analysis, struct jd_item item);
+
+JD_HOT struct jd_referent jd_item_referent(const struct jd_analysis *analysis,
+                                           const struct jd_item *item)
+{
+    if (JD_UNLIKELY(item->remark_count || item->data))
+        return jd_rare_referent(analysis, *item);
+    const struct jd_facts *facts = &item->insn.facts;
+    return (struct jd_referent){jd_insn_target(&item->insn), facts->reference, facts->data_size,
+                                facts->data_type, false};
+}
+
+#endif
