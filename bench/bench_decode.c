@@ -1,0 +1,146 @@
+/* Decode plus text on one core, from a cold cache, beside a plain loop over each peer. */
+#include <Zydis/Zydis.h>
+#include <capstone/capstone.h>
+#include <llvm-c/Disassembler.h>
+
+#include "isa/decoder.h"
+#include "measure.h"
+
+/* Keeps the compiler from dropping text that nobody reads. */
+static void use(const char *text)
+{
+    __asm__ volatile("" : : "r"(text) : "memory");
+}
+
+static enum jitdis_arch arch_of(const struct methods *methods)
+{
+    return jitdis_method_arch(methods->at[0]);
+}
+
+static void run_jitdis(void *user)
+{
+    const struct methods *methods = user;
+    struct jd_decoder *decoder;
+    struct jitdis_error error;
+    if (jd_decoder_create(arch_of(methods), (struct jd_decoder_style){0}, &error, &decoder) !=
+        JITDIS_OK)
+        give_up(error.message);
+    char text[JD_TEXT_ROOM];
+    for (size_t i = 0; i < methods->count; i++) {
+        const uint8_t *code = jitdis_method_code(methods->at[i]);
+        uint64_t address = jitdis_method_address(methods->at[i]);
+        struct jd_insn insn;
+        for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;
+             at += insn.facts.size) {
+            jd_decode(decoder, code + at, size - at, address + at, &insn);
+            use(jd_insn_text(decoder, &insn, text));
+        }
+    }
+    jd_decoder_destroy(decoder);
+}
+
+static void run_llvm(void *user)
+{
+    const struct methods *methods = user;
+    const struct jd_isa *isa = jd_isa(arch_of(methods));
+    LLVMDisasmContextRef context =
+        LLVMCreateDisasmCPUFeatures(isa->triple, isa->cpu, isa->features[0], NULL, 0, NULL, NULL);
+    if (jd_arch_is_x86(arch_of(methods)))
+        LLVMSetDisasmOptions(context, LLVMDisassembler_Option_AsmPrinterVariant);
+    LLVMSetDisasmOptions(context, LLVMDisassembler_Option_PrintImmHex);
+    char text[JD_MAX_TEXT_SIZE];
+    for (size_t i = 0, unit = jd_arch(arch_of(methods))->unit; i < methods->count; i++) {
+        uint8_t *code = (uint8_t *)jitdis_method_code(methods->at[i]);
+        uint64_t address = jitdis_method_address(methods->at[i]);
+        for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;) {
+            size_t step = LLVMDisasmInstruction(context, code + at, size - at, address + at, text,
+                                                sizeof text);
+            at += step ? step : unit;
+        }
+    }
+    LLVMDisasmDispose(context);
+}
+
+static void run_capstone(void *user)
+{
+    const struct methods *methods = user;
+    bool is_x86 = jd_arch_is_x86(arch_of(methods));
+    csh handle;
+    if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) !=
+        CS_ERR_OK)
+        give_up("Capstone does not start");
+    cs_option(handle, CS_OPT_SKIPDATA, CS_OPT_ON);
+    cs_insn *insn = cs_malloc(handle);
+    for (size_t i = 0; i < methods->count; i++) {
+        const uint8_t *code = jitdis_method_code(methods->at[i]);
+        size_t left = jitdis_method_size(methods->at[i]);
+        uint64_t address = jitdis_method_address(methods->at[i]);
+        while (cs_disasm_iter(handle, &code, &left, &address, insn))
+            continue;
+    }
+    cs_free(insn, 1);
+    cs_close(&handle);
+}
+
+static void run_zydis(void *user)
+{
+    const struct methods *methods = user;
+    ZydisDecoder decoder;
+    ZydisFormatter formatter;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    ZydisDecodedInstruction insn;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    char text[JD_MAX_TEXT_SIZE];
+    for (size_t i = 0; i < methods->count; i++) {
+        const uint8_t *code = jitdis_method_code(methods->at[i]);
+        uint64_t address = jitdis_method_address(methods->at[i]);
+        for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;) {
+            bool is_valid = ZYAN_SUCCESS(
+                ZydisDecoderDecodeFull(&decoder, code + at, size - at, &insn, operands));
+            if (is_valid)
+                ZydisFormatterFormatInstruction(&formatter, &insn, operands,
+                                                insn.operand_count_visible, text, sizeof text,
+                                                address + at, NULL);
+            at += is_valid ? insn.length : 1;
+        }
+    }
+}
+
+static void compare(const char *label, const char *path, double target, bool with_peers)
+{
+    struct methods methods = read_methods(path);
+    /* jitdis goes first, as it sets LLVM up. */
+    struct contender contenders[] = {{"jitdis", run_jitdis, &methods},
+                                     {"LLVM", run_llvm, &methods},
+                                     {"Capstone", run_capstone, &methods},
+                                     {"Zydis", run_zydis, &methods}};
+    size_t count = !with_peers ? 2 : jd_arch_is_x86(arch_of(&methods)) ? 4 : 3;
+    race(contenders, count);
+    for (size_t i = 1; i < count; i++)
+        print_ratio(label, &contenders[0], &contenders[i], i == 1 ? target : 0);
+    free_methods(methods);
+}
+
+int main(void)
+{
+    static const struct {
+        const char *label, *file;
+        double target;
+        bool with_peers;
+    } inputs[] = {
+        {"V8 tsc, x86-64", "large/tsc-x64.dump.zst", 24, true},
+        {"V8 tsc, AArch64", "large/tsc-a64.dump.zst", 40, true},
+        {"V8 Maglev, x86-64", "v8/x64-maglev.dump.zst", 24, false},
+        {".NET tiered, x86-64", "dotnet/x64-tiered.dump.zst", 24, false},
+        {"BeamAsm, AArch64", "beam/a64.dump.zst", 40, false},
+        {"V8, ARM", "v8/a32-base.dump.zst", 8, false},
+        {"V8, RISC-V", "v8/riscv64-small.dump", 8, false},
+    };
+    enter_workplace();
+    print_heading("Decode plus text, one core, cold cache");
+    for (size_t i = 0; i < JD_COUNT(inputs); i++)
+        compare(inputs[i].label, corpus_file(inputs[i].file), inputs[i].target,
+                inputs[i].with_peers);
+    return 0;
+}

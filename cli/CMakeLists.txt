@@ -1,0 +1,12 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+set(each_command "")
+foreach(source ${sources})
+  if(source MATCHES "/command_([a-z]+)\\.c$")
+    string(APPEND each_command "COMMAND(${CMAKE_MATCH_1})")
+  endif()
+endforeach()
+set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "CLI_EACH_COMMAND=${each_command}")
+
+add_executable(jitdis ${sources})
+target_compile_options(jitdis PRIVATE ${JITDIS_WARNINGS})
+target_link_libraries(jitdis PRIVATE jitdis_core Threads::Threads)

@@ -1,0 +1,22 @@
+#include "listing.h"
+
+static int run(struct cli_arguments *arguments)
+{
+    arguments->print.summary = true;
+    arguments->open.skip_notes = true;
+    arguments->jobs = 1; /* it is all reading, which takes turns anyway */
+    return cli_print_methods(arguments);
+}
+
+const struct cli_command cli_list_command = {
+    .name = "list",
+    .rank = 1,
+    .usage = "list [OPTION...] [FILE...]",
+    .summary = "print a line for each method, and the total code size",
+    .details = "Each line has the address, size in bytes, instruction set, tier and name.\n"
+               "Inputs and exit status are those of \"jitdis show\".\n",
+    .option_groups = CLI_INPUT_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON,
+    .reads_standard_input = true,
+    .run = run,
+};

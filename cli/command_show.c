@@ -1,0 +1,27 @@
+#include "listing.h"
+
+static int run(struct cli_arguments *arguments)
+{
+    return cli_print_methods(arguments);
+}
+
+const struct cli_command cli_show_command = {
+    .name = "show",
+    .rank = 0,
+    .usage = "[show] [OPTION...] [FILE...]",
+    .summary = "list the machine code of each method",
+    .details =
+        "The format of a FILE is told from its content, and zstd and gzip are read as they are.\n"
+        "A folder means the files in it; no FILE, or -, means standard input.\n"
+        "\n"
+        "  node --perf-prof app.js && jitdis jit-*.dump -m '*myFunction*'\n"
+        "  jitdis --input-format raw --arch aarch64 --base 0x4000 code.bin\n"
+        "\n"
+        "Exit status: 0 success, perhaps with warnings; 1 no code found or matched;\n"
+        "2 wrong usage or unreadable input.\n",
+    .option_groups =
+        CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_LISTING_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON,
+    .reads_standard_input = true,
+    .run = run,
+};

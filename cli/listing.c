@@ -1,0 +1,112 @@
+#include "listing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "inputs.h"
+#include "parallel.h"
+
+/* A batch is large enough that handing it over costs nothing, and its text fits the CPU's cache. */
+enum {
+    BATCH_CODE_SIZE = 32 << 10,
+    BATCH_METHODS = 256,
+};
+
+struct shared {
+    const struct cli_arguments *arguments;
+    struct cli_inputs inputs;
+};
+
+struct worker {
+    struct jitdis_printer *printer;
+    struct jitdis_method *batch[BATCH_METHODS];
+    size_t count;
+};
+
+static void *start_worker(void *user, struct jitdis_sink sink)
+{
+    const struct shared *shared = user;
+    struct worker *worker = calloc(1, sizeof *worker);
+    struct jitdis_error error;
+    if (worker && jitdis_printer_create(&shared->arguments->print, sink, &error,
+                                        &worker->printer) == JITDIS_OK)
+        return worker;
+    cli_complain("%s", worker ? error.message : "out of memory");
+    free(worker);
+    return NULL;
+}
+
+static bool take_batch(void *user, void *state, bool *is_last)
+{
+    struct shared *shared = user;
+    struct worker *worker = state;
+    size_t size = 0;
+    for (worker->count = 0; worker->count < BATCH_METHODS && size < BATCH_CODE_SIZE;) {
+        struct jitdis_method *method = cli_next_method(&shared->inputs);
+        *is_last = !method;
+        if (!method)
+            break;
+        worker->batch[worker->count++] = method;
+        size += jitdis_method_size(method);
+    }
+    return worker->count > 0;
+}
+
+static bool print_batch(void *state)
+{
+    struct worker *worker = state;
+    struct jitdis_error error;
+    enum jitdis_status status = JITDIS_OK;
+    for (size_t i = 0; i < worker->count; i++) {
+        if (status == JITDIS_OK)
+            status = jitdis_print(worker->printer, worker->batch[i], &error);
+        jitdis_method_destroy(worker->batch[i]);
+    }
+    if (status != JITDIS_OK && status != JITDIS_IO_ERROR)
+        cli_complain("%s", error.message);
+    return status == JITDIS_OK;
+}
+
+static void finish_worker(void *state)
+{
+    struct worker *worker = state;
+    jitdis_printer_destroy(worker->printer);
+    free(worker);
+}
+
+static void write_totals(struct cli_output *output, const struct jitdis_print_options *options,
+                         const struct cli_inputs *inputs)
+{
+    char line[128];
+    int size = 0;
+    if (options->format == JITDIS_FORMAT_TEXT && (options->summary || inputs->method_count > 1))
+        size =
+            snprintf(line, sizeof line, "%" PRIu64 " method%s, %" PRIu64 " bytes of code\n",
+                     inputs->method_count, inputs->method_count == 1 ? "" : "s", inputs->code_size);
+    else if (options->format == JITDIS_FORMAT_JSON && options->summary)
+        size = snprintf(line, sizeof line,
+                        "{\"summary\":{\"methods\":%" PRIu64 ",\"bytes\":%" PRIu64 "}}\n",
+                        inputs->method_count, inputs->code_size);
+    cli_output_write(output, line, (size_t)size);
+}
+
+int cli_print_methods(const struct cli_arguments *arguments)
+{
+    struct cli_output output;
+    if (!cli_output_open(&output, arguments->output_path, arguments->operands,
+                         arguments->operand_count))
+        return CLI_TROUBLE;
+    struct shared shared = {arguments,
+                            {.options = &arguments->open,
+                             .paths = arguments->operands,
+                             .path_count = arguments->operand_count}};
+    struct cli_work work = {&shared, start_worker, take_batch, print_batch, finish_worker};
+    bool finished = cli_run_parallel(&work, arguments->jobs, &output);
+    int status = cli_close_inputs(&shared.inputs);
+    if (!finished)
+        status = CLI_TROUBLE;
+    else if (shared.inputs.method_count)
+        write_totals(&output, &arguments->print, &shared.inputs);
+    return cli_output_close(&output, status == CLI_SUCCESS, status);
+}

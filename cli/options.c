@@ -1,0 +1,327 @@
+#include "options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum key {
+    METHOD,
+    ARCH,
+    BASE,
+    INPUT_FORMAT,
+    MAP,
+    PROFILE,
+    SYNTAX,
+    BYTES,
+    ARROWS,
+    LINEAR,
+    FORMAT,
+    COLOR,
+    OUTPUT,
+    JOBS,
+    HELP,
+    VERSION,
+    FIRST_OWN,
+};
+
+enum {
+    MOST_OPTIONS = FIRST_OWN + CLI_MOST_OWN_OPTIONS,
+    FIRST_LONG_ONLY = 256, /* getopt_long's value for an option is this plus its key */
+    MOST_JOBS = 1024,
+    HELP_COLUMN = 26,
+};
+
+static const struct {
+    unsigned group;
+    struct cli_option option;
+} common[FIRST_OWN] = {
+    [METHOD] = {CLI_INPUT_OPTIONS,
+                {"method", 'm', "PATTERN", "only methods with this substring or glob; repeatable"}},
+    [ARCH] = {CLI_INPUT_OPTIONS,
+              {"arch", 0, "NAME", "the instruction set, whatever the input says:"}},
+    [BASE] = {CLI_INPUT_OPTIONS, {"base", 0, "ADDRESS", "where bytes start that do not say"}},
+    [INPUT_FORMAT] = {CLI_INPUT_OPTIONS,
+                      {"input-format", 0, "NAME", "instead of telling it from the content:"}},
+    [MAP] = {CLI_INPUT_OPTIONS,
+             {"map", 0, "FILE", "more names for addresses, as a perf map; repeatable"}},
+    [PROFILE] = {CLI_PROFILE_OPTIONS,
+                 {"profile", 0, "FILE", "samples: a perf.data, or perf script's text"}},
+    [SYNTAX] = {CLI_SYNTAX_OPTIONS, {"syntax", 0, "NAME", "for x86; the first is the default:"}},
+    [BYTES] = {CLI_SYNTAX_OPTIONS, {"bytes", 0, NULL, "show each instruction's bytes"}},
+    [ARROWS] = {CLI_LISTING_OPTIONS, {"arrows", 0, NULL, "draw branches in the margin"}},
+    [LINEAR] = {CLI_LISTING_OPTIONS,
+                {"linear", 0, NULL, "a plain sweep: do not look for data, labels or loops"}},
+    [FORMAT] = {CLI_OUTPUT_OPTIONS, {"format", 0, "NAME", "of the output:"}},
+    [COLOR] = {CLI_OUTPUT_OPTIONS,
+               {"color", 0, "WHEN", "auto is on a terminal, unless NO_COLOR is set:"}},
+    [OUTPUT] = {CLI_OUTPUT_OPTIONS,
+                {"output", 'o', "FILE", "write there; only a complete result replaces it"}},
+    [JOBS] = {CLI_OUTPUT_OPTIONS,
+              {"jobs", 'j', "N", "threads (default: all cores); the output is the same"}},
+    [HELP] = {0, {"help", 'h', NULL, "show this help"}},
+    [VERSION] = {0, {"version", 0, NULL, "show the version"}},
+};
+
+enum color_choice {
+    COLOR_AUTO,
+    COLOR_ALWAYS,
+    COLOR_NEVER,
+};
+
+/* NULL if the command does not take it. */
+static const struct cli_option *option_at(const struct cli_command *command, size_t key)
+{
+    if (key < FIRST_OWN) {
+        bool is_taken = !common[key].group || common[key].group & command->option_groups;
+        return is_taken && (key != FORMAT || command->formats) ? &common[key].option : NULL;
+    }
+    for (size_t i = 0; command->own_options && command->own_options[i].name; i++)
+        if (i == key - FIRST_OWN)
+            return &command->own_options[i];
+    return NULL;
+}
+
+/* The word for value `index` of an option with a few choices: "" for a gap, NULL after the last. */
+static const char *choice_at(const struct cli_command *command, size_t key, size_t index)
+{
+    static const char *const syntaxes[] = {"intel", "att", NULL};
+    static const char *const colors[] = {"auto", "always", "never", NULL};
+    static const char *const formats[] = {"text",     "json", "hcf", "jitdump",
+                                          "markdown", "html", NULL};
+    switch (key) {
+    case ARCH:
+        return index > JITDIS_ARCH_LOONGARCH64 ? NULL
+               : index                         ? jitdis_arch_name((enum jitdis_arch)index)
+                                               : "";
+    case INPUT_FORMAT:
+        return jitdis_input_format_name(index);
+    case SYNTAX:
+        return syntaxes[index];
+    case COLOR:
+        return colors[index];
+    case FORMAT:
+        return !formats[index] || command->formats >> index & 1 ? formats[index] : "";
+    default:
+        return NULL;
+    }
+}
+
+static const char *list_choices(const struct cli_command *command, size_t key, char *text,
+                                size_t size)
+{
+    const char *choice;
+    *text = '\0';
+    for (size_t i = 0; (choice = choice_at(command, key, i)); i++)
+        if (*choice)
+            snprintf(text + strlen(text), size - strlen(text), "%s%s", *text ? ", " : "", choice);
+    return text;
+}
+
+static void print_option(const struct cli_command *command, size_t key)
+{
+    const struct cli_option *option = option_at(command, key);
+    if (!option)
+        return;
+    char choices[256];
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    width += printf("--%s %s", option->name, option->argument ? option->argument : "");
+    printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->help);
+    if (*list_choices(command, key, choices, sizeof choices))
+        printf("%*s%s\n", HELP_COLUMN + 2, "", choices);
+}
+
+void cli_print_options(const struct cli_command *command)
+{
+    for (size_t i = 0; i < MOST_OPTIONS; i++) /* its own first */
+        print_option(command, (i + FIRST_OWN) % MOST_OPTIONS);
+}
+
+bool cli_parse_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                      uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+    if (*text >= '0' && *text <= '9' && !*end && !errno && *number >= least && *number <= most)
+        return true;
+    if (most == UINT64_MAX)
+        cli_complain("%s takes a number, in decimal or with 0x, not \"%s\"", option, text);
+    else
+        cli_complain("%s takes a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", option, least,
+                     most, text);
+    return false;
+}
+
+static bool find_choice(const struct cli_command *command, size_t key, const char *word,
+                        unsigned *index)
+{
+    if (key == ARCH && (*index = jitdis_arch_from_name(word)))
+        return true;
+    const char *choice;
+    for (*index = 0; (choice = choice_at(command, key, *index)); ++*index)
+        if (*choice && strcasecmp(choice, word) == 0)
+            return true;
+    char choices[256];
+    cli_complain("--%s takes one of %s; not \"%s\"", common[key].option.name,
+                 list_choices(command, key, choices, sizeof choices), word);
+    return false;
+}
+
+static void append(const char *const *list, size_t *count, const char *item)
+{
+    ((const char **)list)[(*count)++] = item;
+}
+
+static bool take_option(const struct cli_command *command, size_t key, const char *value,
+                        struct cli_arguments *arguments, unsigned *color)
+{
+    unsigned choice = 0;
+    uint64_t number = 0;
+    if (choice_at(command, key, 0) && !find_choice(command, key, value, &choice))
+        return false;
+    switch (key) {
+    case METHOD:
+        append(arguments->open.patterns, &arguments->open.pattern_count, value);
+        break;
+    case MAP:
+        append(arguments->open.maps, &arguments->open.map_count, value);
+        break;
+    case ARCH:
+        arguments->open.arch = choice;
+        break;
+    case BASE:
+        return cli_parse_number("--base", value, 0, UINT64_MAX, &arguments->open.base);
+    case INPUT_FORMAT:
+        arguments->open.format = jitdis_input_format_name(choice);
+        break;
+    case PROFILE:
+        arguments->profile_path = value;
+        break;
+    case SYNTAX:
+        arguments->print.syntax = choice;
+        break;
+    case BYTES:
+        arguments->print.bytes = true;
+        break;
+    case ARROWS:
+        arguments->print.arrows = true;
+        break;
+    case LINEAR:
+        arguments->print.linear = true;
+        break;
+    case FORMAT:
+        arguments->print.format = choice;
+        break;
+    case COLOR:
+        *color = choice;
+        break;
+    case OUTPUT:
+        arguments->output_path = strcmp(value, "-") == 0 ? NULL : value;
+        break;
+    case JOBS:
+        if (!cli_parse_number("-j", value, 1, MOST_JOBS, &number))
+            return false;
+        arguments->jobs = (unsigned)number;
+        break;
+    default:
+        arguments->own[key - FIRST_OWN] = value;
+    }
+    return true;
+}
+
+static void warn(void *user, const char *message)
+{
+    (void)user;
+    cli_complain("warning: %s", message);
+}
+
+static bool terminal_wants_color(void)
+{
+    const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static unsigned core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static enum cli_parsed read_options(const struct cli_command *command, int argc, char **argv,
+                                    struct cli_arguments *arguments, unsigned *color)
+{
+    struct option long_options[MOST_OPTIONS + 1] = {0}, *next = long_options;
+    char letters[2 * MOST_OPTIONS + 3] = {0},
+                                    *letter =
+                                        stpcpy(letters, command->options_come_first ? "+:" : ":");
+    int key_of_letter[FIRST_LONG_ONLY] = {0};
+    for (int key = 0; key < MOST_OPTIONS; key++) {
+        const struct cli_option *option = option_at(command, (size_t)key);
+        if (!option)
+            continue;
+        *next++ =
+            (struct option){option->name, option->argument != NULL, NULL, FIRST_LONG_ONLY + key};
+        if (option->letter) {
+            key_of_letter[(unsigned char)option->letter] = key;
+            *letter++ = option->letter;
+            letter = stpcpy(letter, option->argument ? ":" : "");
+        }
+    }
+
+    for (int found; (found = getopt_long(argc, argv, letters, long_options, NULL)) != -1;) {
+        if (found == '?' || found == ':') {
+            char short_form[] = {'-', (char)optopt, '\0'};
+            cli_complain("%s %s; see \"jitdis %s --help\"",
+                         found == '?' ? "unknown option" : "a value must follow",
+                         optopt && optopt < FIRST_LONG_ONLY ? short_form : argv[optind - 1],
+                         command->name);
+            return CLI_MISUSED;
+        }
+        int key = found < FIRST_LONG_ONLY ? key_of_letter[found] : found - FIRST_LONG_ONLY;
+        if (key == HELP || key == VERSION)
+            return key == HELP ? CLI_WANTS_HELP : CLI_WANTS_VERSION;
+        if (!take_option(command, (size_t)key, optarg ? optarg : "", arguments, color))
+            return CLI_MISUSED;
+    }
+    return CLI_RUN;
+}
+
+enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **argv,
+                          struct cli_arguments *arguments)
+{
+    static char dash[] = "-", *standard_input[] = {dash, NULL};
+    *arguments = (struct cli_arguments){
+        .open = {.size = sizeof arguments->open,
+                 .patterns = (const char *const *)calloc((size_t)argc, sizeof(char *)),
+                 .maps = (const char *const *)calloc((size_t)argc, sizeof(char *)),
+                 .warn = warn},
+        .print = {.size = sizeof arguments->print},
+        .jobs = core_count(),
+    };
+    if (!arguments->open.patterns || !arguments->open.maps) {
+        cli_complain("out of memory");
+        return CLI_MISUSED;
+    }
+    unsigned color = COLOR_AUTO;
+    enum cli_parsed parsed = read_options(command, argc, argv, arguments, &color);
+    arguments->print.color =
+        color == COLOR_ALWAYS ||
+        (color == COLOR_AUTO && !arguments->output_path && terminal_wants_color());
+
+    bool uses_standard_input = optind == argc && command->reads_standard_input;
+    arguments->operands = uses_standard_input ? standard_input : argv + optind;
+    arguments->operand_count = uses_standard_input ? 1 : (size_t)(argc - optind);
+    return parsed;
+}
+
+void cli_free_arguments(struct cli_arguments *arguments)
+{
+    free((void *)arguments->open.patterns);
+    free((void *)arguments->open.maps);
+}

@@ -1,0 +1,125 @@
+#include "output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Global, for the signal handler. */
+static char temporary_path[PATH_MAX];
+
+static void remove_temporary_and_die(int signal_number)
+{
+    unlink(temporary_path);
+    raise(signal_number);
+}
+
+static void ignore_signal(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* A handler, not SIG_IGN, which the programs that we start would inherit. */
+static void handle_unless_ignored(int signal_number, void (*handler)(int), int flags)
+{
+    struct sigaction old, action = {.sa_handler = handler, .sa_flags = flags};
+    if (sigaction(signal_number, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+        sigaction(signal_number, &action, NULL);
+}
+
+static bool is_an_input(const struct stat *target, char *const *inputs, size_t count)
+{
+    struct stat input;
+    for (size_t i = 0; i < count; i++)
+        if ((strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input)) ==
+                0 &&
+            input.st_dev == target->st_dev && input.st_ino == target->st_ino)
+            return true;
+    return false;
+}
+
+static int open_temporary(struct cli_output *output, const char *path, const struct stat *existing)
+{
+    output->final_path = existing ? realpath(path, NULL) : strdup(path);
+    if (!output->final_path || (existing && access(path, W_OK) != 0))
+        return -1;
+    /* Hidden, so that it is not taken for an input if it lies in a folder that is being read. */
+    int folder_size = (int)(basename(output->final_path) - output->final_path);
+    snprintf(temporary_path, sizeof temporary_path, "%.*s.jitdis-XXXXXX", folder_size,
+             output->final_path);
+    int fd = mkostemp(temporary_path, O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < CLI_COUNT(fatal_signals); i++)
+        handle_unless_ignored(fatal_signals[i], remove_temporary_and_die, (int)SA_RESETHAND);
+    mode_t mask = umask(0);
+    umask(mask);
+    fchmod(fd, existing ? existing->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
+    return fd;
+}
+
+bool cli_output_open(struct cli_output *output, const char *path, char *const *inputs,
+                     size_t input_count)
+{
+    *output = (struct cli_output){.fd = STDOUT_FILENO, .name = path ? path : "standard output"};
+    handle_unless_ignored(SIGPIPE, ignore_signal, SA_RESTART);
+    handle_unless_ignored(SIGXFSZ, ignore_signal, SA_RESTART);
+    if (!path)
+        return true;
+
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISREG(status.st_mode) && is_an_input(&status, inputs, input_count)) {
+        cli_complain("%s is an input, and is not overwritten; name another file", path);
+        return false;
+    }
+    output->fd = exists && !S_ISREG(status.st_mode)
+                     ? open(path, O_WRONLY | O_CLOEXEC)
+                     : open_temporary(output, path, exists ? &status : NULL);
+    if (output->fd >= 0)
+        return true;
+    cli_complain("cannot write %s: %s", path, strerror(errno));
+    free(output->final_path);
+    return false;
+}
+
+bool cli_output_write(void *user, const char *bytes, size_t size)
+{
+    struct cli_output *output = user;
+    while (size > 0 && !output->error_number) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(output->fd, bytes, size));
+        if (written < 0) {
+            output->error_number = errno;
+            break;
+        }
+        bytes += written;
+        size -= (size_t)written;
+    }
+    errno = output->error_number;
+    return !output->error_number;
+}
+
+int cli_output_close(struct cli_output *output, bool is_complete, int status)
+{
+    if (output->fd != STDOUT_FILENO && close(output->fd) != 0 && !output->error_number)
+        output->error_number = errno;
+    if (output->final_path) {
+        bool keeps = is_complete && !output->error_number;
+        if (keeps && rename(temporary_path, output->final_path) != 0)
+            output->error_number = errno;
+        if (!keeps || output->error_number)
+            unlink(temporary_path);
+        free(output->final_path);
+    }
+    if (!output->error_number || output->error_number == EPIPE)
+        return status;
+    cli_complain("cannot write %s: %s", output->name, strerror(output->error_number));
+    return CLI_TROUBLE;
+}

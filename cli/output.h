@@ -1,0 +1,26 @@
+/* Standard output, or a file that only a complete result replaces. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "cli.h"
+
+struct cli_output {
+    int fd;
+    const char *name;
+    char *final_path; /* what the temporary file becomes; NULL if `fd` is the real thing */
+    int error_number; /* of the first failed write; nothing is written after it */
+};
+
+/* `path` may be NULL. Refuses to replace any of `inputs`. Complains if it fails.
+ * Only one can be open at a time. */
+bool cli_output_open(struct cli_output *output, const char *path, char *const *inputs,
+                     size_t input_count);
+
+/* Unbuffered; its signature is a sink's. */
+bool cli_output_write(void *output, const char *bytes, size_t size);
+
+/* Keeps the result if it `is_complete` and was all written. Returns `status`, unless writing
+ * failed: then it complains and returns CLI_TROUBLE. A reader that went away is no failure. */
+int cli_output_close(struct cli_output *output, bool is_complete, int status);
+
+#endif

@@ -1,0 +1,156 @@
+#include "api/file.h"
+
+#include <stdlib.h>
+
+#include "analyse/guess.h"
+#include "analyse/remap.h"
+#include "model/symbols.h"
+
+enum jitdis_status jd_file_open(struct jd_file *file, const char *path,
+                                const struct jitdis_open_options *options, struct jd_symbols *maps,
+                                struct jitdis_error *error)
+{
+    *file = (struct jd_file){.reading = {.options = options, .maps = maps}};
+    enum jitdis_status status = jd_input_init(&file->reading.input, path, error);
+    if (status == JITDIS_OK)
+        status = jd_choose_format(&file->reading.input, options->format, error, &file->format);
+    if (status != JITDIS_OK)
+        return status;
+    file->state = calloc(1, JD_MAX(file->format->state_size, 1));
+    if (!file->state)
+        return jd_no_memory(error);
+    return file->format->open ? file->format->open(file->state, &file->reading, error) : JITDIS_OK;
+}
+
+void jd_file_close(struct jd_file *file)
+{
+    while (file->ahead_start < file->ahead_end)
+        jitdis_method_destroy(file->ahead[file->ahead_start++]);
+    if (file->state && file->format->close)
+        file->format->close(file->state);
+    free(file->state);
+    jd_input_deinit(&file->reading.input);
+    file->state = NULL;
+}
+
+static void end_file(struct jd_file *file)
+{
+    struct jd_reading *reading = &file->reading;
+    const struct jitdis_error *failure = &reading->input.failure;
+    bool has_code = file->method_count || reading->passed_over;
+    file->has_ended = true;
+    if (file->ending.status != JITDIS_OK)
+        return;
+    /* A compressed file that is cut off is damage like any other: what came before stands. */
+    if (failure->status == JITDIS_BAD_INPUT && has_code && reading->options->warn)
+        reading->options->warn(reading->options->user, failure->message);
+    else if (failure->status != JITDIS_OK && (failure->status != JITDIS_BAD_INPUT || !has_code))
+        file->ending = *failure;
+    else if (!has_code)
+        jd_set_error(&file->ending, JITDIS_NO_CODE, "%s: no machine code in this %s file",
+                     reading->input.name, file->format->name);
+}
+
+/* Appends the next sound method to `ahead`; false if there is none. */
+static bool read_ahead(struct jd_file *file)
+{
+    while (!file->has_ended) {
+        struct jitdis_method *method = NULL;
+        struct jitdis_error error;
+        enum jitdis_status status =
+            file->format->next(file->state, &file->reading, &error, &method);
+        bool has_method = status == JITDIS_OK && method;
+        if (has_method && (status = jd_method_finish(method, &error)) == JITDIS_OK) {
+            file->ahead[file->ahead_end++] = method;
+            file->method_count++;
+            return true;
+        }
+        jitdis_method_destroy(method);
+        if (has_method && status != JITDIS_NO_MEMORY) {
+            jd_reading_warn(&file->reading, "%s", error.message);
+            continue;
+        }
+        if (status != JITDIS_OK)
+            file->ending = error;
+        end_file(file);
+    }
+    return false;
+}
+
+static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *decoders,
+                                     struct jitdis_error *error)
+{
+    const struct jitdis_method *first = file->ahead[file->ahead_start];
+    const struct jd_survey *survey = &file->reading.survey;
+    struct jd_segment read[JD_MOST_READ_AHEAD];
+    size_t count = 0, size = 0;
+    struct jd_guess guess;
+    enum jitdis_status status;
+    /* A live log must not be waited for, so it is read on only while there is doubt. */
+    do {
+        for (; file->ahead_start + count < file->ahead_end; count++) {
+            read[count] = file->ahead[file->ahead_start + count]->segments.at[0];
+            size += read[count].size;
+        }
+        status = jd_guess_arch(survey->count ? survey->code : read,
+                               survey->count ? survey->count : count, first->arch,
+                               first->possible_arches, decoders, error, &guess);
+    } while (status == JITDIS_OK && !guess.arch && !survey->count && size < JD_GUESS_SAMPLE_SIZE &&
+             file->ahead_end < JD_MOST_READ_AHEAD && read_ahead(file));
+    if (status != JITDIS_OK)
+        return status;
+
+    file->guessed = guess.arch;
+    if (!guess.arch)
+        return jd_fail(error, JITDIS_NEEDS_ARCH,
+                       "%s: cannot tell the instruction set from these bytes; name it with --arch "
+                       "(the likeliest: %s)",
+                       file->reading.input.name, guess.candidates);
+    if (first->arch && first->arch != guess.arch && guess.arch != JITDIS_ARCH_THUMB)
+        jd_reading_warn(&file->reading, "it claims %s, but its code is %s, and is read as that",
+                        jitdis_arch_name(first->arch), jitdis_arch_name(guess.arch));
+    return JITDIS_OK;
+}
+
+static enum jitdis_status settle_arch(struct jd_file *file, struct jitdis_error *error)
+{
+    struct jitdis_method *method = file->ahead[file->ahead_start];
+    const struct jitdis_open_options *options = file->reading.options;
+    struct jd_survey *survey = &file->reading.survey;
+    struct jd_decoders decoders = {0};
+    enum jitdis_status status = JITDIS_OK;
+    bool needs_guess = !options->arch && (!method->arch || method->arch_is_doubtful);
+    if (needs_guess && !file->guessed)
+        status = guess_arch(file, &decoders, error);
+    method->arch = options->arch ? options->arch : needs_guess ? file->guessed : method->arch;
+
+    struct jd_decoder *decoder;
+    if (status == JITDIS_OK && survey->symbols && method->arch == JITDIS_ARCH_X86_64 &&
+        jd_decoders_get(&decoders, method->arch, NULL, &decoder) == JITDIS_OK &&
+        !jd_find_remapped_builtins(survey->code, survey->count, decoder, survey->symbols))
+        status = jd_no_memory(error);
+    survey->symbols = NULL; /* from now on they are shared */
+    jd_decoders_deinit(&decoders);
+    return status;
+}
+
+enum jitdis_status jd_file_next(struct jd_file *file, struct jitdis_error *error,
+                                struct jitdis_method **out)
+{
+    *out = NULL;
+    if (file->ahead_start == file->ahead_end) {
+        file->ahead_start = file->ahead_end = 0;
+        if (!read_ahead(file)) {
+            if (error && file->ending.status != JITDIS_OK)
+                *error = file->ending;
+            return file->ending.status;
+        }
+    }
+    enum jitdis_status status = settle_arch(file, error);
+    if (status != JITDIS_OK)
+        return status;
+    *out = file->ahead[file->ahead_start++];
+    if (!(*out)->symbols)
+        (*out)->symbols = jd_symbols_retain(file->reading.maps);
+    return JITDIS_OK;
+}

@@ -1,0 +1,151 @@
+/* A path as a sequence of methods: one file, or each file of a folder. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "api/file.h"
+#include "read/perf_map.h"
+
+struct jitdis_source {
+    struct jitdis_open_options options;
+    struct jd_symbols *maps;
+    struct jd_arena arena;
+    const char *path;
+
+    struct jd_file file;
+    bool is_file_open;
+
+    bool is_folder, has_code;
+    struct dirent **entries;
+    size_t entry_count, next_entry;
+};
+
+static enum jitdis_status read_maps(struct jitdis_source *source, struct jitdis_error *error)
+{
+    const struct jitdis_open_options *options = &source->options;
+    if (options->map_count == 0)
+        return JITDIS_OK;
+    source->maps = jd_symbols_create();
+    enum jitdis_status status = source->maps ? JITDIS_OK : jd_no_memory(error);
+    for (size_t i = 0; i < options->map_count && status == JITDIS_OK; i++) {
+        struct jd_reading reading = {.options = options};
+        status = jd_input_init(&reading.input, options->maps[i], error);
+        if (status == JITDIS_OK)
+            status = jd_read_perf_map(&reading, source->maps, error);
+        jd_input_deinit(&reading.input);
+    }
+    return status != JITDIS_OK || jd_symbols_seal(source->maps) ? status : jd_no_memory(error);
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static enum jitdis_status open_path(struct jitdis_source *source, struct jitdis_error *error)
+{
+    struct stat status;
+    source->is_folder = strcmp(source->path, "-") != 0 && stat(source->path, &status) == 0 &&
+                        S_ISDIR(status.st_mode);
+    if (!source->is_folder) {
+        source->is_file_open = true;
+        return jd_file_open(&source->file, source->path, &source->options, source->maps, error);
+    }
+    int count = scandir(source->path, &source->entries, is_visible, versionsort);
+    if (count < 0)
+        return jd_fail(error, JITDIS_IO_ERROR, "%s: %s", source->path, strerror(errno));
+    source->entry_count = (size_t)count;
+    return JITDIS_OK;
+}
+
+enum jitdis_status jitdis_source_open(const char *path, const struct jitdis_open_options *options,
+                                      struct jitdis_error *error, struct jitdis_source **out)
+{
+    *out = NULL;
+    struct jitdis_source *source = calloc(1, sizeof *source);
+    if (!source)
+        return jd_no_memory(error);
+    jd_copy_options(&source->options, sizeof source->options, options);
+    source->path = jd_arena_copy(&source->arena, path, strlen(path));
+
+    enum jitdis_status status = source->path ? read_maps(source, error) : jd_no_memory(error);
+    if (status == JITDIS_OK)
+        status = open_path(source, error);
+    if (status != JITDIS_OK) {
+        jitdis_source_close(source);
+        return status;
+    }
+    *out = source;
+    return JITDIS_OK;
+}
+
+static void close_file(struct jitdis_source *source)
+{
+    if (source->is_file_open) {
+        source->has_code |= source->file.method_count || source->file.reading.passed_over;
+        jd_file_close(&source->file);
+    }
+    source->is_file_open = false;
+}
+
+/* Files that are not ours lie beside those that are, and are passed over without a word. */
+static enum jitdis_status open_next_entry(struct jitdis_source *source, struct jitdis_error *error)
+{
+    size_t size = strlen(source->path);
+    const char *path = jd_arena_printf(&source->arena, "%s%s%s", source->path,
+                                       source->path[size - 1] == '/' ? "" : "/",
+                                       source->entries[source->next_entry++]->d_name);
+    struct stat file_status;
+    if (!path)
+        return jd_no_memory(error);
+    if (stat(path, &file_status) != 0 || !S_ISREG(file_status.st_mode))
+        return JITDIS_OK;
+
+    source->is_file_open = true;
+    enum jitdis_status status =
+        jd_file_open(&source->file, path, &source->options, source->maps, error);
+    const struct jd_format *format = source->file.format;
+    bool is_foreign =
+        format ? format->is_loose && !source->options.format : status == JITDIS_BAD_INPUT;
+    if (status != JITDIS_OK || is_foreign)
+        close_file(source);
+    return is_foreign ? JITDIS_OK : status;
+}
+
+enum jitdis_status jitdis_source_next(struct jitdis_source *source, struct jitdis_error *error,
+                                      struct jitdis_method **out)
+{
+    *out = NULL;
+    while (source->is_file_open || source->next_entry < source->entry_count) {
+        enum jitdis_status status;
+        if (source->is_file_open) {
+            status = jd_file_next(&source->file, error, out);
+            if (*out)
+                return JITDIS_OK;
+            close_file(source);
+        } else {
+            status = open_next_entry(source, error);
+        }
+        if (status != JITDIS_OK && (status != JITDIS_NO_CODE || !source->is_folder))
+            return status;
+    }
+    if (!source->is_folder || source->has_code)
+        return JITDIS_OK;
+    source->is_folder = false;
+    return jd_fail(error, JITDIS_NO_CODE, "%s: no file in this folder holds machine code",
+                   source->path);
+}
+
+void jitdis_source_close(struct jitdis_source *source)
+{
+    if (!source)
+        return;
+    close_file(source);
+    for (size_t i = 0; i < source->entry_count; i++)
+        free(source->entries[i]);
+    free((void *)source->entries);
+    jd_symbols_release(source->maps);
+    jd_arena_deinit(&source->arena);
+    free(source);
+}

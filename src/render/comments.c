@@ -1,0 +1,284 @@
+#include "render/comments.h"
+
+#include <inttypes.h>
+
+#include "render/value.h"
+
+enum {
+    LONGEST_STRING = 60,
+    /* Below this an integer is far more likely a number than an address. */
+    LEAST_ADDRESS = 0x10000,
+};
+
+/* The parts of one side comment. */
+struct parts {
+    const struct jd_commenter *commenter;
+    const char *opener;
+    size_t opener_size;
+    bool has_any;
+};
+
+static struct jd_output *begin_part(struct parts *parts)
+{
+    struct jd_output *output = parts->commenter->output;
+    if (parts->has_any)
+        jd_puts(output, "; ");
+    else
+        output->at = mempcpy(jd_output_room(output), parts->opener, parts->opener_size);
+    parts->has_any = true;
+    return output;
+}
+
+static void add_text(struct parts *parts, const char *prefix, const char *text)
+{
+    struct jd_output *output = begin_part(parts);
+    jd_puts(output, prefix);
+    /* A side comment is one line. */
+    for (size_t size; size = strcspn(text, "\n"), *text;
+         text += size + strspn(text + size, "\n ")) {
+        jd_write_escaped(output, parts->commenter->escape, text, size);
+        if (text[size])
+            jd_puts(output, " ");
+    }
+}
+
+void jd_write_name(struct jd_output *output, enum jd_escape escape, const struct jd_name *name)
+{
+    if (name->is_plain)
+        output->at = mempcpy(jd_output_room(output), name->text, name->size);
+    else
+        jd_write_escaped(output, escape, name->text, name->size);
+    if (name->offset) {
+        bool is_before = (int64_t)name->offset < 0;
+        jd_puts(output, is_before ? "-" : "+");
+        jd_write_hex(output, is_before ? -name->offset : name->offset);
+    }
+}
+
+/* The address that `size` bytes would be, or 0. */
+static uint64_t pointer_in(const struct jd_analysis *analysis, const uint8_t *bytes, size_t size,
+                           enum jd_data_type type)
+{
+    const struct jd_arch *arch = jd_arch(analysis->method->arch);
+    if (!bytes || size != arch->pointer_size || type != JD_INTEGER)
+        return 0;
+    uint64_t value = size == 8 ? jd_load(bytes, 8, arch->big_endian) : jd_load(bytes, 4, false);
+    return value >= LEAST_ADDRESS ? value : 0;
+}
+
+static const uint8_t *loaded_bytes(const struct jd_analysis *analysis,
+                                   const struct jd_referent *referent)
+{
+    const struct jd_span *span =
+        referent->reference == JD_REFERS_TO_DATA ? jd_span_at(analysis, referent->target) : NULL;
+    if (!span || referent->data_size > span->size - (referent->target - span->address))
+        return NULL;
+    return span->bytes + (referent->target - span->address);
+}
+
+static const struct jd_relocation *naming_relocation(const struct jd_item *item)
+{
+    for (size_t i = 0; i < item->remark_count; i++)
+        if (item->remarks[i].kind == JD_REMARK_RELOCATION && item->remarks[i].relocation->symbol)
+            return item->remarks[i].relocation;
+    return NULL;
+}
+
+static struct jd_name name_of_relocation(const struct jd_item *item,
+                                         const struct jd_relocation *relocation)
+{
+    return (struct jd_name){relocation->symbol, (uint32_t)strlen(relocation->symbol), false,
+                            (uint64_t)relocation->addend +
+                                jd_relocation_bias(relocation, item->address + item->size)};
+}
+
+struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct jd_item *item,
+                              const struct jd_referent *referent)
+{
+    const struct jd_analysis *analysis = commenter->analysis;
+    const struct jd_relocation *relocation = naming_relocation(item);
+    if (relocation)
+        return name_of_relocation(item, relocation);
+
+    uint64_t address = referent->target;
+    const uint8_t *literal = loaded_bytes(analysis, referent);
+    if (literal)
+        address = pointer_in(analysis, literal, referent->data_size, referent->data_type);
+    else if (referent->reference == JD_REFERS_TO_PAGE)
+        address = 0;
+    else if (!referent->reference && item->data)
+        address = pointer_in(analysis, item->bytes, item->size, item->data->type);
+    else if (!referent->reference && !referent->is_folded)
+        address = item->insn.facts.immediate.size == 8 ? item->insn.numbers[JD_IMMEDIATE] : 0;
+    bool is_target = referent->reference && referent->reference != JD_REFERS_TO_PAGE && !literal;
+    if (!is_target && address < LEAST_ADDRESS)
+        return (struct jd_name){0};
+
+    /* Inside the method only its start is worth a name; the rest has labels. */
+    const struct jitdis_method *method = analysis->method;
+    if (!jd_span_at(analysis, address))
+        return *jd_name_of(commenter->namer, address);
+    if (address != method->segments.at[0].address ||
+        (is_target && item->insn.facts.flow != JD_FLOW_CALL))
+        return (struct jd_name){0};
+    return (struct jd_name){method->name, (uint32_t)strlen(method->name), false, 0};
+}
+
+static void add_value(struct parts *parts, const uint8_t *bytes, size_t size,
+                      enum jd_data_type type)
+{
+    struct jd_output *output = begin_part(parts);
+    output->at = jd_put_value(jd_put(jd_output_room(output), "= "), bytes, size, type,
+                              jd_arch(parts->commenter->analysis->method->arch)->big_endian);
+}
+
+/* Where the instruction does not say how it is read, as after "movabs", a constant's size must. */
+static void add_content(struct parts *parts, const struct jd_item *item,
+                        const struct jd_relocation *relocation)
+{
+    const struct jd_facts *facts = &item->insn.facts;
+    const char *text = (const char *)relocation->content;
+    size_t size = relocation->content_size, printable = 0;
+    while (printable < size &&
+           ((text[printable] >= ' ' && text[printable] <= '~') || text[printable] == '\n'))
+        printable++;
+
+    if (facts->data_size && facts->data_size <= size) {
+        add_value(parts, relocation->content, facts->data_size, facts->data_type);
+    } else if (printable >= 3 && printable < size && !text[printable] && size != 4 && size != 8) {
+        struct jd_output *output = begin_part(parts);
+        enum jd_escape escape = parts->commenter->escape;
+        jd_write_text(output, escape, "\"");
+        jd_write_escaped(output, escape, text, JD_MIN(strcspn(text, "\n"), (size_t)LONGEST_STRING));
+        jd_write_text(output, escape, strcspn(text, "\n") > LONGEST_STRING ? "...\"" : "\"");
+    } else if (size == 4 || size == 8) {
+        add_value(parts, relocation->content, size, JD_INTEGER);
+    }
+}
+
+static void add_relocation(struct parts *parts, const struct jd_item *item,
+                           const struct jd_relocation *relocation)
+{
+    if (relocation->symbol && relocation != naming_relocation(item)) {
+        struct jd_name name = name_of_relocation(item, relocation);
+        if (strcmp(name.text, naming_relocation(item)->symbol) != 0)
+            jd_write_name(begin_part(parts), parts->commenter->escape, &name);
+    }
+    if (relocation->kind)
+        add_text(parts, "", relocation->kind);
+    if (relocation->content)
+        add_content(parts, item, relocation);
+}
+
+static void add_remark(struct parts *parts, const struct jd_item *item,
+                       const struct jd_remark *remark)
+{
+    switch (remark->kind) {
+    case JD_REMARK_SWITCH:
+        jd_printf(begin_part(parts), "switch, %" PRId64 " case%s", remark->number,
+                  remark->number == 1 ? "" : "s");
+        break;
+    case JD_REMARK_CASE:
+        jd_printf(begin_part(parts), "case %" PRId64, remark->number);
+        break;
+    case JD_REMARK_IDIOM:
+        add_text(parts, "", remark->text);
+        break;
+    case JD_REMARK_RELOCATION:
+        add_relocation(parts, item, remark->relocation);
+        break;
+    case JD_REMARK_NOTE:
+        if (remark->note->kind != JD_NOTE_COMMENT && remark->note->text)
+            add_text(parts, remark->note->kind == JD_NOTE_DEOPT ? "deopt: " : "",
+                     remark->note->text);
+        break;
+    default:
+        break;
+    }
+}
+
+/* What the text of the instruction leaves to be worked out: the value loaded, or the address. */
+static void add_referent(struct parts *parts, const struct jd_item *item,
+                         const struct jd_referent *referent, bool is_named)
+{
+    const struct jd_analysis *analysis = parts->commenter->analysis;
+    const struct jd_facts *facts = &item->insn.facts;
+    const uint8_t *literal = loaded_bytes(analysis, referent);
+    bool is_hidden = referent->reference && referent->reference != JD_REFERS_TO_PAGE &&
+                     facts->flags & JD_IS_PC_RELATIVE && !(facts->flags & JD_TEXT_ENDS_IN_TARGET);
+    if (literal) {
+        add_value(parts, literal, referent->data_size, referent->data_type);
+    } else if (referent->is_folded || (is_hidden && !is_named)) {
+        struct jd_output *output = begin_part(parts);
+        bool is_value =
+            referent->reference != JD_REFERS_TO_DATA && referent->reference != JD_REFERS_TO_CODE;
+        char *out =
+            jd_put_hex(jd_put(jd_output_room(output), is_value ? "= " : ""), referent->target);
+        uint32_t label = jd_label_at(analysis, jd_position_of(analysis, referent->target));
+        output->at = label ? jd_put(jd_put_decimal(jd_put(out, " (L"), label), ")") : out;
+    }
+}
+
+bool jd_write_side_comments(const struct jd_commenter *commenter, const struct jd_item *item,
+                            const struct jd_referent *referent, const char *opener,
+                            size_t opener_size)
+{
+    struct parts parts = {commenter, opener, opener_size, false};
+    struct jd_name name = jd_item_symbol(commenter, item, referent);
+    if (referent->reference != JD_REFERS_TO_CODE || referent->is_folded)
+        add_referent(&parts, item, referent, name.text != NULL);
+    if (name.text && !commenter->omits_symbol)
+        jd_write_name(begin_part(&parts), commenter->escape, &name);
+    if (item->data && item->data->what)
+        add_text(&parts, "", item->data->what);
+    for (size_t i = 0; i < item->remark_count; i++)
+        add_remark(&parts, item, &item->remarks[i]);
+    return parts.has_any;
+}
+
+static void write_frame(struct jd_output *output, enum jd_escape escape,
+                        const struct jd_frame *frame)
+{
+    bool has_file = frame->file && *frame->file;
+    if (frame->function)
+        jd_write_text(output, escape, frame->function);
+    if (frame->function && frame->bytecode_index >= 0 && !frame->line)
+        jd_printf(output, "@%" PRId32, frame->bytecode_index);
+    if (!has_file && !frame->line)
+        return;
+    jd_puts(output, frame->function ? " (" : "");
+    jd_write_text(output, escape, has_file ? frame->file : "line ");
+    if (frame->line) {
+        jd_puts(output, has_file ? ":" : "");
+        jd_write_decimal(output, frame->line);
+    }
+    jd_puts(output, frame->function ? ")" : "");
+}
+
+void jd_write_frames(struct jd_output *output, enum jd_escape escape, const struct jd_frame *frame)
+{
+    const struct jd_frame *chain[JD_MAX_INLINE_DEPTH];
+    size_t depth = 0;
+    for (; frame && depth < JD_MAX_INLINE_DEPTH; frame = frame->caller)
+        chain[depth++] = frame;
+    while (depth-- > 0) {
+        write_frame(output, escape, chain[depth]);
+        if (depth)
+            jd_write_text(output, escape, " -> ");
+    }
+}
+
+static bool same_text(const char *one, const char *other)
+{
+    return one == other || (one && other && strcmp(one, other) == 0);
+}
+
+bool jd_same_frames(const struct jd_frame *one, const struct jd_frame *other)
+{
+    for (; one && other && one != other; one = one->caller, other = other->caller)
+        if (one->line != other->line ||
+            (!one->line && one->bytecode_index != other->bytecode_index) ||
+            !same_text(one->file, other->file) || !same_text(one->function, other->function))
+            return false;
+    return one == other;
+}

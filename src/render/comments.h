@@ -1,0 +1,43 @@
+/* What is said about an item, in the same words for every output format. */
+#ifndef JD_RENDER_COMMENTS_H
+#define JD_RENDER_COMMENTS_H
+
+#include "analyse/walk.h"
+#include "base/escape.h"
+#include "render/names.h"
+
+struct jd_commenter {
+    struct jd_output *output;
+    enum jd_escape escape;
+    struct jd_namer *namer;
+    const struct jd_analysis *analysis;
+    bool omits_symbol; /* the format shows that elsewhere */
+};
+
+/* Whether jd_write_side_comments may have anything to say. */
+JD_HOT bool jd_may_have_comments(const struct jd_item *item)
+{
+    const struct jd_facts *facts = &item->insn.facts;
+    return facts->reference | (facts->immediate.size & 8) || item->remark_count || item->data;
+}
+
+/* The symbol that an item refers to or holds the address of; no text if there is none. */
+struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct jd_item *item,
+                              const struct jd_referent *referent);
+
+/* With its offset: "name+0x10". */
+void jd_write_name(struct jd_output *output, enum jd_escape escape, const struct jd_name *name);
+
+/* Writes `opener` and then what belongs beside the item, unless that is nothing. Returns whether it
+ * wrote. `opener` is not escaped. */
+bool jd_write_side_comments(const struct jd_commenter *commenter, const struct jd_item *item,
+                            const struct jd_referent *referent, const char *opener,
+                            size_t opener_size);
+
+/* Outermost first: "A::f (A.java:3) -> B::g (B.java:7)". */
+void jd_write_frames(struct jd_output *output, enum jd_escape escape, const struct jd_frame *frame);
+
+/* Whether a listing would show the two alike. Either may be NULL. */
+bool jd_same_frames(const struct jd_frame *one, const struct jd_frame *other);
+
+#endif

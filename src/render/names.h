@@ -1,0 +1,46 @@
+/* Names for addresses, remembered: a method calls the same few stubs again and again. */
+#ifndef JD_RENDER_NAMES_H
+#define JD_RENDER_NAMES_H
+
+#include "model/method.h"
+
+struct jd_name {
+    const char *text; /* NULL if the address has no name */
+    uint32_t size;
+    bool is_plain; /* short, and needs no escape in any format */
+    uint64_t offset;
+};
+
+enum {
+    JD_NAME_MEMO_BITS = 10,
+    JD_LONGEST_PLAIN_NAME = 512,
+};
+
+/* All zero is ready for use. */
+struct jd_namer {
+    struct jd_symbols *symbols; /* retained, so that no other table can take its address */
+    uint64_t time;
+    uint32_t table_epoch, method_epoch;
+    struct jd_name_memo {
+        uint64_t address;
+        struct jd_name name;
+        uint32_t epoch; /* the table's, or the method's if the name depends on the time */
+    } memos[1 << JD_NAME_MEMO_BITS];
+};
+
+void jd_namer_enter(struct jd_namer *namer, const struct jitdis_method *method);
+void jd_namer_deinit(struct jd_namer *namer);
+void jd_namer_learn(const struct jd_namer *namer, struct jd_name_memo *memo, uint64_t address);
+
+/* The result holds until the next call. */
+JD_HOT const struct jd_name *jd_name_of(struct jd_namer *namer, uint64_t address)
+{
+    struct jd_name_memo *memo =
+        &namer->memos[address * 0x9e3779b97f4a7c15U >> (64 - JD_NAME_MEMO_BITS)];
+    if (JD_UNLIKELY(memo->address != address ||
+                    (memo->epoch != namer->table_epoch && memo->epoch != namer->method_epoch)))
+        jd_namer_learn(namer, memo, address);
+    return &memo->name;
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* Writing an analysed method in one of the output formats. */
+#ifndef JD_RENDER_RENDER_H
+#define JD_RENDER_RENDER_H
+
+#include "analyse/analysis.h"
+#include "base/output.h"
+#include "render/names.h"
+
+enum {
+    JD_OPERAND_COLUMN = 8 /* the decoders of a text listing pad to this; those of JSON do not pad */
+};
+
+struct jd_rendering {
+    struct jd_output *output;
+    const struct jitdis_print_options *options;
+    struct jd_namer *namer; /* has entered the method */
+    struct jd_arena *arena; /* scratch; a failure shows there */
+    const struct jd_analysis *analysis;
+    const uint64_t
+        *marked; /* a text listing points "=>" at the item that holds this; may be NULL */
+};
+
+/* "name  tier  arch  address  size", without the line end. */
+void jd_write_title(struct jd_output *output, const struct jitdis_method *method, bool color);
+/* One line, in columns. */
+void jd_write_text_summary(struct jd_output *output, const struct jitdis_method *method,
+                           bool color);
+void jd_write_text_listing(const struct jd_rendering *rendering);
+/* Just the lines of the items from position `start`, where one must start, up to `end`. */
+void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, uint32_t end);
+
+void jd_write_json_summary(struct jd_output *output, const struct jitdis_method *method);
+void jd_write_json_listing(const struct jd_rendering *rendering);
+
+#endif
