@@ -49,6 +49,15 @@ void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
 void jd_claim_literal(struct jd_tracer *tracer, uint32_t source, uint64_t address, unsigned size,
                       unsigned type)
 {
+    /* Reading from the middle of a reached instruction is no reason to doubt it. */
+    const struct jd_analysis *analysis = tracer->analysis;
+    uint32_t position = jd_position_of(analysis, address);
+    if (position == JD_NOWHERE)
+        return;
+    uint32_t holder =
+        analysis->decoders[0]->split ? JD_NOWHERE : jd_instruction_holding(analysis, position);
+    if (holder < position && analysis->marks[holder] & JD_MARK_REACHED)
+        return;
     jd_claim(tracer,
              (struct jd_data){.address = address,
                               .size = size,

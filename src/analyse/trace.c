@@ -68,14 +68,20 @@ JD_HOT unsigned free_size(const uint8_t *marks, unsigned size)
     return free;
 }
 
-/* Code that is sure to run wins over a claim. Returns how much of the instruction is left. */
-static unsigned size_over_claims(const struct jd_tracer *tracer, uint32_t position, unsigned size)
+/* How much is left of an instruction that runs into something. It wins over a claim if it is
+ * reached, or if it is just its immediate that is loaded, which is how V8 shares a constant. */
+static unsigned size_to_keep(struct jd_tracer *tracer, uint32_t position, struct jd_facts facts,
+                             bool is_reached)
 {
-    const uint8_t *marks = tracer->analysis->marks;
-    unsigned free = 1;
-    while (free < size && !(marks[position + free] & (JD_MARK_SIZE | JD_MARK_BOUNDARY)) &&
-           !jd_is_firm(tracer, position + free))
+    const uint8_t *marks = tracer->analysis->marks + position;
+    unsigned free = free_size(marks, facts.size);
+    if (!is_reached && (free != facts.immediate.offset || facts.immediate.size != 8))
+        return free;
+    while (free < facts.size && !(marks[free] & (JD_MARK_SIZE | JD_MARK_BOUNDARY)) &&
+           !jd_is_firm(tracer, position + free)) {
+        tracer->is_contested |= (marks[free] & JD_MARK_DATA) != 0;
         free++;
+    }
     return free;
 }
 
@@ -169,9 +175,7 @@ static void run(struct jd_tracer *tracer, struct jd_lead lead)
         jd_decode(decoder, span.bytes + offset, end - position, span.address + offset, &insn);
         unsigned size = insn.facts.size;
         if (JD_UNLIKELY(free_size(marks + position, size) < size)) {
-            unsigned free = may_override(tracer, position, lead)
-                                ? size_over_claims(tracer, position, size)
-                                : free_size(marks + position, size);
+            unsigned free = size_to_keep(tracer, position, insn.facts, lead.is_reached);
             if (free < size) { /* what is left of it is shown as no instruction, or as a prefix */
                 marks[position] = (uint8_t)(mark | free);
                 position += free;
