@@ -12,6 +12,7 @@
 #define JITDIS_H
 
 #include "jitdis/core.h"
+#include "jitdis/diff.h"
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
 #include "jitdis/source.h"

@@ -3,12 +3,16 @@ jitdis_layer(model USES base)
 jitdis_layer(isa USES base)
 jitdis_layer(read USES model)
 jitdis_layer(analyse USES model isa)
-jitdis_layer(render USES analyse)
+jitdis_layer(diff USES analyse)
+jitdis_layer(render USES analyse diff)
 jitdis_layer(api USES read render)
 
 jitdis_use_llvm(jitdis_isa ${JITDIS_TARGETS})
 pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib)
 target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS stdc++)
+# xxHash is compiled in from its header, so the plug-ins need no library for it.
+pkg_check_modules(HASHING REQUIRED libxxhash)
+target_include_directories(jitdis_diff SYSTEM PRIVATE ${HASHING_INCLUDE_DIRS})
 
 # The whole library, as those who have only the public header see it.
 add_library(jitdis_core INTERFACE)
