@@ -31,7 +31,7 @@ static void run_jitdis(void *user)
         uint64_t address = jitdis_method_address(methods->at[i]);
         struct jd_insn insn;
         for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;
-             at += insn.facts.size) {
+             at += jd_insn_size(&insn)) {
             jd_decode(decoder, code + at, size - at, address + at, &insn);
             use(jd_insn_text(decoder, &insn, text));
         }

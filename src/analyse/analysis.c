@@ -4,6 +4,7 @@
 
 enum {
     MOST_PASSES = 4,
+    MOST_LINKED_SIZE = 1 << 20,
     MARK_SLACK = 16, /* marks are read a word at a time */
 };
 
@@ -119,6 +120,7 @@ static void start_pass(struct jd_tracer *tracer)
     memset(analysis->marks, 0, analysis->size + MARK_SLACK);
     memset(tracer->firm, 0, (analysis->size / 64 + 1) * sizeof(uint64_t));
     analysis->folds.count = analysis->remarks.count = analysis->transfers.count = 0;
+    analysis->generation = analysis->decoders[0]->cache.generation;
     tracer->leads.count = tracer->next_lead = 0;
     tracer->table_budget = 4 * (size_t)analysis->size;
     tracer->is_late = false;
@@ -226,11 +228,17 @@ enum jitdis_status jd_analyse(const struct jitdis_method *method,
     lay_out(analysis);
 
     struct jd_tracer tracer = {.analysis = analysis, .options = options, .arena = arena};
+    for (size_t i = 0; i < method->relocations.count; i++)
+        tracer.has_pending_relocations |= method->relocations.at[i].pending;
     analysis->marks = jd_arena_alloc(arena, analysis->size + MARK_SLACK);
     tracer.firm = jd_arena_alloc(arena, (analysis->size / 64 + 1) * sizeof(uint64_t));
     if (!analysis->marks || !tracer.firm ||
         !jd_ranked_init(&analysis->labels, arena, analysis->size))
         return jd_no_memory(error);
+
+    if (!arena->fixed && !analysis->decoders[1] && method->arch != JITDIS_ARCH_THUMB &&
+        analysis->size <= MOST_LINKED_SIZE)
+        analysis->links = jd_arena_alloc(arena, analysis->size * sizeof *analysis->links);
 
     tell_code_from_data(&tracer);
     if (arena->failed)

@@ -108,6 +108,10 @@ struct jd_analysis {
     struct jd_span spans[JD_MAX_SEGMENTS];
     uint32_t span_count, size;
     uint8_t *marks;
+    /* By position, the decoder's link for each instruction, or 0, so that none is looked up twice.
+     * NULL where memory is tight or the text depends on more than the bytes. */
+    uint32_t *links;
+    uint32_t generation; /* of the cache that they belong to */
 
     JD_VEC(struct jd_data) data;      /* sorted, and disjoint */
     JD_VEC(struct jd_fold) folds;     /* sorted */
@@ -181,6 +185,11 @@ static inline const struct jd_block *jd_block_at(const struct jd_analysis *analy
 {
     return analysis->blocks ? &analysis->blocks[jd_ranked_through(&analysis->leaders, position) - 1]
                             : NULL;
+}
+
+JD_HOT const uint32_t *jd_current_links(const struct jd_analysis *analysis)
+{
+    return analysis->generation == analysis->decoders[0]->cache.generation ? analysis->links : NULL;
 }
 
 /* The start of the instruction that holds `position`, or JD_NOWHERE. */

@@ -115,7 +115,7 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
             break;
         uint64_t address = jd_decode_at(analysis, position, &insn);
         if (insn.facts.flow == JD_FLOW_INVALID ||
-            (analysis->method->relocations.count &&
+            (tracer->has_pending_relocations &&
              jd_pending_relocation(analysis->method, address, insn.facts.size)))
             break;
         effect = decoder->isa->effect(insn.bytes, &insn.facts, address);

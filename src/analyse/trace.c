@@ -39,7 +39,7 @@ static void note_overlap(struct jd_tracer *tracer, struct jd_lead lead, uint32_t
         JD_APPEND(tracer->arena, tracer->overlaps, lead);
 }
 
-uint32_t jd_add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead lead)
+JD_HOT uint32_t add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead lead)
 {
     struct jd_analysis *analysis = tracer->analysis;
     const struct jd_span *span = jd_span_at(analysis, address);
@@ -54,6 +54,11 @@ uint32_t jd_add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead 
     *mark |= JD_MARK_BOUNDARY;
     JD_APPEND(tracer->arena, tracer->leads, lead);
     return lead.position;
+}
+
+uint32_t jd_add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead lead)
+{
+    return add_lead(tracer, address, lead);
 }
 
 /* How many of `size` bytes lie before the next mark that must start an item. */
@@ -106,11 +111,25 @@ static bool may_override(struct jd_tracer *tracer, uint32_t position, struct jd_
            !follows_call(tracer->analysis, position, lead.position);
 }
 
-static void add_transfer(struct jd_tracer *tracer, uint32_t from, uint32_t to,
+JD_HOT void add_transfer(struct jd_tracer *tracer, uint32_t from, uint32_t to,
                          struct jd_facts facts)
 {
     JD_APPEND(tracer->arena, tracer->analysis->transfers,
               (struct jd_transfer){from, to, facts.size, jd_falls_through(&facts), false});
+}
+
+JD_HOT void follow_direct(struct jd_tracer *tracer, uint32_t position, struct jd_facts facts,
+                          uint64_t target, bool is_reached)
+{
+    /* A call to the method itself is better named than labelled. */
+    bool is_call = facts.flow == JD_FLOW_CALL;
+    bool has_label = !is_call || target != tracer->analysis->method->segments.at[0].address;
+    uint32_t to =
+        facts.flags & JD_SWITCHES_ISA
+            ? JD_NOWHERE
+            : add_lead(tracer, target, (struct jd_lead){0, position, is_reached, has_label});
+    if (!is_call)
+        add_transfer(tracer, position, to, facts);
 }
 
 /* Acts on an instruction that does more than fall through. False if it turns out to be data. */
@@ -120,7 +139,8 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
     struct jd_facts *facts = &insn->facts;
     const struct jitdis_method *method = tracer->analysis->method;
     const struct jd_relocation *relocation =
-        method->relocations.count ? jd_pending_relocation(method, address, facts->size) : NULL;
+        tracer->has_pending_relocations ? jd_pending_relocation(method, address, facts->size)
+                                        : NULL;
     if (relocation) {
         insn->numbers[JD_TARGET] = jd_relocation_target(relocation, address + facts->size);
         facts->flags &= (uint8_t)~JD_STARTS_CONSTANT;
@@ -130,19 +150,13 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
         !tracer->options->ignore_idioms && jd_claim_idiom(tracer, position, insn, is_reached))
         return false;
 
-    uint32_t to = JD_NOWHERE;
-    if (facts->reference == JD_REFERS_TO_CODE && has_target && !(facts->flags & JD_SWITCHES_ISA)) {
-        /* A call to the method itself is better named than labelled. */
-        bool is_recursion =
-            facts->flow == JD_FLOW_CALL && jd_insn_target(insn) == method->segments.at[0].address;
-        to = jd_add_lead(tracer, jd_insn_target(insn),
-                         (struct jd_lead){0, position, is_reached, !is_recursion});
-    } else if (facts->reference == JD_REFERS_TO_DATA && has_target) {
+    if (facts->reference == JD_REFERS_TO_CODE && has_target)
+        follow_direct(tracer, position, *facts, jd_insn_target(insn), is_reached);
+    else if (facts->flow > JD_FLOW_CALL)
+        add_transfer(tracer, position, JD_NOWHERE, *facts);
+    if (facts->reference == JD_REFERS_TO_DATA && has_target)
         jd_claim_literal(tracer, position, jd_insn_target(insn), facts->data_size,
                          facts->data_type);
-    }
-    if (facts->flow > JD_FLOW_CALL)
-        add_transfer(tracer, position, to, *facts);
     if (facts->flags & JD_STARTS_CONSTANT)
         jd_fold_constant(tracer, position, *insn, is_reached);
     if ((facts->flow == JD_FLOW_JUMP || facts->flow == JD_FLOW_BRANCH) && !facts->reference)
@@ -150,44 +164,80 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
     return true;
 }
 
+/* The bulk of the work: instructions that the cache knows and that nothing is in the way of, up
+ * to the first that needs more than a lead. Returns where that is. */
+JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, uint32_t position,
+                         uint8_t reached, enum jd_lookup lookup)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    struct jd_decoder *decoder = analysis->decoders[0];
+    uint8_t *marks = analysis->marks + span->position;
+    uint32_t *links = analysis->links + span->position;
+    const uint8_t *bytes = span->bytes;
+    size_t offset = position - span->position, end = span->size - JD_MIN(span->size, JD_READ_AHEAD);
+    while (offset < end) {
+        uint32_t link = jd_find_link(decoder, lookup, bytes + offset), size = link & JD_LINK_SIZE;
+        /* Only the first byte may be a boundary. An instruction of more than 8 bytes is rare. */
+        uint64_t found = jd_load(marks + offset, 8, false);
+        uint64_t in_the_way = found & (EVERY_BYTE(OCCUPIED | JD_MARK_BOUNDARY) - JD_MARK_BOUNDARY);
+        if (JD_UNLIKELY(size - 1 >= 8
+                            ? !size || in_the_way || free_size(marks + offset, size) < size
+                            : in_the_way << (64 - 8 * size) != 0))
+            break;
+        if (link & JD_LINK_IS_NOTABLE) {
+            const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
+            if (shape->facts.reference != JD_REFERS_TO_CODE || shape->facts.flow > JD_FLOW_BRANCH ||
+                shape->needs_split || tracer->is_careful)
+                break;
+            uint64_t target = jd_shape_target(decoder, shape, span->address + offset,
+                                              jd_read_number(&shape->numbers[0], bytes + offset));
+            if (target - span->address < span->size || analysis->span_count > 1 ||
+                shape->facts.flow != JD_FLOW_CALL)
+                follow_direct(tracer, span->position + (uint32_t)offset, shape->facts, target,
+                              reached);
+        }
+        marks[offset] |= (uint8_t)(reached | size);
+        links[offset] = link;
+        offset += size;
+    }
+    return span->position + (uint32_t)offset;
+}
+
 /* Decodes from the lead until flow stops or meets what is already known. */
 static void run(struct jd_tracer *tracer, struct jd_lead lead)
 {
     const struct jd_analysis *analysis = tracer->analysis;
-    const struct jd_span span = *jd_span_of(analysis, lead.position);
+    const struct jd_span *span = jd_span_of(analysis, lead.position);
     uint8_t *marks = analysis->marks;
     uint8_t isa = marks[lead.position] & JD_MARK_OTHER_ISA;
     uint8_t reached = lead.is_reached ? JD_MARK_REACHED : 0;
     struct jd_decoder *decoder = analysis->decoders[!!isa];
-    bool is_linear = tracer->options->linear;
     decoder->it_state = 0;
 
-    uint32_t position = lead.position, end = span.position + span.size;
-    while (position < end) {
+    for (uint32_t position = lead.position, end = span->position + span->size; position < end;) {
+        if (analysis->links && decoder->lookup == JD_BY_TRIE)
+            position = run_fast(tracer, span, position, reached, JD_BY_TRIE);
+        else if (analysis->links && decoder->lookup == JD_BY_WORD)
+            position = run_fast(tracer, span, position, reached, JD_BY_WORD);
+
         uint8_t mark = marks[position];
-        if (JD_UNLIKELY((mark ^ isa) & (OCCUPIED | JD_MARK_OTHER_ISA)) &&
-            ((mark ^ isa) & (JD_MARK_SIZE | JD_MARK_OTHER_ISA) ||
-             !may_override(tracer, position, lead)))
+        if ((mark ^ isa) & (JD_MARK_SIZE | JD_MARK_OTHER_ISA) ||
+            (mark & JD_MARK_DATA && !may_override(tracer, position, lead)))
             return;
-
         struct jd_insn insn;
-        uint32_t offset = position - span.position;
-        jd_decode(decoder, span.bytes + offset, end - position, span.address + offset, &insn);
+        uint32_t offset = position - span->position;
+        jd_decode(decoder, span->bytes + offset, end - position, span->address + offset, &insn);
         unsigned size = insn.facts.size;
-        if (JD_UNLIKELY(free_size(marks + position, size) < size)) {
-            unsigned free = size_to_keep(tracer, position, insn.facts, lead.is_reached);
-            if (free < size) { /* what is left of it is shown as no instruction, or as a prefix */
-                marks[position] = (uint8_t)(mark | free);
-                position += free;
-                continue;
-            }
-        }
+        if (JD_UNLIKELY(free_size(marks + position, size) < size))
+            size = size_to_keep(tracer, position, insn.facts, lead.is_reached);
 
-        marks[position] = (uint8_t)(mark | reached | size);
-        if (!is_linear &&
-            (insn.facts.flow | insn.facts.reference | (insn.facts.flags & JD_STARTS_CONSTANT))) {
-            struct jd_insn copy = insn; /* so that `insn` itself can stay in registers */
-            if (!examine(tracer, position, span.address + offset, &copy, lead.is_reached)) {
+        /* What is left of one that is cut short is shown as no instruction, or as a prefix. */
+        bool is_whole = size == insn.facts.size;
+        marks[position] = (uint8_t)(mark | size | (is_whole ? reached : 0));
+        if (analysis->links)
+            analysis->links[position] = is_whole && jd_is_stored(insn.link) ? insn.link : 0;
+        if (is_whole && insn.link & JD_LINK_IS_NOTABLE && !tracer->options->linear) {
+            if (!examine(tracer, position, span->address + offset, &insn, lead.is_reached)) {
                 marks[position] &= (uint8_t)~(JD_MARK_SIZE | JD_MARK_REACHED);
                 return;
             }
@@ -219,6 +269,7 @@ static void follow_leads(struct jd_tracer *tracer)
 void jd_trace(struct jd_tracer *tracer)
 {
     const struct jd_analysis *analysis = tracer->analysis;
+    tracer->is_careful = tracer->options->linear || tracer->has_pending_relocations;
     follow_leads(tracer);
     while (tracer->gaps.count > 0) {
         uint32_t position = take_first_gap(tracer);

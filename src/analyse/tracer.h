@@ -28,8 +28,10 @@ struct jd_tracer {
     JD_VEC(uint32_t) gaps; /* a heap of places where flow stopped */
     uint64_t *firm;        /* a bit for each byte that no flow makes code */
     size_t table_budget;   /* entries; keeps many switches on one long table linear */
-    bool is_contested;     /* some bytes may be marked as data that are not */
-    bool is_late;          /* a claim came after its bytes were decoded */
+    bool has_pending_relocations;
+    bool is_careful;   /* a direct branch may not be followed just by its bytes */
+    bool is_contested; /* some bytes may be marked as data that are not */
+    bool is_late;      /* a claim came after its bytes were decoded */
 };
 
 static inline bool jd_is_firm(const struct jd_tracer *tracer, uint32_t position)

@@ -37,10 +37,15 @@ struct jd_walk jd_walk_to_next_span(struct jd_walk walk)
     return enter(walk, walk.span + 1);
 }
 
-struct jd_insn jd_walk_cut_short(struct jd_decoder *decoder, const uint8_t *bytes, uint32_t size,
-                                 uint64_t address)
+struct jd_insn jd_walk_decode(struct jd_decoder *decoder, const uint8_t *bytes, uint32_t size,
+                              size_t left, uint64_t address)
 {
     struct jd_insn insn;
+    jd_decode(decoder, bytes, left, address, &insn);
+    if (insn.facts.size == size)
+        return insn;
+
+    /* Something else starts inside it. */
     decoder->it_state = 0;
     jd_decode(decoder, bytes, size, address, &insn);
     if (insn.facts.size != size)

@@ -44,8 +44,8 @@ struct jd_walk jd_walk_from(const struct jd_analysis *analysis, uint32_t positio
 
 /* For jd_walk_next. */
 struct jd_walk jd_walk_to_next_span(struct jd_walk walk);
-struct jd_insn jd_walk_cut_short(struct jd_decoder *decoder, const uint8_t *bytes, uint32_t size,
-                                 uint64_t address);
+struct jd_insn jd_walk_decode(struct jd_decoder *decoder, const uint8_t *bytes, uint32_t size,
+                              size_t left, uint64_t address);
 
 JD_HOT bool jd_walk_next(struct jd_walk *walk, struct jd_item *item)
 {
@@ -64,10 +64,16 @@ JD_HOT bool jd_walk_next(struct jd_walk *walk, struct jd_item *item)
     item->data = NULL;
 
     if (JD_LIKELY(item->size)) {
-        jd_decode(item->decoder, item->bytes, walk->span_end - walk->position, item->address,
-                  &item->insn);
-        if (JD_UNLIKELY(item->insn.facts.size != item->size))
-            item->insn = jd_walk_cut_short(item->decoder, item->bytes, item->size, item->address);
+        const uint32_t *links = jd_current_links(walk->analysis);
+        size_t left = walk->span_end - walk->position;
+        item->insn.it_state = 0;
+        if (JD_LIKELY(links && links[walk->position] && left >= JD_READ_AHEAD))
+            jd_decode_linked(item->decoder, links[walk->position], item->bytes, item->bytes,
+                             item->address, &item->insn);
+        else
+            item->insn =
+                jd_walk_decode(item->decoder, item->bytes, item->size, left, item->address);
+
         item->kind = item->insn.facts.flow == JD_FLOW_INVALID ? JD_ITEM_INVALID : JD_ITEM_INSN;
     } else {
         while (item->address - walk->data->address >= walk->data->size)
@@ -88,6 +94,48 @@ JD_HOT bool jd_walk_next(struct jd_walk *walk, struct jd_item *item)
             ++walk->remark < walk->remarks_end ? walk->remark->address : UINT64_MAX;
     }
     return true;
+}
+
+/* For a renderer's innermost loop: the stretch from the walk's position in which no item has a
+ * remark or starts a segment, and every instruction's link may be used. It may be empty. The loop
+ * stores its `position` back in the walk. */
+struct jd_run {
+    size_t position, end;
+    const uint8_t *marks;
+    const uint32_t *links; /* only where an instruction starts */
+    uintptr_t bytes;       /* plus a position */
+    uint64_t base;         /* likewise, its address */
+};
+
+JD_HOT struct jd_run jd_walk_run(const struct jd_walk *walk, uint32_t end)
+{
+    uint32_t first = walk->span->position;
+    struct jd_run run = {walk->position,
+                         0,
+                         walk->marks,
+                         jd_current_links(walk->analysis),
+                         (uintptr_t)walk->bytes - first,
+                         walk->address - first};
+    uint64_t before_remark = walk->remark_address - walk->address;
+    size_t clear = JD_MIN(walk->span->size - JD_MIN(walk->span->size, JD_READ_AHEAD),
+                          before_remark - JD_MIN(before_remark, JD_MAX_INSN_SIZE - 1));
+    if (run.links && walk->position > first)
+        run.end = JD_MIN(first + clear, end);
+    return run;
+}
+
+/* The one number of the instruction at the run's position. */
+JD_HOT uint64_t jd_run_number(const struct jd_run *run, uint32_t link, const struct jd_shape *shape)
+{
+    return jd_read_number(&shape->numbers[!!(link & JD_LINK_IS_IMMEDIATE)],
+                          (const uint8_t *)(run->bytes + run->position));
+}
+
+/* A direct branch or call whose target the shape alone can work out. */
+JD_HOT bool jd_is_simple_direct(uint32_t link, const struct jd_shape *shape)
+{
+    return link & JD_LINK_HAS_ONE_NUMBER && shape->facts.reference == JD_REFERS_TO_CODE &&
+           !shape->needs_split;
 }
 
 JD_HOT uint32_t jd_item_label(const struct jd_analysis *analysis, const struct jd_item *item)

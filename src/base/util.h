@@ -23,7 +23,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "big-endian hosts are 
 static inline uint64_t jd_load(const void *bytes, size_t size, bool big_endian)
 {
     uint64_t value = 0;
-    memcpy(&value, bytes, size);
+    if (!__builtin_constant_p(size) && size == sizeof value) /* the usual one, without a call */
+        memcpy(&value, bytes, sizeof value);
+    else
+        memcpy(&value, bytes, size);
     return big_endian && size ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
 }
 

@@ -24,7 +24,7 @@ enum layout {
     [(top) | 0xc0] = (layout)
 #define BOTH_WIDTHS(top, layout) [(top)] = (layout), [(top) | 0x80] = (layout)
 
-/* By an instruction's top byte. Tables, since a chain of tests is mispredicted at every turn. */
+/* By an instruction's top byte. */
 static const uint8_t layout_of[256] = {
     BOTH_WIDTHS(0x14, JUMP_26),
     BOTH_WIDTHS(0x15, JUMP_26),
@@ -82,11 +82,19 @@ static const struct {
     [IMMEDIATE_16] = {0x001fffe0, 0x00800000, 0x00800000, 11, 16, 0, 0},
 };
 
+/* autiasppc, retaasppc and their kin name the place where the return address was signed. */
+static bool names_signing_place(uint64_t bits)
+{
+    return jd_matches(bits, 0xffc0001f, 0xf380001f) || jd_matches(bits, 0xffc0001f, 0x5500001f);
+}
+
 static struct jd_word split(const uint8_t *bytes, size_t left)
 {
     if (JD_UNLIKELY(left < 4))
         return jd_plain_word(0, 4);
     uint32_t bits = (uint32_t)jd_load(bytes, 4, false);
+    if (names_signing_place(bits))
+        return jd_relative_word(bits, 4, 0, -4 * (int64_t)jd_bits(bits, 5, 16));
     enum layout layout = layout_of[bits >> 24];
     uint32_t applies =
         -(uint32_t)((bits & layouts[layout].only_mask) == layouts[layout].only_value);
@@ -134,8 +142,13 @@ static struct jd_facts describe(uint64_t bits)
         return jd_flow_facts(JD_FLOW_JUMP);
     if (jd_matches(bits, 0xfee00000, 0xd6200000))
         return jd_flow_facts(JD_FLOW_CALL);
-    if (jd_matches(bits, 0xff000000, 0xd6000000) || jd_matches(bits, 0xffc0001f, 0x5500001f))
+    if (jd_matches(bits, 0xff000000, 0xd6000000))
         return jd_flow_facts(JD_FLOW_RETURN);
+    if (names_signing_place(bits)) {
+        struct jd_facts facts = jd_literal_facts(0, false, JD_TEXT_ENDS_IN_TARGET);
+        facts.flow = bits >> 31 ? JD_FLOW_NEXT : JD_FLOW_RETURN;
+        return facts;
+    }
     if (bits == 0xd503201f)
         return jd_flag_facts(JD_FLOW_NEXT, JD_IS_FILLER);
     if (bits >> 16 == 0) /* udf */

@@ -13,7 +13,7 @@ enum {
 /* Version 8 took encodings from the coprocessors and from swp, so version 7 gets a second try. */
 #define JD_ARM_FEATURES                                                                            \
     {"+armv9.5-a,+crypto,+fullfp16,+fp16fml,+bf16,+i8mm,+dotprod,+sb,+clrbhb",                     \
-     "+armv7-a,+neon,+vfp4,+fp16,+mp,+trustzone,+virtualization,+hwdiv,+hwdiv-arm"}
+     "+armv7-a,+neon,+vfp4,+fullfp16,+mp,+trustzone,+virtualization,+hwdiv,+hwdiv-arm"}
 
 /* An offset whose direction is in bit 23. */
 static inline int64_t jd_arm_offset(uint64_t bits, uint64_t magnitude)

@@ -8,45 +8,74 @@
 
 enum {
     JD_SIGN_COUNT = 3,
-    JD_SLOT_BITS = 17, /* for words; an x86 edge takes two slots */
+    JD_SLOT_BITS = 18, /* for words; an x86 edge takes two slots */
     JD_SLOT_COUNT = 1 << JD_SLOT_BITS,
-    JD_EDGE_COUNT = JD_SLOT_COUNT / 2,
-    JD_POOL_SIZE = 7 << 20,
+    JD_EDGE_COUNT = 1 << 16,
+    JD_MASK_BITS = 12,
+    JD_POOL_SIZE = 6 << 20,
+};
+
+/* A link names a shape by its offset in the pool, and says what most users need to know of it. */
+enum {
+    JD_LINK_SIZE = 0x0f,
+    JD_LINK_IS_NOTABLE = 0x10, /* it transfers control, refers to something or starts a constant */
+    JD_LINK_HAS_ONE_NUMBER = 0x20, /* at most one, in hex, which the shape knows how to read */
+    JD_LINK_IS_IMMEDIATE = 0x40,   /* and that is the second */
+    JD_LINK_IS_PLAIN = 0x80,       /* one number, and a listing has nothing to add to its text */
+    JD_LINK_SHIFT = 8,
+    JD_UNSTORED = 8, /* the offset of the last shape that the cache did not take */
+};
+
+/* Of the bytes at `offset`, as a 64-bit number: shift left, shift right with sign, then mask. */
+struct jd_number_field {
+    uint64_t mask;
+    uint8_t offset, left, right;
+    uint8_t stride; /* in `templates`, for each sign; 0 if the text does not depend on it */
 };
 
 struct jd_shape {
-    struct jd_facts facts;
-    /* The target is (address & pc_mask) + distance. On x86 the distance is the displacement plus
-     * `bias`, and a number is the 8 bytes at its field's offset less the top `gaps` bits. */
-    uint8_t bias, gaps[2];
-    uint8_t strides[2]; /* in `templates`, for each number's sign; 0 if the text ignores it */
+    /* The target is (address & pc_mask) + bias + scale * the first number. */
     uint64_t pc_mask;
-    uint64_t key; /* words: the bits that are not masked out */
-    /* Offsets in the pool; 0 until one is learnt. Other ISAs than x86 store only three. */
+    int32_t bias, scale;
+    struct jd_number_field numbers[2];
+    struct jd_facts facts;
+    bool needs_split; /* its number is scattered over the word, and only the ISA can read it */
+    uint32_t word_mask;
+    uint64_t key; /* the bits of the word that are not masked out */
+    /* Offsets in the pool; 0 until one is learnt. With one number only three are stored. */
     uint32_t templates[JD_SIGN_COUNT * JD_SIGN_COUNT];
 };
 
 /* x86 encodings are prefix-free, so a trie over the bytes that are not numbers finds the shape with
- * no length decoder. A link is 0, or a shape's offset with its size in the low byte, or the
- * position of the next byte to look at, in the second byte. */
+ * no length decoder. In the trie, a link without a size gives the next byte's position instead. */
 struct jd_edge {
     uint32_t key; /* the node it leaves, and its byte */
     uint32_t link;
 };
 
 struct jd_cache {
-    uint32_t roots[1 << 16]; /* links, by the first two bytes */
     union {
-        struct jd_edge edges[JD_EDGE_COUNT];
-        uint32_t slots[JD_SLOT_COUNT]; /* offsets of shapes */
+        struct {
+            uint32_t roots[1 << 16]; /* links, by the first two bytes */
+            struct jd_edge edges[JD_EDGE_COUNT];
+        };
+        uint32_t slots[JD_SLOT_COUNT]; /* links, by the hash of a word's key */
     };
+    /* By a word's top bits, the mask that the last such word had: nearly always the right one. */
+    uint32_t masks[1 << JD_MASK_BITS];
     size_t entry_count, pool_used;
+    uint32_t generation; /* links hold for as long as this stays the same */
     _Alignas(16) char pool[JD_POOL_SIZE];
 };
 
-JD_HOT struct jd_shape *jd_cache_shape(struct jd_cache *cache, uint32_t offset)
+JD_HOT bool jd_is_stored(uint32_t link)
 {
-    return (struct jd_shape *)(void *)(cache->pool + offset);
+    return link >> JD_LINK_SHIFT != JD_UNSTORED;
+}
+
+JD_HOT struct jd_shape *jd_cache_shape(struct jd_cache *cache, uint32_t link)
+{
+    return (struct jd_shape *)(void *)(cache->pool + (link >> JD_LINK_SHIFT));
 }
 
 JD_HOT struct jd_edge *jd_cache_edge(struct jd_cache *cache, uint32_t node, uint8_t byte)
@@ -61,7 +90,9 @@ JD_HOT struct jd_edge *jd_cache_edge(struct jd_cache *cache, uint32_t node, uint
 
 JD_HOT uint32_t jd_root_node(const uint8_t *bytes)
 {
-    return (uint32_t)jd_load(bytes, 2, true);
+    uint16_t pair;
+    memcpy(&pair, bytes, sizeof pair);
+    return __builtin_bswap16(pair);
 }
 
 JD_HOT uint32_t jd_edge_node(const struct jd_cache *cache, const struct jd_edge *edge)
@@ -69,20 +100,20 @@ JD_HOT uint32_t jd_edge_node(const struct jd_cache *cache, const struct jd_edge 
     return (uint32_t)JD_COUNT(cache->roots) + (uint32_t)(edge - cache->edges);
 }
 
-/* The link to the shape of the x86 instruction at `bytes`, or 0. May read 15 bytes. */
+/* The link of the x86 instruction at `bytes`, or 0. May read 15 bytes. */
 JD_HOT uint32_t jd_cache_find_x86(struct jd_cache *cache, const uint8_t *bytes)
 {
     uint32_t node = jd_root_node(bytes), link = cache->roots[node];
-    while (link && !(link & 0xff)) {
-        const struct jd_edge *edge = jd_cache_edge(cache, node, bytes[link >> 8]);
+    while (!(link & JD_LINK_SIZE) && JD_LIKELY(link)) {
+        const struct jd_edge *edge = jd_cache_edge(cache, node, bytes[link >> JD_LINK_SHIFT]);
         node = jd_edge_node(cache, edge);
         link = edge->link;
     }
     return link;
 }
 
-/* The slot that holds the shape with this key, or the empty one where it belongs. */
-JD_HOT uint32_t *jd_cache_find_word(struct jd_cache *cache, uint64_t key)
+/* The slot that holds the link for this key, or the empty one where it belongs. */
+JD_HOT uint32_t *jd_cache_find_key(struct jd_cache *cache, uint64_t key)
 {
     uint64_t at = key * 0x9e3779b97f4a7c15U >> (64 - JD_SLOT_BITS);
     uint32_t *slot;
@@ -92,10 +123,19 @@ JD_HOT uint32_t *jd_cache_find_word(struct jd_cache *cache, uint64_t key)
     return slot;
 }
 
-/* These return the cache's copy, or NULL if they decline. Adding a shape may forget all others. */
-struct jd_shape *jd_cache_add_x86(struct jd_cache *cache, const struct jd_shape *shape,
-                                  const uint8_t *bytes);
-struct jd_shape *jd_cache_add_word(struct jd_cache *cache, const struct jd_shape *shape);
+/* The link of a little-endian 32-bit instruction, without asking its ISA for the mask; or 0. */
+JD_HOT uint32_t jd_cache_find_word(struct jd_cache *cache, const uint8_t *bytes)
+{
+    uint32_t word = (uint32_t)jd_load(bytes, 4, false),
+             mask = cache->masks[word >> (32 - JD_MASK_BITS)];
+    uint32_t link = *jd_cache_find_key(cache, word & ~mask);
+    return jd_cache_shape(cache, link)->word_mask == mask ? link : 0;
+}
+
+/* These store the unstored shape, and return its new link, or `link` if they decline.
+ * Storing a shape may start a new generation. */
+uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *bytes);
+uint32_t jd_cache_add_word(struct jd_cache *cache, uint32_t link);
 /* Returns the offset of the copy, or 0 if there is no room. */
 uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template *template);
 

@@ -16,6 +16,7 @@ struct jd_isa {
     /* Extensions that share encodings cannot be on together: a second set is tried after the first.
      */
     const char *features[2];
+    bool prints_decimal; /* LLVM does, even when asked for hex */
 
     /* These two are NULL for x86, which x86.h serves. */
     struct jd_word (*split)(const uint8_t *bytes, size_t left);

@@ -4,6 +4,7 @@
 
 /* The top six bits. */
 enum {
+    LOAD_OR_STORE = 0x0a,
     BEQZ = 0x10,
     BCEQZ = 0x12,
     JIRL = 0x13,
@@ -23,7 +24,8 @@ enum {
 };
 
 enum {
-    RA = 1
+    ADDI = 0x05, /* the top nine bits */
+    RA = 1,
 };
 
 static bool is_pc_relative(uint64_t bits)
@@ -39,6 +41,8 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
     uint64_t bits = jd_load(bytes, 4, false), opcode = bits >> 26, low = jd_bits(bits, 10, 16);
     if (is_pc_relative(bits))
         return jd_relative_word(bits, 4, 0, jd_signed_bits(bits, 5, 20) * scales[bits >> 25 & 3]);
+    if (opcode == LOAD_OR_STORE || bits >> 23 == ADDI)
+        return jd_number_word(bits, 4, 0x3ffc00, jd_signed_bits(bits, 10, 12));
     if (opcode < BEQZ || opcode > BGEU || opcode == JIRL)
         return jd_plain_word(bits, 4);
     /* The longer distances go on in the lowest bits. */
@@ -107,7 +111,7 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     if (facts->reference == JD_REFERS_TO_CODE)
         return bits >> 26 >= BLT ? jd_guarded(jd_compare(left, to, 0), JD_GUARD_BELOW)
                                  : jd_clobber(0);
-    if (bits >> 26 == 0x0a)
+    if (bits >> 26 == LOAD_OR_STORE)
         return access(jd_register(bits, 22, 4), to, left, JD_NO_REGISTER, value);
     if (jd_matches(bits, 0xffc38000, 0x38000000))
         return access(jd_register(bits, 18, 4), to, left, right, 0);
@@ -151,6 +155,7 @@ const struct jd_isa jd_loongarch64_isa = {
     .cpu = "",
     .features = {LLVM_VERSION_MAJOR >= 20 ? "+d,+lasx,+lbt,+lvz,+frecipe,+lam-bh,+lamcas,+scq"
                                           : "+d,+lasx,+lbt,+lvz,+frecipe"},
+    .prints_decimal = true,
     .split = split,
     .describe = describe,
     .effect = effect,

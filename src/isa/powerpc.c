@@ -17,7 +17,9 @@ enum opcode {
     LWZ = 32,
     LFS = 48,
     LFD = 50,
+    STFDU = 55,
     LD = 58,
+    STD = 62,
 };
 
 enum {
@@ -47,6 +49,12 @@ static struct jd_word split(const uint8_t *bytes, size_t left, bool big_endian)
         return jd_relative_word(bits, 4, 0x3fffffc, 4 * jd_signed_bits(bits, 2, 24));
     if (bits >> 26 == BC)
         return jd_relative_word(bits, 4, 0xfffc, 4 * jd_signed_bits(bits, 2, 14));
+    /* ori is left alone: some of its numbers make it a nop. */
+    uint64_t opcode = bits >> 26;
+    if (opcode == ADDI || opcode == ADDIS || opcode == ORIS || (opcode >= LWZ && opcode <= STFDU))
+        return jd_number_word(bits, 4, 0xffff, jd_sign_extend(bits, 16));
+    if (opcode == LD || opcode == STD)
+        return jd_number_word(bits, 4, 0xfffc, jd_signed_bits(bits, 2, 14));
     return jd_plain_word(bits, 4);
 }
 
@@ -186,6 +194,7 @@ const struct jd_isa jd_ppc64le_isa = {
     .triple = "powerpc64le",
     .cpu = "future",
     .features = {""},
+    .prints_decimal = true,
     .split = split_little,
     .describe = describe,
     .effect = effect_little,
@@ -197,6 +206,7 @@ const struct jd_isa jd_ppc64_isa = {
     .triple = "powerpc64",
     .cpu = "future",
     .features = {""},
+    .prints_decimal = true,
     .split = split_big,
     .describe = describe,
     .effect = effect_big,

@@ -1,4 +1,5 @@
-/* IBM Z. `bits` is 48 bits wide whatever the size, with the first byte on top. */
+/* IBM Z. `bits` is 48 bits wide whatever the size, with the first byte on top.
+ * Known gap: the prediction hints bpp and bprp show distances, not targets. */
 #include <llvm/Config/llvm-config.h>
 
 #include "isa/isa.h"
@@ -53,6 +54,12 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
         return jd_relative_word(bits, size, 0xffff0000, 2 * jd_signed_bits(bits, 16, 16));
     if (is_long_relative(bits))
         return jd_relative_word(bits, size, 0xffffffff, 2 * jd_sign_extend(bits, 32));
+    if (opcode_of(bits) == 0xe3) /* loads and stores with a long displacement */
+        return jd_number_word(
+            bits, size, 0x0fffff00,
+            jd_sign_extend(jd_bits(bits, 8, 8) << 12 | jd_bits(bits, 16, 12), 20));
+    if (opcode_of(bits) == 0xc0 && second_of(bits) >= 6) /* 32-bit immediates */
+        return jd_number_word(bits, size, 0xffffffff, (int64_t)(bits & UINT32_MAX));
     return jd_plain_word(bits, size);
 }
 
@@ -144,6 +151,7 @@ const struct jd_isa jd_s390x_isa = {
     .triple = "s390x",
     .cpu = LLVM_VERSION_MAJOR >= 20 ? "arch15" : "arch14",
     .features = {""},
+    .prints_decimal = true,
     .split = split,
     .describe = describe,
     .effect = effect,

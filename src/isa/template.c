@@ -4,48 +4,71 @@ enum {
     MOST_TOKENS = 4
 };
 
-/* The digits of a hex number in the text. */
+/* The digits of a number in the text. */
 struct token {
     size_t start, end;
     uint64_t magnitude;
     bool is_negative;
 };
 
-struct hole {
-    const struct token *token;
-    uint64_t scale, mask;
+struct tokens {
+    struct token at[MOST_TOKENS + 1];
+    size_t count;
+    bool are_decimal;
 };
 
-static size_t find_tokens(const char *text, size_t size, struct token tokens[MOST_TOKENS + 1])
+static bool is_digit(char c)
 {
-    size_t count = 0;
-    for (size_t at = 3; at < size && count <= MOST_TOKENS; at++) {
-        if (text[at - 1] != 'x' || text[at - 2] != '0')
+    return c >= '0' && c <= '9';
+}
+
+/* `start` is that of the digits, and `prefix` how much "0x" lies before them. */
+static struct token read_token(const char *text, size_t size, size_t start, size_t prefix)
+{
+    struct token token = {.start = start, .end = start};
+    size_t before = start - prefix;
+    token.is_negative = (before >= 1 && text[before - 1] == '-') ||
+                        (before >= 2 && text[before - 1] == ' ' && text[before - 2] == '-');
+    for (char c;
+         token.end < size && (c = text[token.end], is_digit(c) || (prefix && c >= 'a' && c <= 'f'));
+         token.end++)
+        token.magnitude =
+            token.magnitude * (prefix ? 16 : 10) + (uint64_t)((c & 15) + (c > '9' ? 9 : 0));
+    return token;
+}
+
+static void find_hex_tokens(const char *text, size_t size, struct tokens *tokens)
+{
+    for (const char *x = text;
+         tokens->count <= MOST_TOKENS && (x = memchr(x + 1, 'x', size - 1 - (size_t)(x - text)));)
+        if (x[-1] == '0')
+            tokens->at[tokens->count++] = read_token(text, size, (size_t)(x + 1 - text), 2);
+}
+
+/* Registers, scales and shifts are in decimal too. So only those count that close an address or
+ * come before its base, and the last. */
+static void find_decimal_tokens(const char *text, size_t size, struct tokens *tokens)
+{
+    tokens->are_decimal = true;
+    for (size_t at = 1; at < size && tokens->count <= MOST_TOKENS; at++) {
+        if (!is_digit(text[at]) || !strchr(" \t-[:", text[at - 1]))
             continue;
-        struct token token = {.start = at};
-        token.is_negative =
-            text[at - 3] == '-' || (at > 3 && text[at - 3] == ' ' && text[at - 4] == '-');
-        for (; at < size &&
-               ((text[at] >= '0' && text[at] <= '9') || (text[at] >= 'a' && text[at] <= 'f'));
-             at++)
-            token.magnitude =
-                token.magnitude << 4 | (uint64_t)((text[at] & 15) + (text[at] > '9' ? 9 : 0));
-        token.end = at;
-        tokens[count++] = token;
+        struct token token = read_token(text, size, at, 0);
+        if (token.end == size || text[token.end] == ']' || text[token.end] == '(')
+            tokens->at[tokens->count++] = token;
     }
-    return count;
 }
 
 /* A number may be shown scaled by a power of two, and a negative one by its magnitude or, without
  * a sign, as so many bits. Whichever it is holds for all numbers of that sign. */
-static bool explain(struct hole *hole, uint64_t number, const struct token *token)
+static bool explain(struct jd_hole *hole, uint64_t number, const struct token *token)
 {
     if (!token->magnitude)
         return false;
     int shift = __builtin_ctzll(token->magnitude) - __builtin_ctzll(number);
     if (shift < 0)
         return false;
-    *hole = (struct hole){token, (uint64_t)1 << shift, UINT64_MAX};
+    *hole = (struct jd_hole){(uint64_t)1 << shift, UINT64_MAX};
     if ((int64_t)number < 0 && token->is_negative)
         hole->scale = -hole->scale;
     else if ((int64_t)number < 0)
@@ -53,23 +76,21 @@ static bool explain(struct hole *hole, uint64_t number, const struct token *toke
     return (number * hole->scale & hole->mask) == token->magnitude;
 }
 
-static bool place_holes(struct hole holes[2], const struct token *tokens, size_t token_count,
-                        const uint64_t *numbers, const uint8_t *wanted, size_t wanted_count)
+static bool place_holes(struct jd_template *template, const struct token *places[2],
+                        const struct tokens *tokens, const uint64_t *numbers, size_t count)
 {
-    if (wanted[0] == JD_TARGET) {
-        holes[0] = (struct hole){&tokens[token_count - 1], 1, UINT64_MAX};
-        return true;
-    }
     size_t ways = 0;
-    struct hole first, second = {0};
-    for (size_t i = 0; i < token_count; i++) {
-        if (!explain(&first, numbers[wanted[0]], &tokens[i]))
+    struct jd_hole first, second = {0};
+    for (size_t i = 0; i < tokens->count; i++) {
+        if (!explain(&first, numbers[0], &tokens->at[i]))
             continue;
         /* With one number, the inner loop runs once. */
-        for (size_t j = i + 1; j < (wanted_count == 2 ? token_count : i + 2); j++)
-            if (wanted_count == 1 || explain(&second, numbers[wanted[1]], &tokens[j])) {
-                holes[0] = first;
-                holes[1] = second;
+        for (size_t j = i + 1; j < (count == 2 ? tokens->count : i + 2); j++)
+            if (count == 1 || explain(&second, numbers[1], &tokens->at[j])) {
+                template->holes[0] = first;
+                template->holes[1] = second;
+                places[0] = &tokens->at[i];
+                places[1] = &tokens->at[j];
                 ways++;
             }
     }
@@ -77,30 +98,52 @@ static bool place_holes(struct hole holes[2], const struct token *tokens, size_t
 }
 
 bool jd_template_learn(struct jd_template *template, const char *text, size_t size,
-                       const uint64_t numbers[JD_NUMBER_COUNT], const uint8_t *wanted,
-                       size_t wanted_count)
+                       const uint64_t *numbers, size_t count)
 {
-    struct token tokens[MOST_TOKENS + 1];
-    struct hole holes[2];
-    size_t token_count = wanted_count ? find_tokens(text, size, tokens) : 0;
-    if (token_count < wanted_count || token_count > MOST_TOKENS ||
-        (wanted_count && !place_holes(holes, tokens, token_count, numbers, wanted, wanted_count)))
+    struct tokens tokens;
+    const struct token *places[2];
+    tokens.count = 0;
+    tokens.are_decimal = false;
+    if (count)
+        find_hex_tokens(text, size, &tokens);
+    if (count && !tokens.count)
+        find_decimal_tokens(text, size, &tokens);
+    memset(template, 0, offsetof(struct jd_template, pieces));
+    if (tokens.count > MOST_TOKENS ||
+        (count && !place_holes(template, places, &tokens, numbers, count)))
         return false;
 
-    memset(template, 0, offsetof(struct jd_template, pieces));
-    template->hole_count = (uint8_t)wanted_count;
+    template->hole_count = (uint8_t)count;
+    template->is_decimal = tokens.are_decimal;
     char *out = template->pieces;
-    size_t from = 0;
-    for (size_t i = 0; i <= wanted_count; i++) {
-        size_t to = i < wanted_count ? holes[i].token->start : size;
-        template->piece_sizes[i] = (uint8_t)(to - from);
-        out = mempcpy(out, text + from, to - from);
-        if (i < wanted_count) {
-            template->numbers[i] = wanted[i];
-            template->scales[i] = holes[i].scale;
-            template->masks[i] = holes[i].mask;
-            from = holes[i].token->end;
-        }
+    for (size_t i = 0, from = 0; i <= count; from = i < count ? places[i]->end : size, i++) {
+        size_t piece = (i < count ? places[i]->start : size) - from;
+        template->piece_sizes[i] = (uint8_t)piece;
+        out = mempcpy(out, text + from, piece);
     }
     return true;
+}
+
+void jd_template_learn_target(struct jd_template *template, const char *text, size_t size)
+{
+    while (text[size - 1] != 'x')
+        size--;
+    jd_template_learn(template, text, size, NULL, 0);
+    template->hole_count = 1;
+    template->holes[0] = (struct jd_hole){1, UINT64_MAX};
+}
+
+char *jd_template_fill(const struct jd_template *template, const uint64_t numbers[2], char *out)
+{
+    const char *piece = template->pieces;
+    out = jd_copy_blocks(out, piece, template->piece_sizes[0], 48);
+    for (size_t i = 0; i < template->hole_count; i++) {
+        uint64_t number = numbers[i ^ template->first_number] * template->holes[i].scale &
+                          template->holes[i].mask;
+        out = template->is_decimal ? jd_put_decimal(out, number)
+                                   : jd_put_hex_digits(out, number, jd_hex_width(number));
+        piece += template->piece_sizes[i];
+        out = jd_copy_blocks(out, piece, template->piece_sizes[i + 1], 16);
+    }
+    return out;
 }

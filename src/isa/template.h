@@ -5,34 +5,35 @@
 #include "base/number.h"
 #include "isa/llvm.h"
 
-/* What may fill a hole. On ISAs other than x86 the one number counts as the displacement. */
-enum jd_number {
-    JD_DISPLACEMENT,
-    JD_IMMEDIATE,
-    JD_TARGET,
-    JD_NUMBER_COUNT,
-};
-
 enum {
     /* Text is copied in blocks, so this much past its end is read, and may be written. */
     JD_TEXT_SLACK = 64,
     JD_TEXT_ROOM = JD_MAX_TEXT_SIZE + 2 * JD_NUMBER_ROOM + JD_TEXT_SLACK,
 };
 
-/* A hole shows (number * scale) & mask in hex. Signs and "0x" are part of the text around it. */
+/* Shows (number * scale) & mask. Signs and "0x" are part of the text around it. */
+struct jd_hole {
+    uint64_t scale, mask;
+};
+
 struct jd_template {
-    uint64_t scales[2], masks[2];
-    uint8_t numbers[2]; /* enum jd_number */
+    struct jd_hole holes[2];
+    uint8_t first_number; /* which of the instruction's two numbers goes in the first hole */
     uint8_t hole_count;
+    bool is_decimal;
     uint8_t piece_sizes[3];
     char pieces[JD_MAX_TEXT_SIZE + JD_TEXT_SLACK]; /* the cache stores only the part in use */
 };
 
-/* Finds the numbers `wanted`, in that order, in `text`. False unless there is exactly one way to
- * explain the text by them. */
+/* Finds up to two numbers, none of them zero, in that order in `text`. False unless there is
+ * exactly one way to explain the text by them. */
 bool jd_template_learn(struct jd_template *template, const char *text, size_t size,
-                       const uint64_t numbers[JD_NUMBER_COUNT], const uint8_t *wanted,
-                       size_t wanted_count);
+                       const uint64_t *numbers, size_t count);
+/* For a text that ends in a hex number, which is to be the hole. */
+void jd_template_learn_target(struct jd_template *template, const char *text, size_t size);
+
+/* For any template. */
+char *jd_template_fill(const struct jd_template *template, const uint64_t numbers[2], char *out);
 
 JD_HOT char *jd_copy_blocks(char *out, const char *from, size_t size, size_t block)
 {
@@ -42,23 +43,16 @@ JD_HOT char *jd_copy_blocks(char *out, const char *from, size_t size, size_t blo
     return out + size;
 }
 
-/* The first hole is filled even if there is none, which beats a branch that cannot be predicted. */
-JD_HOT char *jd_template_fill(const struct jd_template *template,
-                              const uint64_t numbers[JD_NUMBER_COUNT], char *out)
+/* For a template with one hex hole or none. The hole is filled even if there is none, which beats
+ * a branch that cannot be predicted; its mask is then zero. */
+JD_HOT char *jd_template_fill_one(const struct jd_template *template, uint64_t number, char *out)
 {
-    size_t hole_count = template->hole_count;
     size_t first = template->piece_sizes[0], second = template->piece_sizes[1];
-    uint64_t number = numbers[template->numbers[0]] * template->scales[0] & template->masks[0];
-    unsigned width = jd_hex_width(number);
-
+    size_t lacks_hole = 1U - template->hole_count;
+    number = number * template->holes[0].scale & template->holes[0].mask;
     out = jd_copy_blocks(out, template->pieces, first, 48);
-    jd_put_hex_digits(out, number, width);
-    out = jd_copy_blocks(out + width - (hole_count == 0), template->pieces + first, second, 16);
-    if (hole_count < 2)
-        return out;
-    number = numbers[template->numbers[1]] * template->scales[1] & template->masks[1];
-    out = jd_put_hex_digits(out, number, jd_hex_width(number));
-    return jd_copy_blocks(out, template->pieces + first + second, template->piece_sizes[2], 16);
+    out = jd_put_hex_digits(out, number, jd_hex_width(number)) - lacks_hole;
+    return jd_copy_blocks(out, template->pieces + first, second, 16);
 }
 
 #endif

@@ -129,7 +129,7 @@ static void describe(struct jd_facts *facts, bool is_64_bit, const char *text)
         facts->immediate = (struct jd_field){0};
     } else if (bracket && bracket[-1] != ':' && facts->displacement.size >= 4) {
         bool is_relative = strncmp(bracket, "[rip", 4) == 0;
-        bool is_absolute = !is_64_bit && (bracket[1] == '-' || bracket[1] == '0');
+        bool is_absolute = !is_64_bit && bracket[1] != 'e' && !strchr(bracket, '*');
         if (!is_relative && !is_absolute)
             return;
         facts->flags = is_relative ? JD_IS_PC_RELATIVE : 0;
@@ -142,17 +142,20 @@ static void describe(struct jd_facts *facts, bool is_64_bit, const char *text)
 struct jd_x86_reading jd_x86_read(struct jd_llvm *llvm, bool is_64_bit, const uint8_t *bytes,
                                   size_t left, char text[JD_MAX_TEXT_SIZE])
 {
+    /* LLVM looks past the end of some instructions, and takes the end of the bytes for a fault. */
+    uint8_t padded[2 * JD_MAX_INSN_SIZE] = {0};
     left = JD_MIN(left, (size_t)JD_MAX_INSN_SIZE);
+    bytes = memcpy(padded, bytes, left);
     size_t prefixes = jd_x86_prefix_count(is_64_bit, bytes, left);
-    size_t size = jd_llvm_decode(llvm, bytes, left, 0, text), joined = 0;
-    if (!size)
+    size_t size = jd_llvm_decode(llvm, bytes, JD_MAX_INSN_SIZE, 0, text), joined = 0;
+    if (!size || size > left)
         return (struct jd_x86_reading){.facts = {.size = 1, .flow = JD_FLOW_INVALID}};
 
     while (size <= prefixes) {
         char rest[JD_MAX_TEXT_SIZE];
-        size_t more = jd_llvm_decode(llvm, bytes + size, left - size, 0, rest);
+        size_t more = jd_llvm_decode(llvm, bytes + size, JD_MAX_INSN_SIZE, 0, rest);
         size_t length = strlen(text);
-        if (!more || length + 1 + strlen(rest) >= JD_MAX_TEXT_SIZE)
+        if (!more || size + more > left || length + 1 + strlen(rest) >= JD_MAX_TEXT_SIZE)
             return (struct jd_x86_reading){.facts = {.size = (uint8_t)size},
                                            .is_lone_prefix = true};
         text[length] = '\t';
@@ -167,8 +170,11 @@ struct jd_x86_reading jd_x86_read(struct jd_llvm *llvm, bool is_64_bit, const ui
     /* Only in the one-byte map is an 8-bit immediate sure to be a number. d4 and d5 are aam and
      * aad, which hide a 10, or REX2. */
     static const uint8_t escapes[] = {0x0f, 0x62, 0x8f, 0xc4, 0xc5, 0xd4, 0xd5};
+    /* Of the two immediates of enter and of a far call or jump, LLVM reports one. */
+    static const uint8_t has_two[] = {0xc8, 0x9a, 0xea};
     reading.is_immediate_opcode =
-        reading.facts.immediate.size == 1 && memchr(escapes, bytes[prefixes], sizeof escapes);
+        (reading.facts.immediate.size == 1 && memchr(escapes, bytes[prefixes], sizeof escapes)) ||
+        memchr(has_two, bytes[prefixes], sizeof has_two);
     return reading;
 }
 

@@ -1,7 +1,9 @@
 #include "model/symbols.h"
 
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/sort.h"
 
@@ -12,6 +14,13 @@ struct range {
     uint32_t first, count;
 };
 
+/* A section of constants. Any thread may be the first to need it. */
+struct content {
+    uint64_t address, offset;
+    size_t size;
+    _Atomic(uint8_t *) bytes;
+};
+
 struct jd_symbols {
     atomic_size_t references;
     struct jd_arena names;
@@ -20,6 +29,8 @@ struct jd_symbols {
     struct range *ranges; /* sorted, and read as a balanced tree: each middle is a root */
     size_t range_count;
     uint64_t copy_start, copy_size, copy_shift;
+    JD_VEC(struct content) contents;
+    int content_fd; /* our own, if there are contents */
     struct jd_symbols *fallback;
 };
 
@@ -42,6 +53,10 @@ void jd_symbols_release(struct jd_symbols *symbols)
 {
     while (symbols && atomic_fetch_sub(&symbols->references, 1) == 1) {
         struct jd_symbols *fallback = symbols->fallback;
+        for (size_t i = 0; i < symbols->contents.count; i++)
+            free(symbols->contents.at[i].bytes);
+        if (symbols->contents.count)
+            close(symbols->content_fd);
         jd_arena_deinit(&symbols->names);
         free(symbols->all);
         free(symbols);
@@ -76,6 +91,41 @@ void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t en
     symbols->copy_start = start;
     symbols->copy_size = end - start;
     symbols->copy_shift = shift;
+}
+
+void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,
+                            size_t size)
+{
+    if (JD_PUSH(&symbols->names, symbols->contents,
+                (struct content){address, offset, size, NULL}) &&
+        symbols->contents.count == 1)
+        symbols->content_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+static const uint8_t *load_content(int fd, struct content *content)
+{
+    uint8_t *loaded = atomic_load(&content->bytes), *bytes = loaded ? NULL : malloc(content->size);
+    if (bytes &&
+        pread(fd, bytes, content->size, (off_t)content->offset) == (ssize_t)content->size &&
+        atomic_compare_exchange_strong(&content->bytes, &loaded, bytes))
+        return bytes;
+    free(bytes);
+    return loaded;
+}
+
+const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size)
+{
+    for (size_t i = 0; symbols && i < symbols->contents.count; i++) {
+        struct content *content = &symbols->contents.at[i];
+        uint64_t offset = address - content->address;
+        const uint8_t *bytes =
+            offset < content->size ? load_content(symbols->content_fd, content) : NULL;
+        if (bytes) {
+            *size = content->size - offset;
+            return bytes + offset;
+        }
+    }
+    return NULL;
 }
 
 /* Orders symbols of one address by size, then time. The address stands in as jd_sort's key. */

@@ -32,6 +32,14 @@ bool jd_symbols_seal(struct jd_symbols *symbols);
  * Allowed after sealing, until the table is shared. */
 void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t end, uint64_t shift);
 
+/* Makes `size` bytes of a file, from `offset`, known as the read-only data at `address`.
+ * They are read when first asked for. */
+void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,
+                            size_t size);
+/* The read-only bytes from `address` to the end of their section, where the input has them; else
+ * NULL. `symbols` may be NULL. */
+const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size);
+
 struct jd_found {
     const struct jd_symbol *symbol; /* NULL if there is none */
     uint64_t offset;                /* of the address in it */

@@ -59,7 +59,7 @@ static enum jitdis_status read_headers(struct jd_elf_file *file, struct jd_readi
 {
     const char *name = reading->input.name;
     struct stat status;
-    uint64_t file_size = fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+    uint64_t file_size = file->size = fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
     elf_version(EV_CURRENT);
     file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
     if (!file->elf || !gelf_getehdr(file->elf, &file->header))
@@ -161,8 +161,14 @@ static bool enter_section(struct elf_reader *reader, const struct jd_elf_section
         return false;
     if (is_object)
         add_names(reader->symbols, section);
-    for (size_t i = 0; !is_object && i < file->section_count; i++)
+    for (size_t i = 0; !is_object && i < file->section_count; i++) {
+        const GElf_Shdr *header = &file->sections[i].header;
         add_names(reader->symbols, &file->sections[i]);
+        if (header->sh_type == SHT_PROGBITS && header->sh_size && header->sh_size <= file->size &&
+            (header->sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) == SHF_ALLOC)
+            jd_symbols_add_content(reader->symbols, header->sh_addr, file->fd, header->sh_offset,
+                                   header->sh_size);
+    }
     jd_symbols_set_fallback(reader->symbols, maps);
     return jd_symbols_seal(reader->symbols);
 }

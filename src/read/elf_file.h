@@ -37,6 +37,7 @@ struct jd_elf_lines;
 struct jd_elf_file {
     struct jd_arena arena;
     int fd;
+    uint64_t size;
     Elf *elf;
     GElf_Ehdr header;
     struct jd_elf_section *sections; /* by ELF's index */

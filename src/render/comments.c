@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/symbols.h"
 #include "render/value.h"
 
 enum {
@@ -18,7 +19,7 @@ struct parts {
     bool has_any;
 };
 
-static struct jd_output *begin_part(struct parts *parts)
+JD_HOT struct jd_output *begin_part(struct parts *parts)
 {
     struct jd_output *output = parts->commenter->output;
     if (parts->has_any)
@@ -66,14 +67,17 @@ static uint64_t pointer_in(const struct jd_analysis *analysis, const uint8_t *by
     return value >= LEAST_ADDRESS ? value : 0;
 }
 
-static const uint8_t *loaded_bytes(const struct jd_analysis *analysis,
+JD_HOT const uint8_t *loaded_bytes(const struct jd_analysis *analysis,
                                    const struct jd_referent *referent)
 {
-    const struct jd_span *span =
-        referent->reference == JD_REFERS_TO_DATA ? jd_span_at(analysis, referent->target) : NULL;
-    if (!span || referent->data_size > span->size - (referent->target - span->address))
+    if (referent->reference != JD_REFERS_TO_DATA)
         return NULL;
-    return span->bytes + (referent->target - span->address);
+    const struct jd_span *span = jd_span_at(analysis, referent->target);
+    size_t size = span ? span->size - (referent->target - span->address) : 0;
+    const uint8_t *bytes =
+        span ? span->bytes + (referent->target - span->address)
+             : jd_symbols_content(analysis->method->symbols, referent->target, &size);
+    return referent->data_size <= size ? bytes : NULL;
 }
 
 static const struct jd_relocation *naming_relocation(const struct jd_item *item)
@@ -92,8 +96,8 @@ static struct jd_name name_of_relocation(const struct jd_item *item,
                                 jd_relocation_bias(relocation, item->address + item->size)};
 }
 
-struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct jd_item *item,
-                              const struct jd_referent *referent)
+JD_HOT struct jd_name symbol_of(const struct jd_commenter *commenter, const struct jd_item *item,
+                                const struct jd_referent *referent, const uint8_t *literal)
 {
     const struct jd_analysis *analysis = commenter->analysis;
     const struct jd_relocation *relocation = naming_relocation(item);
@@ -101,8 +105,7 @@ struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct
         return name_of_relocation(item, relocation);
 
     uint64_t address = referent->target;
-    const uint8_t *literal = loaded_bytes(analysis, referent);
-    if (literal)
+    if (literal && jd_span_at(analysis, address))
         address = pointer_in(analysis, literal, referent->data_size, referent->data_type);
     else if (referent->reference == JD_REFERS_TO_PAGE)
         address = 0;
@@ -110,7 +113,8 @@ struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct
         address = pointer_in(analysis, item->bytes, item->size, item->data->type);
     else if (!referent->reference && !referent->is_folded)
         address = item->insn.facts.immediate.size == 8 ? item->insn.numbers[JD_IMMEDIATE] : 0;
-    bool is_target = referent->reference && referent->reference != JD_REFERS_TO_PAGE && !literal;
+    bool is_target = referent->reference && referent->reference != JD_REFERS_TO_PAGE &&
+                     address == referent->target;
     if (!is_target && address < LEAST_ADDRESS)
         return (struct jd_name){0};
 
@@ -122,6 +126,12 @@ struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct
         (is_target && item->insn.facts.flow != JD_FLOW_CALL))
         return (struct jd_name){0};
     return (struct jd_name){method->name, (uint32_t)strlen(method->name), false, 0};
+}
+
+struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct jd_item *item,
+                              const struct jd_referent *referent)
+{
+    return symbol_of(commenter, item, referent, loaded_bytes(commenter->analysis, referent));
 }
 
 static void add_value(struct parts *parts, const uint8_t *bytes, size_t size,
@@ -199,11 +209,10 @@ static void add_remark(struct parts *parts, const struct jd_item *item,
 
 /* What the text of the instruction leaves to be worked out: the value loaded, or the address. */
 static void add_referent(struct parts *parts, const struct jd_item *item,
-                         const struct jd_referent *referent, bool is_named)
+                         const struct jd_referent *referent, const uint8_t *literal, bool is_named)
 {
     const struct jd_analysis *analysis = parts->commenter->analysis;
     const struct jd_facts *facts = &item->insn.facts;
-    const uint8_t *literal = loaded_bytes(analysis, referent);
     bool is_hidden = referent->reference && referent->reference != JD_REFERS_TO_PAGE &&
                      facts->flags & JD_IS_PC_RELATIVE && !(facts->flags & JD_TEXT_ENDS_IN_TARGET);
     if (literal) {
@@ -224,9 +233,10 @@ bool jd_write_side_comments(const struct jd_commenter *commenter, const struct j
                             size_t opener_size)
 {
     struct parts parts = {commenter, opener, opener_size, false};
-    struct jd_name name = jd_item_symbol(commenter, item, referent);
+    const uint8_t *literal = loaded_bytes(commenter->analysis, referent);
+    struct jd_name name = symbol_of(commenter, item, referent, literal);
     if (referent->reference != JD_REFERS_TO_CODE || referent->is_folded)
-        add_referent(&parts, item, referent, name.text != NULL);
+        add_referent(&parts, item, referent, literal, name.text != NULL);
     if (name.text && !commenter->omits_symbol)
         jd_write_name(begin_part(&parts), commenter->escape, &name);
     if (item->data && item->data->what)

@@ -22,6 +22,7 @@ struct listing {
     struct jd_commenter commenter;
     struct jd_arrows arrows;
     const struct jd_frame *frame; /* the last one shown */
+    uint32_t last_label;          /* likewise */
     unsigned address_digits, bytes_width;
     bool color;
 };
@@ -41,7 +42,9 @@ static void start_comment_line(const struct listing *listing, uint32_t position)
 
 static void end_colored_line(const struct listing *listing)
 {
-    jd_puts(listing->output, listing->color ? JD_COLOR_OFF "\n" : "\n");
+    if (listing->color)
+        jd_puts(listing->output, JD_COLOR_OFF);
+    jd_puts(listing->output, "\n");
 }
 
 static void write_comment_lines(const struct listing *listing, uint32_t position, const char *text)
@@ -80,10 +83,13 @@ static void write_remark_above(struct listing *listing, uint32_t position,
         write_comment_lines(listing, position, text);
 }
 
-static void write_label(const struct listing *listing, uint32_t position, uint32_t label)
+static void write_label(struct listing *listing, uint32_t position, uint32_t label)
 {
+    listing->last_label = label;
     start_line_above(listing, position);
-    char *start = jd_put(jd_output_room(listing->output), listing->color ? JD_COLOR_LABEL : "");
+    char *start = jd_output_room(listing->output);
+    if (listing->color)
+        start = jd_put(start, JD_COLOR_LABEL);
     char *out = jd_put(jd_put_decimal(jd_put(start, "L"), label), ":");
 
     const struct jd_block *block = jd_block_at(listing->analysis, position);
@@ -150,97 +156,147 @@ JD_HOT bool use_label(const struct jd_analysis *analysis, char **end, uint64_t s
     return label;
 }
 
+JD_HOT size_t blanks_after(size_t width)
+{
+    return width + 2 < TEXT_WIDTH ? TEXT_WIDTH - width : 2;
+}
+
 /* The rest of a line whose text, from `text` to `end`, may need a label, colours or a comment. */
-static void finish_line(struct listing *listing, struct jd_item item, char *text, char *end,
+JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, char *text, char *end,
                         size_t repeats)
 {
     static const char plain_opener[] = BLANKS "; ", color_opener[] = BLANKS JD_COLOR_COMMENT "; ";
     struct jd_output *output = listing->output;
-    struct jd_referent referent = jd_item_referent(listing->analysis, &item);
+    struct jd_referent referent = jd_item_referent(listing->analysis, item);
     if (referent.reference == JD_REFERS_TO_CODE &&
-        (item.data || item.insn.facts.flags & JD_TEXT_ENDS_IN_TARGET))
-        use_label(listing->analysis, &end, item.data ? referent.target : jd_insn_target(&item.insn),
-                  referent.target);
+        (item->data || item->insn.facts.flags & JD_TEXT_ENDS_IN_TARGET))
+        use_label(listing->analysis, &end,
+                  item->data ? referent.target : jd_insn_target(&item->insn), referent.target);
 
     size_t width = (size_t)(end - text);
     if (listing->color) {
         char copy[JD_VALUE_ROOM];
-        end = jd_put_colored(text, memcpy(copy, text, width), width, item.insn.facts.flow);
+        end = jd_put_colored(text, memcpy(copy, text, width), width, item->insn.facts.flow);
     }
     output->at = end;
 
-    size_t skipped = sizeof BLANKS - 1 - (width + 2 < TEXT_WIDTH ? TEXT_WIDTH - width : 2);
+    size_t skipped = sizeof BLANKS - 1 - blanks_after(width);
     const char *opener = (listing->color ? color_opener : plain_opener) + skipped;
     size_t opener_size = (listing->color ? sizeof color_opener : sizeof plain_opener) - 1 - skipped;
     bool has_comment =
-        jd_write_side_comments(&listing->commenter, &item, &referent, opener, opener_size);
+        jd_may_have_comments(item) &&
+        jd_write_side_comments(&listing->commenter, item, &referent, opener, opener_size);
     if (repeats > 1)
         jd_printf(output, "%spadding: %zu times, %zu bytes", has_comment ? "; " : opener, repeats,
-                  repeats * item.size);
-    jd_puts(output, listing->color && (has_comment || repeats > 1) ? JD_COLOR_OFF "\n" : "\n");
+                  repeats * item->size);
+    if (listing->color && (has_comment || repeats > 1))
+        jd_puts(output, JD_COLOR_OFF);
+    jd_puts(output, "\n");
 }
 
-static char *put_decorated_start(const struct listing *listing, char *out, struct jd_item item)
+static void write_item(struct listing *listing, struct jd_walk *walk)
 {
+    const struct jd_analysis *analysis = listing->analysis;
+    struct jd_item item;
+    if (!jd_walk_next(walk, &item))
+        return;
+    if (item.position == walk->span->position)
+        write_segment_heading(listing, walk->span);
+    uint32_t label = jd_item_label(analysis, &item);
+    if (label && label != listing->last_label)
+        write_label(listing, item.position, label);
+    for (size_t i = 0; i < item.remark_count; i++)
+        write_remark_above(listing, item.position, &item.remarks[i]);
+
+    char *out = jd_output_room(listing->output);
+    const uint64_t *marked = listing->rendering->marked;
     if (listing->arrows.lane_count)
         out = jd_put_margin(out, &listing->arrows, item.position, false);
-    const uint64_t *marked = listing->rendering->marked;
     out = jd_put(out, marked && *marked - item.address < item.size ? "=>" : "  ");
-    out = jd_put(out, listing->color ? JD_COLOR_FAINT "0x" : "0x");
-    out = jd_put(jd_put_hex_digits(out, item.address, listing->address_digits), "  ");
+    if (listing->color)
+        out = jd_put(out, JD_COLOR_FAINT);
+    out = jd_put(jd_put_hex_digits(jd_put(out, "0x"), item.address, listing->address_digits), "  ");
     if (listing->bytes_width)
         out = put_bytes(listing, out, &item);
-    return jd_put(out, listing->color ? JD_COLOR_OFF : "");
+    if (listing->color)
+        out = jd_put(out, JD_COLOR_OFF);
+
+    char *end = jd_put_item(out, analysis, &item);
+    bool joins =
+        item.insn.facts.flags & JD_IS_FILLER && !listing->rendering->options->linear && !marked;
+    finish_line(listing, &item, out, end, joins ? take_padding(walk, &item) : 1);
+}
+
+/* Ends the line of a direct branch or call, if all it needs is a label, a name or nothing. */
+JD_HOT char *end_direct_line(const struct listing *listing, const struct jd_span *span,
+                             const char *text, char *end, uint64_t target)
+{
+    if (target - span->address < span->size)
+        return target != span->address && use_label(listing->analysis, &end, target, target) ? end
+                                                                                             : NULL;
+    if (listing->analysis->span_count > 1 && jd_span_at(listing->analysis, target))
+        return NULL;
+    const struct jd_name *name = jd_name_of(listing->commenter.namer, target);
+    if (!name->text)
+        return end;
+    if (!name->is_plain || name->offset)
+        return NULL;
+    memset(end, ' ', TEXT_WIDTH);
+    return mempcpy(jd_put(end + blanks_after((size_t)(end - text)), "; "), name->text, name->size);
+}
+
+/* Nine lines in ten of an undecorated listing: write_item's result, in a third of the time. */
+static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uint32_t end)
+{
+    const struct jd_analysis *analysis = listing->analysis;
+    struct jd_decoder *decoder = analysis->decoders[0];
+    struct jd_output *output = listing->output;
+    const size_t digits = listing->address_digits;
+    struct jd_run run = jd_walk_run(walk, end);
+    char *out = output->at;
+    for (; run.position < run.end; run.position += run.links[run.position] & JD_LINK_SIZE) {
+        uint8_t mark = run.marks[run.position];
+        uint32_t link = mark & JD_MARK_SIZE ? run.links[run.position] : 0;
+        const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
+        if (!(link & JD_LINK_IS_PLAIN) && !jd_is_simple_direct(link, shape))
+            break;
+        output->at = out;
+        uint32_t label =
+            mark & JD_MARK_BOUNDARY ? jd_label_at(analysis, (uint32_t)run.position) : 0;
+        if (label && label != listing->last_label)
+            write_label(listing, (uint32_t)run.position, label);
+
+        uint64_t address = run.base + run.position, number = jd_run_number(&run, link, shape);
+        char *text =
+            jd_put_hex_digits(jd_put(jd_output_room(output), "  0x"), address, (unsigned)digits);
+        text = jd_put(text, "  ");
+        if (link & JD_LINK_IS_PLAIN) {
+            out = jd_put_known_text(decoder, shape, number, text);
+        } else {
+            uint64_t target = jd_shape_target(decoder, shape, address, number);
+            out = jd_put_known_text(decoder, shape, target, text);
+            out = out ? end_direct_line(listing, walk->span, text, out, target) : NULL;
+        }
+        if (JD_UNLIKELY(!out)) {
+            out = output->at;
+            break;
+        }
+        *out++ = '\n';
+    }
+    output->at = out;
+    walk->position = (uint32_t)run.position;
 }
 
 static void write_items(struct listing *listing, uint32_t start, uint32_t end)
 {
     const struct jd_analysis *analysis = listing->analysis;
-    struct jd_output *output = listing->output;
-    const bool color = listing->color;
-    const bool is_decorated =
-        color || listing->rendering->marked || listing->bytes_width || listing->arrows.lane_count;
-    const bool joins_padding = !listing->rendering->options->linear && !listing->rendering->marked;
-    const unsigned address_digits = listing->address_digits;
-
+    bool is_decorated = listing->color || listing->rendering->marked || listing->bytes_width ||
+                        listing->arrows.lane_count;
     struct jd_walk walk = jd_walk_from(analysis, start);
-    struct jd_item item;
-    while (walk.position < end && jd_walk_next(&walk, &item)) {
-        if (JD_UNLIKELY(item.position == walk.span->position))
-            write_segment_heading(listing, walk.span);
-        uint32_t label = jd_item_label(analysis, &item);
-        if (label)
-            write_label(listing, item.position, label);
-        for (size_t i = 0; i < item.remark_count; i++)
-            write_remark_above(listing, item.position, &item.remarks[i]);
-
-        char *text = jd_output_room(output);
-        if (JD_UNLIKELY(is_decorated))
-            text = put_decorated_start(listing, text, item);
-        else
-            text =
-                jd_put(jd_put_hex_digits(jd_put(text, "  0x"), item.address, address_digits), "  ");
-        char *out = jd_put_item(text, analysis, &item);
-
-        size_t repeats = 1;
-        if (JD_UNLIKELY(item.insn.facts.flags & JD_IS_FILLER) && joins_padding) {
-            struct jd_walk ahead = walk;
-            struct jd_item filler = item;
-            repeats = take_padding(&ahead, &filler);
-            walk.position = ahead.position;
-        }
-        /* The commonest reference of all needs nothing but its label. */
-        bool is_done = !jd_may_have_comments(&item);
-        if (item.insn.facts.reference == JD_REFERS_TO_CODE &&
-            item.insn.facts.flow != JD_FLOW_CALL && !item.remark_count && !color)
-            is_done =
-                use_label(analysis, &out, jd_insn_target(&item.insn), jd_insn_target(&item.insn));
-        if (is_done && !color && repeats == 1) {
-            *out = '\n';
-            output->at = out + 1;
-        } else {
-            finish_line(listing, item, text, out, repeats);
-        }
+    while (walk.position < JD_MIN(end, analysis->size)) {
+        write_item(listing, &walk);
+        if (!is_decorated)
+            write_usual_lines(listing, &walk, end);
     }
     for (; end >= analysis->size && walk.remark != walk.remarks_end; walk.remark++)
         write_remark_above(listing, analysis->size, walk.remark);
