@@ -100,7 +100,7 @@ static bool claim_marked(struct jd_tracer *tracer, uint32_t position, const stru
 
 /* HotSpot's C1 lays a jump over an instruction that it cannot complete yet. The jump leads to a
  * stub, and before that lie a copy of the instruction and a record that looks like "mov eax":
- * b8, 0, the distance to where it is being initialized, to the copy, and the copy's size. */
+ * b8, 0, the distance to the copy, to where it is being initialized, and the copy's size. */
 static void claim_patch_site(struct jd_tracer *tracer, uint32_t position,
                              const struct jd_insn *insn, bool is_reached)
 {
@@ -113,10 +113,11 @@ static void claim_patch_site(struct jd_tracer *tracer, uint32_t position,
     const uint8_t *record =
         jd_method_bytes_at(analysis->method, stub - RECORD_SIZE, RECORD_SIZE + 1);
     if (insn->facts.size != JUMP_SIZE || stub <= address || !record || record[0] != 0xb8 ||
-        record[1] != 0 || record[4] < JUMP_SIZE || record[3] < record[4] + RECORD_SIZE)
+        record[1] != 0 || record[4] < JUMP_SIZE || record[4] > 2 * JD_MAX_INSN_SIZE ||
+        record[2] < record[4] + RECORD_SIZE)
         return;
     size_t size = record[4];
-    const uint8_t *copy = jd_method_bytes_at(analysis->method, stub - record[3], size);
+    const uint8_t *copy = jd_method_bytes_at(analysis->method, stub - record[2], size);
     const uint8_t *site = jd_method_bytes_at(analysis->method, address, size);
     if (!copy || !site || memcmp(copy + JUMP_SIZE, site + JUMP_SIZE, size - JUMP_SIZE) != 0)
         return;
@@ -134,9 +135,9 @@ static void claim_patch_site(struct jd_tracer *tracer, uint32_t position,
     struct jd_lead lead = {.source = position, .is_reached = is_reached};
     jd_add_lead(tracer, address + size, lead);
     lead.is_reached = false; /* it runs only once it has been copied back */
-    if (jd_add_lead(tracer, stub - record[3], lead) != JD_NOWHERE)
+    if (jd_add_lead(tracer, stub - record[2], lead) != JD_NOWHERE)
         JD_APPEND(tracer->arena, tracer->analysis->remarks,
-                  (struct jd_remark){stub - record[3], JD_REMARK_IDIOM,
+                  (struct jd_remark){stub - record[2], JD_REMARK_IDIOM,
                                      .text = "copy of a patched instruction"});
 }
 
