@@ -4,7 +4,32 @@
 
 #include "analyse/guess.h"
 #include "analyse/remap.h"
+#include "api/settle.h"
 #include "model/symbols.h"
+#include "read/text.h"
+
+static void close_reader(struct jd_file *file)
+{
+    if (file->state && file->format->close)
+        file->format->close(file->state);
+    free(file->state);
+    file->state = NULL;
+}
+
+static enum jitdis_status open_reader(struct jd_file *file, struct jitdis_error *error)
+{
+    file->state = calloc(1, JD_MAX(file->format->state_size, 1));
+    if (!file->state)
+        return jd_no_memory(error);
+    enum jitdis_status status =
+        file->format->open ? file->format->open(file->state, &file->reading, error) : JITDIS_OK;
+    /* Text is only found to be no log by reading it. */
+    if (status == JITDIS_BAD_INPUT && file->format == &jd_log_format) {
+        close_reader(file);
+        file->format = NULL;
+    }
+    return status;
+}
 
 enum jitdis_status jd_file_open(struct jd_file *file, const char *path,
                                 const struct jitdis_open_options *options, struct jd_symbols *maps,
@@ -14,23 +39,28 @@ enum jitdis_status jd_file_open(struct jd_file *file, const char *path,
     enum jitdis_status status = jd_input_init(&file->reading.input, path, error);
     if (status == JITDIS_OK)
         status = jd_choose_format(&file->reading.input, options->format, error, &file->format);
-    if (status != JITDIS_OK)
-        return status;
-    file->state = calloc(1, JD_MAX(file->format->state_size, 1));
-    if (!file->state)
-        return jd_no_memory(error);
-    return file->format->open ? file->format->open(file->state, &file->reading, error) : JITDIS_OK;
+    return status == JITDIS_OK ? open_reader(file, error) : status;
+}
+
+enum jitdis_status jd_file_open_to_copy(struct jd_file *file, const char *path,
+                                        const struct jitdis_open_options *options,
+                                        const struct jd_copier *copier, struct jitdis_error *error)
+{
+    *file = (struct jd_file){.reading = {.options = options, .copier = copier},
+                             .format = &jd_log_format};
+    enum jitdis_status status = jd_input_init(&file->reading.input, path, error);
+    if (status == JITDIS_OK)
+        status = jd_input_decode_utf16(&file->reading.input, error);
+    return status == JITDIS_OK ? open_reader(file, error) : status;
 }
 
 void jd_file_close(struct jd_file *file)
 {
     while (file->ahead_start < file->ahead_end)
         jitdis_method_destroy(file->ahead[file->ahead_start++]);
-    if (file->state && file->format->close)
-        file->format->close(file->state);
-    free(file->state);
+    close_reader(file);
+    jd_decoders_deinit(&file->decoders);
     jd_input_deinit(&file->reading.input);
-    file->state = NULL;
 }
 
 static void end_file(struct jd_file *file)
@@ -120,7 +150,8 @@ static enum jitdis_status settle_arch(struct jd_file *file, struct jitdis_error 
     struct jd_decoders decoders = {0};
     enum jitdis_status status = JITDIS_OK;
     bool needs_guess = !options->arch && (!method->arch || method->arch_is_doubtful);
-    if (needs_guess && !file->guessed)
+    bool fits_guess = !method->possible_arches || method->possible_arches >> file->guessed & 1;
+    if (needs_guess && (!file->guessed || !fits_guess))
         status = guess_arch(file, &decoders, error);
     method->arch = options->arch ? options->arch : needs_guess ? file->guessed : method->arch;
 
@@ -131,7 +162,8 @@ static enum jitdis_status settle_arch(struct jd_file *file, struct jitdis_error 
         status = jd_no_memory(error);
     survey->symbols = NULL; /* from now on they are shared */
     jd_decoders_deinit(&decoders);
-    return status;
+    return status == JITDIS_OK ? jd_settle_bytes(method, &file->reading, &file->decoders, error)
+                               : status;
 }
 
 enum jitdis_status jd_file_next(struct jd_file *file, struct jitdis_error *error,

@@ -14,7 +14,8 @@ struct jd_file {
     const struct jd_format *format; /* NULL if the file is in none */
     void *state;
 
-    enum jitdis_arch guessed; /* for the methods that do not say, or may be wrong */
+    enum jitdis_arch guessed;    /* for the methods that do not say, or may be wrong */
+    struct jd_decoders decoders; /* for the few methods whose bytes are in doubt */
     struct jitdis_method *ahead[JD_MOST_READ_AHEAD];
     size_t ahead_start, ahead_end;
 
@@ -27,6 +28,11 @@ struct jd_file {
 enum jitdis_status jd_file_open(struct jd_file *file, const char *path,
                                 const struct jitdis_open_options *options, struct jd_symbols *maps,
                                 struct jitdis_error *error);
+
+/* The same for any text, which `copier` gets but for the blocks that are yielded as methods. */
+enum jitdis_status jd_file_open_to_copy(struct jd_file *file, const char *path,
+                                        const struct jitdis_open_options *options,
+                                        const struct jd_copier *copier, struct jitdis_error *error);
 
 /* As jitdis_source_next. A failure ends the file. */
 enum jitdis_status jd_file_next(struct jd_file *file, struct jitdis_error *error,

@@ -11,8 +11,11 @@ struct jd_register_value {
 
 struct jd_crash {
     uint64_t pc;
-    const char *signal; /* "SIGSEGV (SEGV_MAPERR)"; may be NULL */
-    const char *frame;  /* the file's own words for where the pc is; may be NULL */
+    const char *signal;    /* "SIGSEGV (SEGV_MAPERR)"; may be NULL */
+    const char *frame;     /* the file's own words for where the pc is; may be NULL */
+    uint64_t method_start; /* of the compiled method that holds the pc; 0: not known */
+    /* This method is the bytes that the file shows around the pc, not a whole one that holds it. */
+    bool is_window;
     bool has_fault_address;
     uint64_t fault_address;
     JD_VEC(struct jd_register_value) registers;

@@ -36,6 +36,27 @@ void jd_method_add_segment(struct jitdis_method *method, enum jd_segment_kind ki
             jd_arena_copy(&method->arena, bytes, size);
 }
 
+void jd_method_add_words(struct jitdis_method *method, enum jd_segment_kind kind, uint64_t address,
+                         const void *words, size_t size, unsigned word_size)
+{
+    jd_method_add_segment(method, kind, address, words, size);
+    if (!method->arena.failed && word_size > 1)
+        method->segments.at[method->segments.count - 1].word_size = (uint8_t)word_size;
+}
+
+bool jd_method_add_gap(struct jitdis_method *method, uint64_t address, uint64_t size)
+{
+    struct jd_region *last =
+        method->regions.count ? &method->regions.at[method->regions.count - 1] : NULL;
+    if (last && last->kind == JD_REGION_MISSING && last->address + last->size == address) {
+        last->size += size;
+        return false;
+    }
+    JD_APPEND(&method->arena, method->regions,
+              (struct jd_region){address, size, .kind = JD_REGION_MISSING});
+    return true;
+}
+
 static enum jitdis_status check_segments(const struct jitdis_method *method,
                                          struct jitdis_error *error)
 {

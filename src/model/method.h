@@ -23,6 +23,9 @@ struct jd_segment {
     const uint8_t *bytes;
     size_t size;
     enum jd_segment_kind kind;
+    /* If not 0, the input gave values of this size. They are stored little-endian, and the source
+     * turns them round once it knows the instruction set to be big-endian. */
+    uint8_t word_size;
 };
 
 /* How a range of addresses picks the instruction that it is about. */
@@ -91,6 +94,7 @@ enum jd_region_kind {
     JD_REGION_TABLE_ABSOLUTE, /* each entry is an address */
     JD_REGION_TABLE_RELATIVE, /* each entry is a signed offset from `base` */
     JD_REGION_TABLE_KEYED,    /* each entry is a 32-bit key, then a 32-bit offset from `base` */
+    JD_REGION_MISSING,        /* the input lacks these bytes; the segment has zeros for them */
 };
 
 struct jd_region {
@@ -127,6 +131,8 @@ struct jitdis_method {
     enum jitdis_arch arch;    /* unknown: the source will guess */
     bool arch_is_doubtful;    /* the input's word for it is known to be wrong at times */
     uint16_t possible_arches; /* for the guess: a bit for each that the input allows; 0: any */
+    bool may_be_words;        /* the input leaves open whether it gave bytes or 32-bit values */
+    bool is_settled;          /* regions already cover the doubt at a fragment's start or a gap */
     bool is_fragment; /* cut out of more code: the first byte need not start an instruction */
     enum jd_runtime runtime;
     uint32_t pid;  /* 0: not known */
@@ -153,6 +159,13 @@ struct jitdis_method *jd_method_create(const char *name, size_t name_size, enum 
 /* Adds a segment with a copy of `bytes`. */
 void jd_method_add_segment(struct jitdis_method *method, enum jd_segment_kind kind,
                            uint64_t address, const void *bytes, size_t size);
+
+/* The same for values of `word_size` bytes, each little-endian. */
+void jd_method_add_words(struct jitdis_method *method, enum jd_segment_kind kind, uint64_t address,
+                         const void *words, size_t size, unsigned word_size);
+
+/* Says that the input lacks these bytes. False if that only extends the last gap. */
+bool jd_method_add_gap(struct jitdis_method *method, uint64_t address, uint64_t size);
 
 /* Sorts the arrays and checks the segments. On failure the caller still owns the method. */
 enum jitdis_status jd_method_finish(struct jitdis_method *method, struct jitdis_error *error);

@@ -1,14 +1,18 @@
 #include "read/perf_map.h"
+#include "read/text.h"
 
 extern const struct jd_format jd_jitdump_format;
 extern const struct jd_format jd_elf_format;
+extern const struct jd_format jd_hex_format;
 extern const struct jd_format jd_raw_format;
+
+enum {
+    TEXT_TEST_SIZE = 512 /* a NUL among this many bytes means that the input is no text */
+};
 
 /* Formats with a magic number come first; the looser the test, the later. */
 static const struct jd_format *const formats[] = {
-    &jd_jitdump_format,
-    &jd_elf_format,
-    &jd_raw_format,
+    &jd_jitdump_format, &jd_elf_format, &jd_hex_format, &jd_log_format, &jd_raw_format,
 };
 
 const char *jitdis_input_format_name(size_t index)
@@ -48,6 +52,11 @@ enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
                                     struct jitdis_error *error, const struct jd_format **out)
 {
     *out = NULL;
+    enum jitdis_status status = name && strcmp(name, jd_raw_format.name) == 0
+                                    ? JITDIS_OK
+                                    : jd_input_decode_utf16(input, error);
+    if (status != JITDIS_OK)
+        return status;
     const uint8_t *bytes;
     bool is_empty = jd_input_peek(input, 1, &bytes) == 0;
     for (size_t i = 0; i < JD_COUNT(formats) && !is_empty; i++) {
@@ -67,6 +76,15 @@ enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
     const char *explanation = explain_foreign(input);
     if (explanation)
         return jd_fail(error, JITDIS_BAD_INPUT, "%s: this is %s", input->name, explanation);
+    size_t size = jd_input_peek(input, 1, &bytes);
+    if (memchr(bytes, 0, JD_MIN(size, (size_t)TEXT_TEST_SIZE)))
+        return jd_refuse_unknown(input, error);
+    *out = &jd_log_format;
+    return JITDIS_OK;
+}
+
+enum jitdis_status jd_refuse_unknown(const struct jd_input *input, struct jitdis_error *error)
+{
     return jd_fail(error, JITDIS_BAD_INPUT,
                    "%s: not in a format that jitdis recognises; if it is bare machine code, add "
                    "--input-format raw",

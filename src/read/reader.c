@@ -2,10 +2,6 @@
 
 #include <fnmatch.h>
 
-enum {
-    MOST_WARNINGS = 20
-};
-
 bool jd_reading_wants(struct jd_reading *reading, const char *name)
 {
     const struct jitdis_open_options *options = reading->options;
@@ -19,7 +15,7 @@ bool jd_reading_wants(struct jd_reading *reading, const char *name)
 void jd_reading_warn(struct jd_reading *reading, const char *format, ...)
 {
     const struct jitdis_open_options *options = reading->options;
-    if (!options->warn || ++reading->warning_count > MOST_WARNINGS + 1)
+    if (++reading->warning_count > JD_MOST_WARNINGS + 1 || !options->warn)
         return;
 
     struct jitdis_error cause, warning;
@@ -28,7 +24,7 @@ void jd_reading_warn(struct jd_reading *reading, const char *format, ...)
     jd_vset_error(&cause, JITDIS_BAD_INPUT, format, arguments);
     va_end(arguments);
     jd_set_error(&warning, JITDIS_BAD_INPUT, "%s: %s", reading->input.name,
-                 reading->warning_count > MOST_WARNINGS ? "more damage follows, not listed here"
-                                                        : cause.message);
+                 reading->warning_count > JD_MOST_WARNINGS ? "more damage follows, not listed here"
+                                                           : cause.message);
     options->warn(options->user, warning.message);
 }

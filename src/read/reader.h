@@ -6,6 +6,10 @@
 #include "model/method.h"
 #include "read/input.h"
 
+enum {
+    JD_MOST_WARNINGS = 20 /* from one file */
+};
+
 /* A reader that sees the whole file when it opens may leave some of its code here, so that what
  * is inferred for the file does not depend on which methods the user selects. */
 struct jd_survey {
@@ -14,11 +18,35 @@ struct jd_survey {
     struct jd_symbols *symbols; /* may still be told of a copy */
 };
 
+enum jd_block_kind {
+    JD_BLOCK_MACHCODE,
+    JD_BLOCK_HEX_CODE_FILE,
+    JD_BLOCK_INSTRUCTIONS, /* the rows of a crash file */
+    JD_BLOCK_OOPS,
+};
+
+/* How a block of a log was written, so that what replaces it can fit in. */
+struct jd_block_style {
+    enum jd_block_kind kind;
+    bool is_xml, has_crlf;
+    char prefix[260]; /* what starts each line */
+};
+
+/* Gets all of a log that is not a block of code, in order. HotSpot's labels and comments then stay
+ * in its own words: entries' names, relocations' symbols and notes' texts are its lines. */
+struct jd_copier {
+    void (*copy)(void *user, const char *bytes, size_t size);
+    /* Here was the block of the method that is yielded next. */
+    void (*replace)(void *user, const struct jd_block_style *style);
+    void *user;
+};
+
 /* What a reader works with. It outlives the reader's state. */
 struct jd_reading {
     struct jd_input input;
     const struct jitdis_open_options *options; /* complete, never NULL */
     struct jd_symbols *maps;                   /* from perf maps; sealed, or NULL */
+    const struct jd_copier *copier;            /* may be NULL */
     struct jd_survey survey;
     size_t warning_count;
     size_t passed_over; /* methods that the patterns did not select */
@@ -49,6 +77,12 @@ struct jd_format {
     /* May be NULL. Also called after a failed `open`. */
     void (*close)(void *state);
 };
+
+/* Text that is in no other format is searched for blocks of code when it is opened. */
+extern const struct jd_format jd_log_format;
+
+/* Says that the input is in no known format. */
+enum jitdis_status jd_refuse_unknown(const struct jd_input *input, struct jitdis_error *error);
 
 /* The format called `name` or, if that is NULL, the one that the content is in. */
 enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,

@@ -1,0 +1,350 @@
+/* The labels and comments of a [MachCode] block. */
+#include "base/limits.h"
+#include "read/log.h"
+
+enum {
+    LONGEST_COMMENT = 1 << 16,
+    LEAST_ADDRESS_DIGITS = 8,
+    LONGEST_CALL = 8, /* with the rounding of its address */
+};
+
+static bool is_verbatim(const struct jd_log *log)
+{
+    return log->reading->copier;
+}
+
+static bool wants_comments(const struct jd_log *log)
+{
+    return !log->reading->options->skip_notes && log->hotspot.block.is_wanted;
+}
+
+static struct jd_note *last_note(const struct jitdis_method *method)
+{
+    return method->notes.count ? &method->notes.at[method->notes.count - 1] : NULL;
+}
+
+/* A plain log does not name its CPU, but the registers of the parameters often do. */
+static void read_parameter(struct jd_log *log, struct jd_slice text)
+{
+    static const struct {
+        const char *name;
+        unsigned arches;
+    } registers[] = {
+        {"rsi", 1 << JITDIS_ARCH_X86_64},
+        {"rdx", 1 << JITDIS_ARCH_X86_64},
+        {"ecx", 1 << JITDIS_ARCH_X86},
+        {"xmm", 1 << JITDIS_ARCH_X86_64 | 1 << JITDIS_ARCH_X86},
+        {"c_rarg", 1 << JITDIS_ARCH_AARCH64 | 1 << JITDIS_ARCH_RISCV64},
+        {"Z_", 1 << JITDIS_ARCH_S390X},
+    };
+    if (!jd_take(&text, "# this:") && !jd_take(&text, "# parm0:"))
+        return;
+    for (size_t i = 0; i < JD_COUNT(registers); i++)
+        if (jd_starts_with(text, registers[i].name))
+            jd_hotspot_narrow_arch(&log->hotspot, registers[i].arches);
+}
+
+/* "# parm0: rsi = int", whose second half may be on a line of its own. */
+static bool read_frame_layout(struct jd_log *log, struct jd_slice line)
+{
+    struct jitdis_method *method = log->method;
+    struct jd_arena *arena = &method->arena;
+    struct jd_note *last = last_note(method);
+    struct jd_slice rest = line;
+    if (jd_take(&rest, "= ")) {
+        if (last && !last->address && last->text)
+            last->text = jd_arena_printf(arena, "%s = %s", last->text, jd_copy_tidy(arena, rest));
+        return log->hotspot.block.is_in_layout;
+    }
+    bool is_identity = jd_take(&rest, "# {method}");
+    if (!is_identity && !jd_starts_with(line, "# parm") && !jd_starts_with(line, "# this:") &&
+        !jd_starts_with(line, "# [sp"))
+        return false;
+    log->hotspot.block.is_in_layout = true;
+    if (is_identity && !log->hotspot.block.has_code)
+        jd_hotspot_read_identity(log, rest);
+    read_parameter(log, line);
+    if (is_verbatim(log))
+        JD_APPEND(arena, method->notes, (struct jd_note){0, jd_copy_slice(arena, jd_trim(line))});
+    else if (wants_comments(log) && !is_identity && jd_take(&line, "#"))
+        JD_APPEND(arena, method->notes, (struct jd_note){0, jd_copy_tidy(arena, line)});
+    return true;
+}
+
+bool jd_hotspot_read_label(struct jd_log *log, struct jd_slice line)
+{
+    static const char *const labels[][2] = {
+        {"[Verified Entry Point]", "verified entry"},
+        {"[Entry Point]", "entry"},
+        {"[Stub Code]", "stub code"},
+        {"[Exception Handler]", "exception handler"},
+        {"[Deopt Handler Code]", "deopt handler"},
+        {"[Deopt MH Handler Code]", "deopt handler for method handles"},
+        {"[Instructions begin]", "start"},
+        {"[Constants]", "constants"},
+    };
+    if (jd_peek(line) != '[')
+        return read_frame_layout(log, line);
+    for (size_t i = 0; i < JD_COUNT(labels); i++)
+        if (jd_take(&line, labels[i][0])) {
+            jd_hotspot_end_comment(log);
+            jd_hotspot_keep_foreign(log, line);
+            JD_APPEND(&log->method->arena, log->method->entries,
+                      (struct jd_entry){0, labels[i][!is_verbatim(log)]});
+            return true;
+        }
+    return false;
+}
+
+/* A copy without what changes from run to run: "{0x7f69ab400a78}", and a hidden class's address. */
+static const char *copy_stable(struct jd_arena *arena, struct jd_slice text)
+{
+    text = jd_trim(text);
+    char *copy = jd_arena_alloc(arena, jd_size(text) + 1), *out = copy;
+    /* What a Java string says is no address. */
+    const char *quote = jd_peek(text) == '"' ? memrchr(text.at, '"', jd_size(text)) : text.at;
+    while (copy && text.at < text.end) {
+        struct jd_slice rest = {text.at + 1, text.end};
+        char c = *text.at;
+        uint64_t address;
+        if ((c == '{' || c == '+' || c == '/') && text.at >= quote &&
+            jd_take_address(&rest, 16, &address) >= LEAST_ADDRESS_DIGITS &&
+            (c != '{' || jd_take(&rest, "}"))) {
+            out -= out > copy && out[-1] == ' ' && jd_is_blank(jd_peek(rest));
+            text = rest;
+        } else if (text.at++ < quote || !jd_is_blank(c)) {
+            *out++ = c;
+        } else if (out[-1] != ' ') {
+            *out++ = ' ';
+        }
+    }
+    if (copy)
+        *out = 0;
+    return copy;
+}
+
+/* "{runtime_call NAME}", "{oop(DESCRIPTION)}" or just "{KIND}". */
+static void read_relocation(struct jd_log *log, struct jd_slice text, struct jd_slice whole)
+{
+    struct jd_arena *arena = &log->method->arena;
+    struct jd_slice kind = {text.at + 1, text.end - 1}, rest = kind, symbol = {text.at, text.at};
+    if (jd_take(&rest, "runtime_call")) {
+        kind.end = rest.at;
+        symbol = rest;
+    } else if (jd_size(rest) && rest.end[-1] == ')' && jd_take_through(&rest, "(", &kind)) {
+        symbol = (struct jd_slice){rest.at, rest.end - 1};
+    }
+    if (jd_equals(symbol, "NULL") || jd_equals(symbol, "nullptr"))
+        symbol = jd_slice_of("null");
+    char *word = jd_copy_tidy(arena, kind);
+    for (char *at = word; at && *at; at++)
+        *at = jd_lower(*at);
+    JD_APPEND(arena, log->method->relocations,
+              (struct jd_relocation){log->hotspot.block.address, word,
+                                     is_verbatim(log)           ? jd_copy_slice(arena, whole)
+                                     : jd_size(jd_trim(symbol)) ? copy_stable(arena, symbol)
+                                                                : NULL,
+                                     .anchor = JD_STARTS_IN});
+}
+
+/* An oop map, a bytecode and the frames that follow it make one note. */
+static struct jd_note *debug_note(struct jd_log *log, bool is_start)
+{
+    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jitdis_method *method = log->method;
+    if (is_start || !block->is_in_debug_info) {
+        block->is_in_debug_info =
+            JD_PUSH(&method->arena, method->notes,
+                    (struct jd_note){block->address, .anchor = JD_ENDS_IN, .kind = JD_NOTE_SOURCE});
+        block->outermost = NULL;
+    }
+    return block->is_in_debug_info ? last_note(method) : NULL;
+}
+
+/* "(reexecute) Demo::sum@30 (line 6)" */
+static void add_frame(struct jd_log *log, struct jd_note *note, struct jd_slice text)
+{
+    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jd_frame *frame = jd_arena_alloc(&log->method->arena, sizeof *frame);
+    if (!frame)
+        return;
+    jd_take(&text, "(reexecute)");
+    const char *at = memrchr(text.at, '@', jd_size(text));
+    struct jd_slice rest = {at ? at + 1 : text.end, text.end};
+    int64_t bytecode_index = -1, line = 0;
+    if (jd_take_decimal(&rest, &bytecode_index) && jd_take(&rest, "(line"))
+        jd_take_decimal(&rest, &line);
+    text.end = at ? at : text.end;
+    *frame = (struct jd_frame){.function = jd_copy_slice(&log->method->arena, jd_trim(text)),
+                               .line = (uint32_t)JD_MAX(line, 0),
+                               .bytecode_index = (int32_t)bytecode_index};
+    *(block->outermost ? &block->outermost->caller : &note->frame) = frame;
+    block->outermost = frame;
+}
+
+static const char *join(struct jd_arena *arena, const char *first, const char *separator,
+                        const char *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    char *both = jd_arena_alloc(arena, strlen(first) + strlen(separator) + strlen(second) + 1);
+    if (both)
+        stpcpy(stpcpy(stpcpy(both, first), separator), second);
+    return both;
+}
+
+/* "iaload {reexecute=1 rethrow=0 return_oop=0}" becomes "iaload, reexecute". */
+static const char *describe_bytecode(struct jd_arena *arena, struct jd_slice text)
+{
+    struct jd_slice flags = text, name;
+    if (!jd_take_through(&flags, "{reexecute", &text))
+        return jd_copy_tidy(arena, text);
+    flags.at = text.end + 1;
+    const char *description = jd_copy_tidy(arena, text);
+    while (jd_take_through(&flags, "=", &name))
+        if (jd_peek(jd_take_word(&flags)) == '1')
+            description = join(arena, description, ", ", jd_copy_tidy(arena, name));
+    return description;
+}
+
+static bool read_debug_info(struct jd_log *log, struct jd_slice text, struct jd_slice whole)
+{
+    struct jd_arena *arena = &log->method->arena;
+    char first = jd_peek(text);
+    bool is_map = first != '-' && first != '*' &&
+                  (jd_starts_with(text, "ImmutableOopMap") || jd_starts_with(text, "OopMap"));
+    if (!is_map && first != '-' && first != '*')
+        return false;
+    struct jd_note *note = debug_note(log, is_map);
+    if (!note)
+        return true;
+    if (is_map)
+        note->kind = JD_NOTE_STACK_MAP;
+    text.at += !is_map;
+    if (first == '-' && !is_verbatim(log))
+        add_frame(log, note, text);
+    else if (note->text && strlen(note->text) > LONGEST_COMMENT)
+        log->hotspot.block.is_in_debug_info = false;
+    else if (is_verbatim(log))
+        note->text = join(arena, note->text, "\n", jd_copy_slice(arena, whole));
+    else if (is_map)
+        note->text = jd_copy_tidy(arena, text);
+    else
+        note->text = join(arena, describe_bytecode(arena, text), "; ", note->text);
+    return true;
+}
+
+static void read_comment(struct jd_log *log, struct jd_slice whole)
+{
+    struct jitdis_method *method = log->method;
+    struct jd_slice text = jd_trim((struct jd_slice){whole.at + 1, whole.end}), rest = text;
+    if (!jd_size(text) || read_debug_info(log, text, whole))
+        return;
+    log->hotspot.block.is_in_debug_info = false;
+    if (*text.at == '{' && text.end[-1] == '}') {
+        read_relocation(log, text, whole);
+        return;
+    }
+    uint64_t handler;
+    if (jd_take(&rest, "implicit exception: dispatches to") && jd_take_address(&rest, 16, &handler))
+        JD_APPEND(&method->arena, method->entries, (struct jd_entry){handler});
+    /* Two semicolons start a remark on the code that follows. */
+    bool is_above = jd_take(&text, ";");
+    JD_APPEND(
+        &method->arena, method->notes,
+        (struct jd_note){is_above && log->hotspot.row.piece_count ? 0 : log->hotspot.block.address,
+                         is_verbatim(log) ? jd_copy_slice(&method->arena, whole)
+                                          : jd_copy_tidy(&method->arena, text),
+                         .kind = is_above ? JD_NOTE_COMMENT : JD_NOTE_OPERAND});
+}
+
+/* Where text starts that looks like the other thread's that tore the last row, or NULL. */
+static const char *find_intruder(const struct jd_hotspot *hotspot, struct jd_slice text)
+{
+    const char *known = hotspot->intruder;
+    for (; *known && jd_size(text) >= sizeof hotspot->intruder; text.at++) {
+        size_t i = 0;
+        while (i < sizeof hotspot->intruder &&
+               (text.at[i] == known[i] || (jd_is_digit(text.at[i]) && jd_is_digit(known[i]))))
+            i++;
+        if (i == sizeof hotspot->intruder)
+            return text.at;
+    }
+    return NULL;
+}
+
+/* A comment with braces is not over until they close: a Java string may hold line ends. */
+static bool is_unfinished(struct jd_slice text)
+{
+    return jd_size(text) && text.end[-1] != '}' && jd_size(text) < LONGEST_COMMENT &&
+           memchr(text.at, '{', jd_size(text));
+}
+
+static void add_to_comment(struct jd_log *log, struct jd_slice text)
+{
+    struct jd_hotspot *hotspot = &log->hotspot;
+    const char *intruder = find_intruder(hotspot, text);
+    if (intruder) {
+        jd_hotspot_keep_foreign(log, (struct jd_slice){intruder, text.end});
+        text.end = intruder;
+    }
+    hotspot->block.is_comment_torn = intruder;
+    jd_buffer_add_slice(&hotspot->comment, text);
+}
+
+void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text)
+{
+    if (!wants_comments(log))
+        return;
+    jd_hotspot_end_comment(log);
+    struct jd_slice trimmed = jd_trim(text);
+    if (log->hotspot.intruder[0] || is_unfinished(trimmed))
+        add_to_comment(log, text);
+    else
+        read_comment(log, trimmed);
+}
+
+bool jd_hotspot_continue_comment(struct jd_log *log, struct jd_slice line)
+{
+    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_slice comment = jd_trim(jd_buffer_slice(&hotspot->comment));
+    if (!jd_size(comment) || (!hotspot->block.is_comment_torn && !is_unfinished(comment)))
+        return false;
+    if (!hotspot->block.is_comment_torn)
+        jd_buffer_add(&hotspot->comment, "\n", 1);
+    add_to_comment(log, (struct jd_slice){log->text.body.at, line.end});
+    return true;
+}
+
+void jd_hotspot_end_comment(struct jd_log *log)
+{
+    struct jd_buffer *comment = &log->hotspot.comment;
+    if (comment->size)
+        read_comment(log, jd_trim(jd_buffer_slice(comment)));
+    comment->size = 0;
+}
+
+/* A call still leads to the JVM's resolver, and only its bytecode says which method is meant. */
+void jd_hotspot_name_callees(struct jitdis_method *method)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < method->relocations.count; i++) {
+        struct jd_relocation *call = &method->relocations.at[i];
+        if (call->symbol || !call->kind ||
+            (!strstr(call->kind, "static_call") && !strstr(call->kind, "virtual_call")))
+            continue;
+        const struct jd_note *notes = method->notes.at;
+        while (next < method->notes.count &&
+               (notes[next].address < call->address || notes[next].kind != JD_NOTE_STACK_MAP))
+            next++;
+        if (next == method->notes.count || notes[next].address - call->address >= LONGEST_CALL ||
+            !notes[next].text)
+            continue;
+        struct jd_slice text = jd_slice_of(notes[next].text);
+        if (!jd_starts_with(jd_take_word(&text), "invoke"))
+            continue;
+        text.end = text.at + strcspn(text.at, ",;");
+        if (jd_size(jd_trim(text)) && !jd_contains(text, "OopMap"))
+            call->symbol = jd_copy_tidy(&method->arena, text);
+    }
+}

@@ -1,0 +1,132 @@
+#include "read/hotspot_row.h"
+
+enum {
+    GROUP_SIZE = 2,
+    USUAL_UNIT = 4,
+    MOST_STEPS = 4096,
+};
+
+struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_row_piece *piece)
+{
+    uint64_t blanks = 0, bars = 0;
+    size_t count = 0;
+    const char *at = text.at;
+    while (at < text.end) {
+        int byte = text.end - at >= 2 ? jd_hex_pair(at) : -1;
+        if (byte >= 0 && count < most) {
+            piece->bytes[count++] = (uint8_t)byte;
+            at++;
+        } else if (*at == ' ' || *at == '\t') {
+            blanks |= (uint64_t)1 << count;
+        } else if (*at == '|') {
+            bars |= (uint64_t)1 << count;
+        } else {
+            break;
+        }
+        at++;
+    }
+    piece->count = piece->taken = (uint8_t)count;
+    piece->is_whole_line = at == text.end;
+    piece->blanks = blanks;
+    piece->bars = bars;
+    return (struct jd_slice){at, text.end};
+}
+
+/* A bar that follows bytes is the JVM's, and so is all before it. */
+static size_t sure_count(const struct jd_row_piece *piece)
+{
+    return 63 - (size_t)__builtin_clzll(piece->bars | 1);
+}
+
+size_t jd_sure_row_start(const struct jd_row *row)
+{
+    return row->piece_count ? sure_count(&row->pieces[0]) : 0;
+}
+
+bool jd_is_regular_piece(const struct jd_row_piece *piece, size_t count)
+{
+    uint64_t inside = (((uint64_t)1 << count) - 1) & ~(uint64_t)1;
+    return ((piece->blanks | piece->bars) & inside) == (0x5555555555555555U & inside);
+}
+
+struct search {
+    struct jd_row *row;
+    size_t least, most;
+    size_t unit; /* bars come after a multiple of this */
+    uint8_t bytes[JD_LONGEST_ROW], taken[JD_MOST_ROW_PIECES];
+    unsigned best_cost, steps;
+};
+
+static void consider(struct search *search, size_t size, unsigned cost)
+{
+    struct jd_row *row = search->row;
+    if (cost < search->best_cost) {
+        search->best_cost = cost;
+        memcpy(row->bytes, search->bytes, size);
+        row->size = size;
+        row->doubtful = 0;
+        for (size_t i = 0; i < row->piece_count; i++)
+            row->pieces[i].taken = search->taken[i];
+    }
+    for (size_t i = 0; i < row->size; i++)
+        if (i >= size || row->bytes[i] != search->bytes[i])
+            row->doubtful |= (uint64_t)1 << i;
+}
+
+/* Each line that holds foreign text costs; more so if that text would look just like a row's end.
+ */
+static unsigned cost_of(const struct jd_row_piece *piece, size_t taken)
+{
+    if (!piece->is_whole_line)
+        return 2;
+    return taken == piece->count ? 0 : 2 + (piece->blanks >> piece->count & 1);
+}
+
+/* Whether byte `index` of a piece may be the row's byte `size`. */
+static bool fits(const struct search *search, const struct jd_row_piece *piece, size_t index,
+                 size_t size, bool follows_bar)
+{
+    bool has_bar = piece->bars >> index & 1, has_blank = piece->blanks >> index & 1;
+    if (size >= search->most || (has_bar && size % search->unit))
+        return false;
+    if (search->unit == USUAL_UNIT && size && size % USUAL_UNIT == 0 && !has_bar && !follows_bar)
+        return false;
+    /* The blanks that start a line do not survive pasting. */
+    return index == 0 || (has_bar || has_blank) == (size % GROUP_SIZE == 0);
+}
+
+static void explore(struct search *search, size_t index, size_t size, bool follows_bar,
+                    unsigned cost)
+{
+    if (cost > search->best_cost || ++search->steps > MOST_STEPS)
+        return;
+    if (index == search->row->piece_count) {
+        if (size >= search->least)
+            consider(search, size, cost);
+        return;
+    }
+    const struct jd_row_piece *piece = &search->row->pieces[index];
+    size_t fitting = 0;
+    while (fitting < piece->count &&
+           fits(search, piece, fitting, size + fitting, follows_bar && !fitting))
+        fitting++;
+    for (size_t taken = fitting + 1; taken-- > sure_count(piece);) {
+        memcpy(search->bytes + size, piece->bytes, taken);
+        search->taken[index] = (uint8_t)taken;
+        explore(search, index + 1, size + taken,
+                (piece->bars >> taken & 1) || (follows_bar && !taken),
+                cost + cost_of(piece, taken));
+    }
+}
+
+bool jd_mend_row(struct jd_row *row, size_t least, size_t most)
+{
+    for (size_t unit = USUAL_UNIT; unit >= GROUP_SIZE; unit /= 2) {
+        struct search search = {row, least, JD_MIN(most, (size_t)JD_LONGEST_ROW), unit,
+                                .best_cost = UINT32_MAX};
+        explore(&search, 0, 0, false, 0);
+        if (search.best_cost != UINT32_MAX)
+            return search.steps <= MOST_STEPS;
+    }
+    return false;
+}
