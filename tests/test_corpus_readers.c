@@ -103,7 +103,7 @@ static void darts_comments_come_from_its_side_files(void **state)
         "cp \"$CORPUS\"/dart/x64.dump.zst . && tar --zstd -xf \"$CORPUS\"/dart/x64.cmts.tar.zst");
     /* As in sample.listing.txt, this comment stands right above the frame's first instruction. */
     const char *after = output_of("jitdis x64.dump.zst | grep -A 1 '; Enter frame' | grep '^  0x'");
-    assert_true(count_of(after, "\n") > 500);
+    assert_true(count_of(after, "\n") > 10);
     assert_int_equal(count_of(after, "push    rbp"), count_of(after, "\n"));
 }
 

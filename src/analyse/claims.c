@@ -38,9 +38,10 @@ void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
     /* An idiom's first instruction claims itself. If the claim was expected, flow has overruled it.
      */
     uint32_t own = data.source == position ? analysis->marks[position] & JD_MARK_SIZE : 0;
-    if (data.size > own && !(analysis->marks[position + own] & JD_MARK_DATA) &&
-        jd_holds_code(analysis, position + own, data.size - own))
-        tracer->is_late = tracer->is_contested = true;
+    if (data.size > own && jd_holds_code(analysis, position + own, data.size - own)) {
+        tracer->is_contested = true;
+        tracer->is_late |= !(analysis->marks[position + data.size - 1] & JD_MARK_DATA);
+    }
     mark_data(tracer, position, data.size);
     for (uint32_t at = position; is_firm && at < position + data.size; at++)
         tracer->firm[at / 64] |= (uint64_t)1 << at % 64;

@@ -197,6 +197,13 @@ bool jd_claim_unreached(struct jd_tracer *tracer, uint32_t position)
     uint32_t hole = follows_data ? JD_MIN(-offset & (unit - 1), room) : 0;
     if (zeros == room && follows_data && marks[room] & JD_MARK_DATA)
         hole = room;
+    if (!hole && zeros >= unit && unit > 1) { /* on some ISAs, zeros are no instruction */
+        struct jd_insn insn;
+        jd_decode_at(analysis, position, &insn);
+        hole = insn.facts.flow == JD_FLOW_INVALID ? unit : 0;
+        if (hole && claim_pointer(tracer, bytes, address, room))
+            return true;
+    }
     if (!hole)
         return claim_pointer(tracer, bytes, address, room);
     jd_claim(tracer, inferred(address, hole, JD_NOWHERE), false);

@@ -106,9 +106,10 @@ static bool follows_call(const struct jd_analysis *analysis, uint32_t position, 
 
 static bool may_override(struct jd_tracer *tracer, uint32_t position, struct jd_lead lead)
 {
-    tracer->is_contested |= !jd_is_firm(tracer, position);
-    return lead.is_reached && !jd_is_firm(tracer, position) &&
-           !follows_call(tracer->analysis, position, lead.position);
+    bool overrides = lead.is_reached && !jd_is_firm(tracer, position) &&
+                     !follows_call(tracer->analysis, position, lead.position);
+    tracer->is_contested |= overrides;
+    return overrides;
 }
 
 JD_HOT void add_transfer(struct jd_tracer *tracer, uint32_t from, uint32_t to,
@@ -221,6 +222,8 @@ static void run(struct jd_tracer *tracer, struct jd_lead lead)
             position = run_fast(tracer, span, position, reached, JD_BY_WORD);
 
         uint8_t mark = marks[position];
+        if ((mark ^ isa) & JD_MARK_OTHER_ISA)
+            jd_add_gap(tracer, position);
         if ((mark ^ isa) & (JD_MARK_SIZE | JD_MARK_OTHER_ISA) ||
             (mark & JD_MARK_DATA && !may_override(tracer, position, lead)))
             return;

@@ -86,6 +86,11 @@ void jd_symbols_set_fallback(struct jd_symbols *symbols, struct jd_symbols *fall
     symbols->fallback = jd_symbols_retain(fallback);
 }
 
+const struct jd_symbols *jd_symbols_fallback(const struct jd_symbols *symbols)
+{
+    return symbols->fallback;
+}
+
 void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t end, uint64_t shift)
 {
     symbols->copy_start = start;

@@ -51,6 +51,9 @@ struct jd_found {
  * starts nearest, then the one added last. `symbols` may be NULL. */
 struct jd_found jd_symbols_find(const struct jd_symbols *symbols, uint64_t address, uint64_t time);
 
+/* NULL if it has none. */
+const struct jd_symbols *jd_symbols_fallback(const struct jd_symbols *symbols);
+
 /* The table's own symbols, sorted by address. */
 const struct jd_symbol *jd_symbols_all(const struct jd_symbols *symbols, size_t *count);
 

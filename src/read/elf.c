@@ -1,4 +1,6 @@
-/* ELF objects, libraries and programs: every executable section, a function at a time. */
+/* ELF objects, libraries, programs and archives: every executable section, a function at a time.
+ * Known gap: the members of an archive are shown without source lines. */
+#include <ar.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
@@ -6,6 +8,8 @@
 #include "read/elf_functions.h"
 
 struct elf_reader {
+    Elf *archive; /* NULL for a single file */
+    Elf_Cmd next_member;
     struct jd_elf_file file;
     enum jitdis_arch arch;
     size_t next_section;
@@ -17,7 +21,9 @@ struct elf_reader {
 static bool recognise(struct jd_input *input)
 {
     const uint8_t *bytes;
-    return jd_input_peek(input, SELFMAG, &bytes) >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+    size_t size = jd_input_peek(input, SARMAG, &bytes);
+    return (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0) ||
+           (size >= SARMAG && memcmp(bytes, ARMAG, SARMAG) == 0);
 }
 
 static void read_section_headers(struct jd_elf_file *file)
@@ -58,10 +64,7 @@ static enum jitdis_status read_headers(struct jd_elf_file *file, struct jd_readi
                                        struct jitdis_error *error)
 {
     const char *name = reading->input.name;
-    struct stat status;
-    uint64_t file_size = file->size = fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
-    elf_version(EV_CURRENT);
-    file->elf = elf_begin(file->fd, ELF_C_READ, NULL);
+    uint64_t file_size = file->size;
     if (!file->elf || !gelf_getehdr(file->elf, &file->header))
         return jd_fail(error, JITDIS_BAD_INPUT, "%s: the ELF header is cut off or damaged", name);
 
@@ -102,18 +105,11 @@ static enum jitdis_arch arch_of(const GElf_Ehdr *header)
     return is_32_bit_kin || big_endian != jd_arch(arch)->big_endian ? JITDIS_ARCH_UNKNOWN : arch;
 }
 
-static enum jitdis_status open_elf(void *state, struct jd_reading *reading,
-                                   struct jitdis_error *error)
+static enum jitdis_status open_file(struct elf_reader *reader, struct jd_reading *reading,
+                                    struct jitdis_error *error)
 {
-    struct elf_reader *reader = state;
     struct jd_elf_file *file = &reader->file;
-    if (!recognise(&reading->input))
-        return jd_fail(error, JITDIS_BAD_INPUT, "%s: not an ELF file: the magic number is missing",
-                       reading->input.name);
-    enum jitdis_status status = jd_input_make_plain_file(&reading->input, error);
-    file->fd = reading->input.fd;
-    if (status == JITDIS_OK)
-        status = read_headers(file, reading, error);
+    enum jitdis_status status = read_headers(file, reading, error);
     if (status != JITDIS_OK)
         return status;
 
@@ -127,9 +123,58 @@ static enum jitdis_status open_elf(void *state, struct jd_reading *reading,
             file->header.e_machine);
     jd_elf_read_symbols(file);
     jd_elf_read_relocations(file);
-    if (!reading->options->skip_notes)
+    if (!reading->options->skip_notes && !reader->archive)
         file->lines = jd_elf_lines_open(file);
     return file->arena.failed ? jd_no_memory(error) : JITDIS_OK;
+}
+
+static void close_file(struct elf_reader *reader)
+{
+    jd_symbols_release(reader->symbols);
+    jd_elf_lines_close(reader->file.lines);
+    elf_end(reader->file.elf);
+    jd_arena_deinit(&reader->file.arena);
+    *reader = (struct elf_reader){reader->archive, reader->next_member, {.fd = reader->file.fd}};
+}
+
+static enum jitdis_status open_next_member(struct elf_reader *reader, struct jd_reading *reading,
+                                           struct jitdis_error *error)
+{
+    close_file(reader);
+    struct jd_elf_file *file = &reader->file;
+    file->elf = elf_begin(file->fd, reader->next_member, reader->archive);
+    const Elf_Arhdr *member = file->elf ? elf_getarhdr(file->elf) : NULL;
+    bool is_elf = member && elf_kind(file->elf) == ELF_K_ELF;
+    file->start = is_elf ? (uint64_t)elf_getbase(file->elf) : 0;
+    file->size = is_elf ? (uint64_t)member->ar_size : 0;
+    reader->next_member = file->elf ? elf_next(file->elf) : ELF_C_NULL;
+    return is_elf ? open_file(reader, reading, error) : JITDIS_OK;
+}
+
+static enum jitdis_status open_elf(void *state, struct jd_reading *reading,
+                                   struct jitdis_error *error)
+{
+    struct elf_reader *reader = state;
+    if (!recognise(&reading->input))
+        return jd_fail(error, JITDIS_BAD_INPUT, "%s: not an ELF file: the magic number is missing",
+                       reading->input.name);
+    enum jitdis_status status = jd_input_make_plain_file(&reading->input, error);
+    if (status != JITDIS_OK)
+        return status;
+
+    struct stat file_status;
+    reader->file.fd = reading->input.fd;
+    reader->file.size =
+        fstat(reader->file.fd, &file_status) == 0 ? (uint64_t)file_status.st_size : 0;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(reader->file.fd, ELF_C_READ, NULL);
+    if (elf_kind(elf) == ELF_K_AR) {
+        reader->archive = elf;
+        reader->next_member = ELF_C_READ;
+        return JITDIS_OK;
+    }
+    reader->file.elf = elf;
+    return open_file(reader, reading, error);
 }
 
 static void add_names(struct jd_symbols *symbols, const struct jd_elf_section *section)
@@ -166,8 +211,8 @@ static bool enter_section(struct elf_reader *reader, const struct jd_elf_section
         add_names(reader->symbols, &file->sections[i]);
         if (header->sh_type == SHT_PROGBITS && header->sh_size && header->sh_size <= file->size &&
             (header->sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) == SHF_ALLOC)
-            jd_symbols_add_content(reader->symbols, header->sh_addr, file->fd, header->sh_offset,
-                                   header->sh_size);
+            jd_symbols_add_content(reader->symbols, header->sh_addr, file->fd,
+                                   file->start + header->sh_offset, header->sh_size);
     }
     jd_symbols_set_fallback(reader->symbols, maps);
     return jd_symbols_seal(reader->symbols);
@@ -177,32 +222,31 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
                                       struct jitdis_error *error, struct jitdis_method **out)
 {
     struct elf_reader *reader = state;
-    while (!*out) {
+    enum jitdis_status status = JITDIS_OK;
+    while (!*out && status == JITDIS_OK) {
         const struct jd_elf_section *section = reader->cut.section;
         if (section && reader->cut.address - section->header.sh_addr < section->header.sh_size) {
-            enum jitdis_status status =
-                jd_elf_cut_method(&reader->file, &reader->cut, reading, error, out);
-            if (status != JITDIS_OK)
-                return status;
-        } else if (reader->next_section == reader->file.section_count) {
-            return JITDIS_OK;
-        } else {
+            status = jd_elf_cut_method(&reader->file, &reader->cut, reading, error, out);
+        } else if (reader->next_section < reader->file.section_count) {
             section = &reader->file.sections[reader->next_section++];
             if (jd_elf_is_code(section) && !enter_section(reader, section, reading->maps))
-                return jd_no_memory(error);
+                status = jd_no_memory(error);
+        } else if (reader->next_member != ELF_C_NULL) {
+            status = open_next_member(reader, reading, error);
+        } else {
+            break;
         }
     }
-    (*out)->symbols = jd_symbols_retain(reader->symbols);
-    return JITDIS_OK;
+    if (*out)
+        (*out)->symbols = jd_symbols_retain(reader->symbols);
+    return status;
 }
 
 static void close_elf(void *state)
 {
     struct elf_reader *reader = state;
-    jd_symbols_release(reader->symbols);
-    jd_elf_lines_close(reader->file.lines);
-    elf_end(reader->file.elf);
-    jd_arena_deinit(&reader->file.arena);
+    close_file(reader);
+    elf_end(reader->archive);
 }
 
 const struct jd_format jd_elf_format = {

@@ -24,12 +24,20 @@ struct jd_elf_symbol {
     bool is_thumb;
 };
 
+struct jd_elf_section;
+
+struct jd_elf_relocation {
+    struct jd_relocation model;
+    const struct jd_elf_section *section; /* of its symbol; may be NULL */
+    uint64_t content_address;
+};
+
 struct jd_elf_section {
     Elf_Scn *handle; /* NULL for a segment that stands in for lost section headers */
     GElf_Shdr header;
     const char *name;
-    JD_VEC(struct jd_elf_symbol) symbols;     /* by address, the best name first */
-    JD_VEC(struct jd_relocation) relocations; /* by address */
+    JD_VEC(struct jd_elf_symbol) symbols;         /* by address, the best name first */
+    JD_VEC(struct jd_elf_relocation) relocations; /* by address */
 };
 
 struct jd_elf_lines;
@@ -37,7 +45,7 @@ struct jd_elf_lines;
 struct jd_elf_file {
     struct jd_arena arena;
     int fd;
-    uint64_t size;
+    uint64_t start, size; /* in `fd`, which may be an archive */
     Elf *elf;
     GElf_Ehdr header;
     struct jd_elf_section *sections; /* by ELF's index */
@@ -71,6 +79,9 @@ bool jd_elf_entry(const struct jd_elf_file *file, const struct jd_elf_table *tab
 void jd_elf_read_symbols(struct jd_elf_file *file);
 void jd_elf_read_relocations(struct jd_elf_file *file);
 void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section);
+
+/* Gives `method`, whose code is in `section`, the relocations that lie in it. */
+void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_section *section);
 
 /* NULL if the file has no usable line table. */
 struct jd_elf_lines *jd_elf_lines_open(struct jd_elf_file *file);

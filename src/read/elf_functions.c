@@ -46,7 +46,7 @@ static struct extent measure(const struct jd_elf_cut *cut)
 static bool read_bytes(const struct jd_elf_file *file, const struct jd_elf_section *section,
                        uint64_t address, void *to, size_t size)
 {
-    uint64_t offset = section->header.sh_offset + (address - section->header.sh_addr);
+    uint64_t offset = file->start + section->header.sh_offset + (address - section->header.sh_addr);
     return pread(file->fd, to, size, (off_t)offset) == (ssize_t)size;
 }
 
@@ -160,20 +160,6 @@ static void pass_symbols(struct jd_elf_cut *cut, const struct extent *extent,
         add_region(method, cut, since, extent->end);
 }
 
-static void add_relocations(struct jitdis_method *method, const struct jd_elf_section *section,
-                            const struct extent *extent)
-{
-    for (size_t i = JD_LOWER_BOUND(section->relocations, extent->start);
-         i < section->relocations.count && section->relocations.at[i].address < extent->end; i++) {
-        struct jd_relocation relocation = section->relocations.at[i];
-        relocation.symbol = keep(method, relocation.symbol);
-        if (relocation.content)
-            relocation.content =
-                jd_arena_copy(&method->arena, relocation.content, relocation.content_size);
-        JD_APPEND(&method->arena, method->relocations, relocation);
-    }
-}
-
 /* A method is wanted under any of its names. */
 static bool is_wanted(struct jd_reading *reading, const struct jd_elf_section *section,
                       const struct extent *extent, const char *name)
@@ -228,7 +214,7 @@ enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut
     if (gap_size)
         jd_method_add_segment(method, JD_SEGMENT_PADDING, extent.end, gap, gap_size);
     pass_symbols(cut, &extent, method);
-    add_relocations(method, section, &extent);
+    jd_elf_add_relocations(method, section);
     jd_elf_add_lines(file, section, method);
     return JITDIS_OK;
 }

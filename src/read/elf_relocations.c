@@ -74,9 +74,8 @@ static void add_content(struct jd_relocation *relocation, const struct jd_elf_en
     relocation->content_size = relocation->content ? (uint32_t)size : 0;
 }
 
-static void add_code_relocation(struct jd_elf_file *file, struct jd_elf_section *code,
-                                const GElf_Rela *raw, bool has_addend,
-                                const struct jd_elf_entry *entry)
+static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code,
+                           const GElf_Rela *raw, bool has_addend, const struct jd_elf_entry *entry)
 {
     unsigned machine = file->header.e_machine;
     uint64_t type = GELF_R_TYPE(raw->r_info);
@@ -97,8 +96,8 @@ static void add_code_relocation(struct jd_elf_file *file, struct jd_elf_section 
     if (machine == EM_ARM && GELF_ST_TYPE(entry->symbol.st_info) == STT_FUNC)
         relocation.target &= ~(uint64_t)1;
 
-    if (entry->section) {
-        uint64_t place = relocation.target + (relocation.counts_from_end ? X86_FIELD_SIZE : 0);
+    uint64_t place = relocation.target + (relocation.counts_from_end ? X86_FIELD_SIZE : 0);
+    if (entry->section && jd_elf_is_code(code)) {
         add_content(&relocation, entry, place);
         /* Assemblers refer to a local name through its section. */
         size_t at = JD_LOWER_BOUND(entry->section->symbols, place);
@@ -110,7 +109,8 @@ static void add_code_relocation(struct jd_elf_file *file, struct jd_elf_section 
             relocation.addend = (int64_t)(relocation.target - place);
         }
     }
-    JD_APPEND(&file->arena, code->relocations, relocation);
+    JD_APPEND(&file->arena, code->relocations,
+              (struct jd_elf_relocation){relocation, entry->section, place});
 }
 
 /* A PLT has a header, then an entry for each of its slots in the GOT, in their order. */
@@ -199,7 +199,7 @@ static void read_static(struct jd_elf_file *file, const struct jd_elf_section *s
     struct jd_elf_entry entry;
     for (size_t i = 0; next_relocation(section, data, i, &raw); i++)
         if (jd_elf_entry(file, &table, GELF_R_SYM(raw.r_info), &entry) && *entry.name)
-            add_code_relocation(file, code, &raw, section->header.sh_type == SHT_RELA, &entry);
+            add_relocation(file, code, &raw, section->header.sh_type == SHT_RELA, &entry);
     JD_SORT(&file->arena, code->relocations);
 }
 
@@ -213,7 +213,50 @@ void jd_elf_read_relocations(struct jd_elf_file *file)
         if (file->header.e_type != ET_REL && section->header.sh_flags & SHF_ALLOC)
             read_dynamic(file, section);
         else if (file->header.e_type == ET_REL && subject < file->section_count &&
-                 jd_elf_is_code(&file->sections[subject]))
+                 (file->sections[subject].header.sh_flags & (SHF_ALLOC | SHF_WRITE)) == SHF_ALLOC &&
+                 strcmp(file->sections[subject].name, ".eh_frame") != 0)
             read_static(file, section, &file->sections[subject]);
+    }
+}
+
+/* A constant that has relocations of its own, such as a jump table, is only zeros so far. So that
+ * it can be compared, each is filled in with a stand-in: its offset in the method, or a hash. */
+static void fill_in_content(struct jitdis_method *method, const struct jd_elf_section *code,
+                            const struct jd_elf_relocation *user, uint8_t *content)
+{
+    const struct jd_elf_section *section = user->section;
+    uint64_t start = user->content_address, size = user->model.content_size;
+    for (size_t i = JD_LOWER_BOUND(section->relocations, start);
+         i < section->relocations.count && section->relocations.at[i].model.address - start < size;
+         i++) {
+        const struct jd_elf_relocation *inner = &section->relocations.at[i];
+        uint64_t offset = inner->model.address - start,
+                 value = inner->model.target - jitdis_method_address(method);
+        if (inner->section != code) {
+            value = (uint64_t)inner->model.addend;
+            for (const char *at = inner->model.symbol; *at; at++)
+                value = (value ^ (uint8_t)*at) * 0x100000001b3;
+        }
+        for (uint64_t n = 0; n < 4 && offset + n < size; n++)
+            content[offset + n] = (uint8_t)(31 * content[offset + n] + (value >> 8 * n));
+    }
+}
+
+void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_section *section)
+{
+    uint64_t start = jitdis_method_address(method), size = jitdis_method_size(method);
+    for (size_t i = JD_LOWER_BOUND(section->relocations, start);
+         i < section->relocations.count && section->relocations.at[i].model.address - start < size;
+         i++) {
+        struct jd_relocation relocation = section->relocations.at[i].model;
+        relocation.symbol =
+            jd_arena_copy(&method->arena, relocation.symbol, strlen(relocation.symbol));
+        uint8_t *content = relocation.content ? jd_arena_copy(&method->arena, relocation.content,
+                                                              relocation.content_size)
+                                              : NULL;
+        if (content)
+            fill_in_content(method, section, &section->relocations.at[i], content);
+        relocation.content = content;
+        JD_APPEND(&method->arena, method->relocations, relocation);
     }
 }

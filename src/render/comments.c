@@ -7,6 +7,7 @@
 
 enum {
     LONGEST_STRING = 60,
+    EVERYDAY_EXPONENT = 64,
     /* Below this an integer is far more likely a number than an address. */
     LEAST_ADDRESS = 0x10000,
 };
@@ -162,7 +163,13 @@ static void add_content(struct parts *parts, const struct jd_item *item,
         jd_write_escaped(output, escape, text, JD_MIN(strcspn(text, "\n"), (size_t)LONGEST_STRING));
         jd_write_text(output, escape, strcspn(text, "\n") > LONGEST_STRING ? "...\"" : "\"");
     } else if (size == 4 || size == 8) {
+        /* Its bits in any case, and what they are as a float if that is of everyday size. */
+        uint64_t bits =
+            jd_load(text, size, jd_arch(parts->commenter->analysis->method->arch)->big_endian);
+        uint64_t exponent = size == 4 ? jd_bits(bits, 23, 8) - 127 : jd_bits(bits, 52, 11) - 1023;
         add_value(parts, relocation->content, size, JD_INTEGER);
+        if (exponent + EVERYDAY_EXPONENT <= 2 * (uint64_t)EVERYDAY_EXPONENT)
+            add_value(parts, relocation->content, size, size == 4 ? JD_FLOAT : JD_DOUBLE);
     }
 }
 

@@ -134,8 +134,10 @@ static char *put_bytes(const struct listing *listing, char *out, const struct jd
 static size_t take_padding(struct jd_walk *walk, const struct jd_item *item)
 {
     size_t count = 1, size = item->size;
-    uint8_t mark = item->mark & (JD_MARK_SIZE | JD_MARK_OTHER_ISA);
-    while ((count + 1) * size <= walk->span_end - item->position &&
+    uint8_t mark = item->mark & (JD_MARK_SIZE | JD_MARK_DATA | JD_MARK_OTHER_ISA);
+    size_t room = item->data ? item->data->address + item->data->size - item->address
+                             : walk->span_end - item->position;
+    while ((count + 1) * size <= room &&
            (walk->marks[item->position + count * size] & ~JD_MARK_REACHED) == mark &&
            item->address + (count + 1) * size <= walk->remark_address &&
            memcmp(item->bytes, item->bytes + count * size, size) == 0)
@@ -222,8 +224,9 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
         out = jd_put(out, JD_COLOR_OFF);
 
     char *end = jd_put_item(out, analysis, &item);
-    bool joins =
-        item.insn.facts.flags & JD_IS_FILLER && !listing->rendering->options->linear && !marked;
+    bool is_filler = item.data ? !item.data->is_typed && !jd_load(item.bytes, item.size, false)
+                               : item.insn.facts.flags & JD_IS_FILLER;
+    bool joins = is_filler && !listing->rendering->options->linear && !marked;
     finish_line(listing, &item, out, end, joins ? take_padding(walk, &item) : 1);
 }
 
