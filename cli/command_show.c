@@ -15,13 +15,15 @@ const struct cli_command cli_show_command = {
         "A folder means the files in it; no FILE, or -, means standard input.\n"
         "\n"
         "  node --perf-prof app.js && jitdis jit-*.dump -m '*myFunction*'\n"
+        "  jitdis hs_err_pid1234.log\n"
+        "  echo '55 48 89 e5 c3' | jitdis --arch x86-64\n"
         "  jitdis --input-format raw --arch aarch64 --base 0x4000 code.bin\n"
         "\n"
         "Exit status: 0 success, perhaps with warnings; 1 no code found or matched;\n"
         "2 wrong usage or unreadable input.\n",
     .option_groups =
         CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_LISTING_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_HCF,
     .reads_standard_input = true,
     .run = run,
 };

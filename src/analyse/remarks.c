@@ -1,4 +1,5 @@
 /* Putting what the producer said, and what was inferred, at the items that it is about. */
+#include "analyse/hotspot.h"
 #include "analyse/tracer.h"
 #include "base/sort.h"
 
@@ -12,36 +13,90 @@ const struct jd_relocation *jd_pending_relocation(const struct jitdis_method *me
                                                                                      : NULL;
 }
 
-/* A relocation needs a field that holds a reference, and debug information is mostly for calls. */
-static int likelihood(const struct jd_facts *facts, enum jd_anchor anchor)
+/* Where the instructions start that start in a range, or else end in it. Returns how many. */
+static size_t find_candidates(const struct jd_analysis *analysis, uint64_t address, uint32_t size,
+                              enum jd_anchor anchor, uint32_t starts[JD_MAX_INSN_SIZE])
 {
-    if (anchor == JD_ENDS_IN)
-        return facts->flow == JD_FLOW_CALL ? 2 : 1;
-    return facts->displacement.size >= 4 || facts->immediate.size >= 4 ? 2 : 1;
-}
-
-/* The address of the instruction that a range means; the range's own if no instruction fits. */
-static uint64_t place(const struct jd_analysis *analysis, uint64_t address, uint32_t size,
-                      enum jd_anchor anchor)
-{
-    uint64_t best = address;
-    int best_likelihood = 0;
+    size_t count = 0;
     for (uint32_t i = 0; anchor != JD_AT && i < JD_MIN(size, JD_MAX_INSN_SIZE); i++) {
         uint32_t position = jd_position_of(analysis, address + i);
+        if (position == JD_NOWHERE)
+            break;
         uint32_t start =
-            position == JD_NOWHERE ? position : jd_instruction_holding(analysis, position);
-        if (start == JD_NOWHERE ||
-            position != (anchor == JD_ENDS_IN ? start + (analysis->marks[start] & JD_MARK_SIZE) - 1
-                                              : start))
-            continue;
+            anchor == JD_STARTS_IN ? position : jd_instruction_holding(analysis, position);
+        uint32_t length = start == JD_NOWHERE ? 0 : analysis->marks[start] & JD_MARK_SIZE;
+        if (length && (anchor == JD_STARTS_IN || position == start + length - 1))
+            starts[count++] = start;
+    }
+    return count;
+}
+
+/* A relocation needs a field that holds a reference, unless it marks a poll. */
+static uint64_t place_relocation(const struct jd_analysis *analysis,
+                                 const struct jd_relocation *relocation)
+{
+    uint32_t starts[JD_MAX_INSN_SIZE];
+    size_t count = find_candidates(analysis, relocation->address, relocation->size,
+                                   relocation->anchor, starts);
+    /* A section that starts without a relocation has an empty one. */
+    bool is_first = count > 1 && relocation->kind && strcmp(relocation->kind, "no_reloc") == 0;
+    for (size_t i = 0; count > 1 && !is_first && i < count; i++) {
         struct jd_insn insn;
-        uint64_t candidate = jd_decode_at(analysis, start, &insn);
-        if (likelihood(&insn.facts, anchor) > best_likelihood) {
-            best_likelihood = likelihood(&insn.facts, anchor);
-            best = candidate;
+        uint64_t address = jd_decode_at(analysis, starts[i], &insn);
+        if (jd_is_poll_relocation(relocation)
+                ? jd_is_x86_poll(&insn)
+                : insn.facts.displacement.size >= 4 || insn.facts.immediate.size >= 4)
+            return address;
+    }
+    return count ? jd_address_of(analysis, starts[0]) : relocation->address;
+}
+
+/* How sure it is that the JVM may stop the thread at the instruction that starts at `position`. */
+static int trap_likelihood(const struct jd_analysis *analysis, uint32_t position)
+{
+    const struct jitdis_method *method = analysis->method;
+    if (position >= analysis->size || !(analysis->marks[position] & JD_MARK_SIZE))
+        return 0;
+    struct jd_insn insn;
+    uint64_t address = jd_decode_at(analysis, position, &insn);
+    for (size_t i = JD_LOWER_BOUND(method->relocations, address - JD_MIN(address, 3));
+         i < method->relocations.count && method->relocations.at[i].address <= address; i++)
+        if (jd_is_poll_relocation(&method->relocations.at[i]) &&
+            place_relocation(analysis, &method->relocations.at[i]) == address)
+            return 3;
+    if (!jd_arch_is_x86(method->arch))
+        return insn.facts.flow != JD_FLOW_CALL;
+    char text[JD_TEXT_ROOM + 1];
+    *jd_insn_text(analysis->decoders[0], &insn, text) = 0;
+    return (strpbrk(text, "[(") && strncmp(text, "lea", 3) != 0 &&
+            !(insn.facts.flags & JD_IS_FILLER)) ||
+           strstr(text, "div");
+}
+
+/* Debug information is keyed to an address: where a call returns to, or where an instruction starts
+ * that may trap, such as a poll. The JVM prints both with the instruction that ends there. */
+static uint64_t place_note(const struct jd_analysis *analysis, const struct jd_note *note)
+{
+    uint32_t starts[JD_MAX_INSN_SIZE];
+    size_t count = find_candidates(analysis, note->address, note->size, note->anchor, starts);
+    if (!count)
+        return note->address;
+    uint32_t best = starts[0];
+    bool has_map = note->kind == JD_NOTE_STACK_MAP;
+    int best_likelihood = 0;
+    for (size_t i = 0; note->anchor == JD_ENDS_IN && (count > 1 || has_map) && i < count; i++) {
+        struct jd_insn insn;
+        uint64_t address = jd_decode_at(analysis, starts[i], &insn);
+        if (insn.facts.flow == JD_FLOW_CALL)
+            return address;
+        uint32_t next = starts[i] + insn.facts.size;
+        int likelihood = has_map ? trap_likelihood(analysis, next) : 0;
+        if (likelihood > best_likelihood && (likelihood > 1 || jd_falls_through(&insn.facts))) {
+            best_likelihood = likelihood;
+            best = next;
         }
     }
-    return best;
+    return jd_address_of(analysis, best);
 }
 
 /* A label amid the parts means that other flow, with other values, gets to the last. */
@@ -79,15 +134,15 @@ void jd_place_remarks(struct jd_tracer *tracer)
     for (size_t i = 0; i < method->relocations.count; i++) {
         const struct jd_relocation *relocation = &method->relocations.at[i];
         JD_APPEND(arena, analysis->remarks,
-                  (struct jd_remark){
-                      place(analysis, relocation->address, relocation->size, relocation->anchor),
-                      JD_REMARK_RELOCATION, .relocation = relocation});
+                  (struct jd_remark){place_relocation(analysis, relocation), JD_REMARK_RELOCATION,
+                                     .relocation = relocation});
     }
     for (size_t i = 0; i < method->notes.count; i++) {
         const struct jd_note *note = &method->notes.at[i];
         JD_APPEND(arena, analysis->remarks,
-                  (struct jd_remark){place(analysis, note->address, note->size, note->anchor),
-                                     JD_REMARK_NOTE, .note = note});
+                  (struct jd_remark){place_note(analysis, note), JD_REMARK_NOTE, .note = note});
     }
+    if (method->runtime == JD_RUNTIME_HOTSPOT && !tracer->options->linear)
+        jd_name_hotspot_idioms(analysis, arena);
     JD_SORT(arena, analysis->remarks);
 }

@@ -72,8 +72,8 @@ static void separate_foreign_text(struct jd_log *log)
         size_t size = jd_size(rest), line_end = log->style.has_crlf + 1U;
         if (size >= line_end && (*rest.at == '\r' || *rest.at == '\n'))
             rest.at += line_end;
-        else if (size >= sizeof log->hotspot.intruder)
-            memcpy(log->hotspot.intruder, rest.at, sizeof log->hotspot.intruder);
+        else
+            jd_hotspot_note_intruder(&log->hotspot, rest);
         memmove(foreign->at + offset, rest.at, jd_size(rest));
         foreign->size = offset + jd_size(rest);
     }
@@ -285,11 +285,11 @@ static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
         jd_hotspot_keep_foreign(log, rest);
         return JD_LINE_TAKEN;
     }
-    if (jd_hotspot_read_label(log, line) || jd_hotspot_continue_comment(log, line))
+    if (jd_hotspot_read_label(log, line))
         return JD_LINE_TAKEN;
     if (jd_log_starts_anew(log) || ++block->foreign_lines > MOST_FOREIGN_LINES)
         return JD_LINE_AFTER_BLOCK;
-    if (!block->is_wanted)
+    if (!block->is_wanted || jd_hotspot_continue_comment(log, line))
         return JD_LINE_TAKEN;
 
     /* Another thread may have begun a line that it has yet to end. */
@@ -371,10 +371,12 @@ static void finish(struct jd_log *log)
         jd_hotspot_end_comment(log);
         end_code(log);
     }
-    if (hotspot->code.size) {
+    /* Of a stub shorter than a unit, x86 prints nothing. */
+    if (hotspot->code.size ||
+        (hotspot->block.is_closed && hotspot->block.has_code && hotspot->block.is_wanted)) {
         unsigned possible = hotspot->possible_arches;
         method->segments.at[0].bytes =
-            jd_arena_copy(&method->arena, hotspot->code.at, hotspot->code.size);
+            jd_arena_copy(&method->arena, jd_buffer_slice(&hotspot->code).at, hotspot->code.size);
         method->segments.at[0].size = hotspot->code.size;
         method->runtime = JD_RUNTIME_HOTSPOT;
         method->is_fragment = hotspot->header.end

@@ -258,6 +258,17 @@ static void read_comment(struct jd_log *log, struct jd_slice whole)
                          .kind = is_above ? JD_NOTE_COMMENT : JD_NOTE_OPERAND});
 }
 
+void jd_hotspot_note_intruder(struct jd_hotspot *hotspot, struct jd_slice text)
+{
+    size_t telling = 0; /* mere digits would be found in any address */
+    if (jd_size(text) < sizeof hotspot->intruder)
+        return;
+    for (size_t i = 0; i < sizeof hotspot->intruder; i++)
+        telling += !jd_hex_digits[(uint8_t)text.at[i]] && !strchr(" |", text.at[i]);
+    if (telling >= 2)
+        memcpy(hotspot->intruder, text.at, sizeof hotspot->intruder);
+}
+
 /* Where text starts that looks like the other thread's that tore the last row, or NULL. */
 static const char *find_intruder(const struct jd_hotspot *hotspot, struct jd_slice text)
 {
@@ -283,7 +294,8 @@ static bool is_unfinished(struct jd_slice text)
 static void add_to_comment(struct jd_log *log, struct jd_slice text)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
-    const char *intruder = find_intruder(hotspot, text);
+    bool is_closed = jd_size(jd_trim(text)) && jd_trim(text).end[-1] == '}';
+    const char *intruder = is_closed ? NULL : find_intruder(hotspot, text);
     if (intruder) {
         jd_hotspot_keep_foreign(log, (struct jd_slice){intruder, text.end});
         text.end = intruder;

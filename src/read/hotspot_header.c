@@ -127,6 +127,16 @@ void jd_hotspot_read_stub_title(struct jd_log *log)
     header->end = end;
 }
 
+/* "argument handler #0 for: static java.lang.System.registerNatives()V (fingerprint = 29, ...)" */
+void jd_hotspot_read_handler_title(struct jd_log *log)
+{
+    struct jd_hotspot_header *header = &log->hotspot.header;
+    struct jd_slice rest = log->text.whole, name = rest;
+    jd_take_through(&rest, "(fingerprint", &name);
+    jd_hotspot_forget_header(header);
+    header->name = jd_copy_slice(&header->arena, name);
+}
+
 /* Only now, at the block's first line, is the prefix of the lines known. */
 static struct jd_slice stub_name(const struct jd_log *log, const char *title)
 {
@@ -230,6 +240,12 @@ void jd_hotspot_apply_header(struct jd_log *log, uint64_t address)
     /* A crash file has headers with no code after them. */
     if (header->end && (address < header->start || address >= header->end))
         jd_hotspot_forget_header(header);
+    if (!header->name && log->report.name && log->report.crash.method_start == address) {
+        header->name = log->report.name;
+        header->signature = log->report.signature;
+        header->tier = log->report.tier;
+        header->is_method = true;
+    }
     const char *name = !header->name       ? jd_arena_printf(arena, "code at 0x%" PRIx64, address)
                        : header->is_method ? jd_copy_slice(arena, jd_slice_of(header->name))
                                            : jd_copy_tidy(arena, stub_name(log, header->name));

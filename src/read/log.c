@@ -16,6 +16,7 @@ enum marker {
     PHASE = FIRST_WEAK_MARKER,
     IDENTITY,
     RANGE,
+    HANDLER_TITLE,
     ADDRESS,
     SIGNAL,
     JAVA_VM,
@@ -47,6 +48,7 @@ static const char *const markers[MARKER_COUNT] = {
     [PHASE] = "begin_cfg",
     [IDENTITY] = "# {method}",
     [RANGE] = "[0x",
+    [HANDLER_TITLE] = "argument handler #",
     [ADDRESS] = "0x",
     [SIGNAL] = ") at pc=",
     [JAVA_VM] = "# Java VM:",
@@ -151,6 +153,9 @@ static void read_hint(struct jd_log *log, enum marker marker, struct jd_slice li
         break;
     case RANGE:
         jd_hotspot_read_stub_title(log);
+        break;
+    case HANDLER_TITLE:
+        jd_hotspot_read_handler_title(log);
         break;
     case SIGNAL:
         jd_report_read_signal(log);

@@ -116,6 +116,7 @@ unsigned jd_arches_of_address(unsigned digits);
 void jd_hotspot_forget_header(struct jd_hotspot_header *header);
 void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest);
 void jd_hotspot_read_stub_title(struct jd_log *log);
+void jd_hotspot_read_handler_title(struct jd_log *log);
 void jd_hotspot_read_identity(struct jd_log *log, struct jd_slice rest);
 /* A range, or a row of the constant pool; false for any other line. */
 bool jd_hotspot_read_header_line(struct jd_log *log);
@@ -137,6 +138,8 @@ bool jd_hotspot_read_label(struct jd_log *log, struct jd_slice line);
 bool jd_hotspot_continue_comment(struct jd_log *log, struct jd_slice line);
 void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text);
 void jd_hotspot_end_comment(struct jd_log *log);
+/* Remembers how foreign text began, to know it again in a comment. */
+void jd_hotspot_note_intruder(struct jd_hotspot *hotspot, struct jd_slice text);
 void jd_hotspot_name_callees(struct jitdis_method *method);
 
 /* hcf.c */

@@ -109,6 +109,22 @@ static void write_items(const struct jd_rendering *rendering)
     }
 }
 
+/* The bytes that the input lacks, which "code" has zeros for. */
+static void write_gaps(struct jd_output *output, const struct jitdis_method *method)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < method->regions.count; i++) {
+        const struct jd_region *region = &method->regions.at[i];
+        if (region->kind != JD_REGION_MISSING)
+            continue;
+        write_address_field(
+            output, has_any ? ",{\"address\":" : ",\"gaps\":[{\"address\":", region->address);
+        jd_printf(output, ",\"size\":%" PRIu64 "}", region->size);
+        has_any = true;
+    }
+    jd_puts(output, has_any ? "]" : "");
+}
+
 void jd_write_json_listing(const struct jd_rendering *rendering)
 {
     const struct jitdis_method *method = rendering->analysis->method;
@@ -116,7 +132,11 @@ void jd_write_json_listing(const struct jd_rendering *rendering)
     write_identity(output, method);
     jd_puts(output, ",\"code\":\"");
     jd_write_hex_bytes(output, jitdis_method_code(method), jitdis_method_size(method));
-    jd_puts(output, "\",\"items\":[");
+    jd_puts(output, "\"");
+    write_gaps(output, method);
+    if (method->crash)
+        jd_write_json_crash(rendering);
+    jd_puts(output, ",\"items\":[");
     write_items(rendering);
     jd_puts(output, "]}\n");
 }

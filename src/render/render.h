@@ -18,6 +18,7 @@ struct jd_rendering {
     const struct jd_analysis *analysis;
     const uint64_t
         *marked; /* a text listing points "=>" at the item that holds this; may be NULL */
+    struct jd_decoder *plain_decoder; /* for a crash: Intel syntax, and no padding */
 };
 
 /* "name  tier  arch  address  size", without the line end. */
@@ -31,5 +32,14 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
 
 void jd_write_json_summary(struct jd_output *output, const struct jitdis_method *method);
 void jd_write_json_listing(const struct jd_rendering *rendering);
+
+/* For a method that has a crash: the answer, then the instructions around the pc. */
+void jd_write_crash_report(const struct jd_rendering *rendering);
+/* The "crash" member of its object, after a comma. */
+void jd_write_json_crash(const struct jd_rendering *rendering);
+
+void jd_write_hcf(const struct jd_rendering *rendering);
+/* For a method that was read for a copier: the lines that HotSpot prints with a plug-in. */
+void jd_write_hotspot_listing(const struct jd_rendering *rendering);
 
 #endif
