@@ -1,0 +1,1 @@
+target_link_libraries(test_hsdis_command PRIVATE hsdis_interface)
