@@ -155,7 +155,12 @@ static void every_target_starts_an_instruction(void **state)
 {
     static const struct row rows[] = {
         {"bytes that nothing reaches do not derail what follows", "x86-64",
-         "jmp a; .byte 0x48, 0xb8, 1; a: push rbp; ret", "(bad) 0x48|(bad) 0x01|L1:|push rbp"},
+         "jmp a; .byte 0x48, 0xb8, 1; a: push rbp; ret", "(bad) 0x48, 0xb8, 0x01|L1:|push rbp"},
+        {"an instruction that the end cuts off is one item", "x86-64", "nop; .byte 0xe9, 0x90",
+         "nop|(bad) 0xe9, 0x90"},
+        {"a table of pointers that nothing here loads", "x86-64",
+         "ret; .p2align 3, 0; .quad 0x55ec871e4bf0, 0x55ec87289d50; push rbp",
+         ".quad 0x000055ec871e4bf0|.quad 0x000055ec87289d50|push rbp"},
         {"glibc jumps over a lock", "x86-64", "je x+1; x: lock inc dword ptr [rdi]; ret",
          "je L1|lock\nL1:|inc dword"},
         {"a backward branch into an instruction", "x86-64", "x: mov eax, 0x90909090; jne x+1; ret",

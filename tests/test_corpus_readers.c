@@ -97,6 +97,20 @@ static void node_20s_calls_to_remapped_builtins_are_named(void **state)
         "Builtin:BaselineOutOfLinePrologue");
 }
 
+/* There is no listing to compare with, but code in other records branches into these. */
+static void beam_data_is_found_and_hides_no_branch_target(void **state)
+{
+    static const char *const files[] = {"beam/x64-small.dump", "beam/a64-small.dump"};
+    for (size_t i = 0; i < JD_COUNT(files); i++) {
+        output_of("jitdis \"$CORPUS\"/%s > all", files[i]);
+        output_of("awk '$2 ~ /^\\./ { print $1 }' all | sort > data && "
+                  "awk '/^[a-z]/ { skip = /codeFooter/ } !skip && $2 ~ /^(b|bl|call|jmp)$/ { print "
+                  "$3 }' all | sort > targets");
+        assert_string_equal(output_of("comm -12 data targets"), "");
+        assert_true(count_of(output_of("cat data"), "\n") > 1000);
+    }
+}
+
 static void darts_comments_come_from_its_side_files(void **state)
 {
     output_of(
@@ -133,6 +147,7 @@ CORPUS_TEST_MAIN(TEST(every_jitdump_has_its_methods_and_bytes),
                  TEST(every_xla_object_has_its_instructions_and_relocations),
                  TEST(what_the_runtimes_get_wrong_is_put_right_or_named),
                  TEST(node_20s_calls_to_remapped_builtins_are_named),
+                 TEST(beam_data_is_found_and_hides_no_branch_target),
                  TEST(darts_comments_come_from_its_side_files),
                  TEST(the_output_does_not_depend_on_threads_or_on_the_way_in),
                  TEST(colours_change_nothing_else))

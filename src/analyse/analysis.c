@@ -4,6 +4,7 @@
 
 enum {
     MOST_PASSES = 4,
+    MOST_MISSING_IN_ONE = 64,
     MOST_LINKED_SIZE = 1 << 20,
     MARK_SLACK = 16, /* marks are read a word at a time */
 };
@@ -80,7 +81,7 @@ static void import_region(struct jd_tracer *tracer, const struct jd_region *regi
         jd_add_lead(tracer, region->address, (struct jd_lead){.source = JD_NOWHERE});
         return;
     }
-    if (tracer->options->linear)
+    if (tracer->options->linear && region->kind != JD_REGION_MISSING)
         return;
 
     struct jd_data data = {.address = region->address,
@@ -88,6 +89,15 @@ static void import_region(struct jd_tracer *tracer, const struct jd_region *regi
                            .entry_size = region->entry_size,
                            .is_typed = region->entry_size > 0,
                            .source = JD_NOWHERE};
+    if (region->kind == JD_REGION_MISSING) {
+        data = (struct jd_data){.kind = JD_DATA_MISSING, .is_typed = true, .source = JD_NOWHERE};
+        for (uint32_t done = 0; done < size; done += data.size) {
+            data.address = region->address + done;
+            data.size = data.entry_size = (uint8_t)JD_MIN(size - done, MOST_MISSING_IN_ONE);
+            jd_claim(tracer, data, true);
+        }
+        return;
+    }
     if (region->kind == JD_REGION_DATA || !region->entry_size) {
         jd_claim(tracer, data, true);
         return;

@@ -33,6 +33,7 @@ enum jd_data_kind {
     JD_DATA_KEYED_CASE, /* a 32-bit key, then such an entry */
     JD_DATA_CASE_INDEX, /* picks an entry of another table */
     JD_DATA_BYTES,      /* no value: `what` says why they are there */
+    JD_DATA_MISSING,    /* the input lacks them */
 };
 
 /* A run of entries of one type. */

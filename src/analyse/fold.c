@@ -86,6 +86,16 @@ static bool extend(struct chain *chain, uint32_t position, uint64_t address,
     return true;
 }
 
+/* Most numbers are complete in one instruction, and a glance at the next few shows that. */
+static bool may_go_on(const struct jd_isa *isa, const uint8_t *bytes, size_t left)
+{
+    bool may = !isa->continuation.mask;
+    for (size_t at = 4; at <= 4 * (size_t)(PATIENCE_FOR_NUMBER + 1) && at + 4 <= left; at += 4)
+        may |= jd_matches(jd_load(bytes + at, 4, false), isa->continuation.mask,
+                          isa->continuation.value);
+    return may;
+}
+
 void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_insn first,
                       bool is_reached)
 {
@@ -94,6 +104,9 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
     const struct jd_decoder *decoder =
         analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
     uint64_t start = span->address + (position - span->position);
+    if (!first.facts.reference &&
+        !may_go_on(decoder->isa, first.bytes, span->position + span->size - position))
+        return;
     struct jd_effect effect = decoder->isa->effect(first.bytes, &first.facts, start);
     if (effect.to >= JD_NO_REGISTER || first.it_state)
         return;

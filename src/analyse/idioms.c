@@ -1,5 +1,6 @@
 /* Data that no load points at, but that a runtime's habits give away. */
 #include "analyse/tracer.h"
+#include "base/sort.h"
 #include "model/symbols.h"
 
 enum {
@@ -141,6 +142,48 @@ static void claim_patch_site(struct jd_tracer *tracer, uint32_t position,
                                      .text = "copy of a patched instruction"});
 }
 
+/* HotSpot retires a method by laying a jump over its first instruction: a stack bang, which ends in
+ * a negative offset, or a subtraction from rsp, which ends in zeros. */
+static void claim_retired_entry(struct jd_tracer *tracer, uint32_t position,
+                                const struct jd_insn *insn)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    const struct jitdis_method *method = analysis->method;
+    uint64_t address = jd_address_of(analysis, position);
+    size_t entry = JD_LOWER_BOUND(method->entries, address);
+    const uint8_t *tail = jd_method_bytes_at(method, address + insn->facts.size, 2);
+    bool is_entry = address == jitdis_method_address(method) ||
+                    (entry < method->entries.count && method->entries.at[entry].address == address);
+    if (!tail || !is_entry || jd_span_at(analysis, jd_insn_target(insn)) ||
+        (jd_load(tail, 2, false) && jd_load(tail, 2, false) < 0xfff0))
+        return;
+    jd_claim(tracer,
+             described(inferred(address + insn->facts.size, 2, position), JD_DATA_BYTES,
+                       "rest of the instruction under the jump that retired the method"),
+             false);
+}
+
+/* Where a word has a fixed size and nothing runs into it, one that does not decode is data if it
+ * is a filler, or the lower half of a 64-bit value. */
+static bool claim_undecodable(struct jd_tracer *tracer, uint32_t position,
+                              const struct jd_insn *insn, bool is_reached)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    uint64_t address = jd_address_of(analysis, position),
+             bits = jd_load(insn->bytes, insn->facts.size, false);
+    if (is_reached &&
+        !jd_follows_call(analysis, position, jd_span_of(analysis, position)->position))
+        return false;
+    const uint8_t *pair = jd_method_bytes_at(analysis->method, address, 8);
+    bool is_filler =
+        !bits || (analysis->method->runtime == JD_RUNTIME_HOTSPOT && bits == UINT32_MAX);
+    if (!is_filler && (analysis->method->arch != JITDIS_ARCH_AARCH64 || address % 8 || !pair ||
+                       jd_load(pair, 8, false) >> 48 || analysis->marks[position + 4]))
+        return false;
+    jd_claim(tracer, inferred(address, is_filler ? insn->facts.size : 8, position), false);
+    return true;
+}
+
 bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *insn,
                     bool is_reached)
 {
@@ -150,8 +193,12 @@ bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd
     if (!decoder->split) {
         if (insn->bytes[0] == 0xe9)
             claim_patch_site(tracer, position, insn, is_reached);
+        if (insn->bytes[0] == 0xe9 && analysis->method->runtime == JD_RUNTIME_HOTSPOT)
+            claim_retired_entry(tracer, position, insn);
         return false;
     }
+    if (insn->facts.flow == JD_FLOW_INVALID)
+        return claim_undecodable(tracer, position, insn, is_reached);
     for (size_t i = 0; insn->facts.size == 4 && i < JD_COUNT(markers); i++)
         if (markers[i].arch == decoder->arch &&
             jd_matches(jd_load(insn->bytes, 4, false), markers[i].mask, markers[i].value))
@@ -159,23 +206,31 @@ bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd
     return false;
 }
 
-/* An aligned word that holds an address in this method, or that of a known one, is no accident. */
-static bool claim_pointer(struct jd_tracer *tracer, const uint8_t *bytes, uint64_t address,
-                          uint32_t room)
+/* An aligned word is no accident if it holds an address in this method or in a known one, or if it
+ * and its neighbour point into the same few megabytes. */
+static bool is_pointer(const struct jd_analysis *analysis, uint64_t address, uint32_t room)
 {
-    const struct jd_analysis *analysis = tracer->analysis;
     const struct jitdis_method *method = analysis->method;
     const struct jd_arch *arch = jd_arch(method->arch);
-    if (room < arch->pointer_size || address % 4)
-        return false;
-    uint64_t value = jd_load(bytes, arch->pointer_size, arch->big_endian);
+    size_t size = arch->pointer_size;
+    const uint8_t *bytes =
+        room >= size && address % 4 == 0 ? jd_method_bytes_at(method, address, size) : NULL;
+    uint64_t value = bytes ? jd_load(bytes, size, arch->big_endian) : 0;
     if (value < LEAST_ADDRESS || value >> 48)
         return false;
-    if (!jd_span_at(analysis, value) &&
-        (value <= UINT32_MAX || !jd_symbols_find(method->symbols, value, method->time).symbol))
+    if (jd_span_at(analysis, value))
+        return true;
+    if (value <= UINT32_MAX)
         return false;
-    jd_claim_literal(tracer, JD_NOWHERE, address, arch->pointer_size, JD_INTEGER);
-    return true;
+
+    uint32_t before = jd_position_of(analysis, address - size);
+    const uint8_t *neighbour = before != JD_NOWHERE && analysis->marks[before] & JD_MARK_DATA
+                                   ? jd_method_bytes_at(method, address - size, size)
+                                   : NULL;
+    return (neighbour && (jd_load(neighbour, size, arch->big_endian) ^ value) >> 24 == 0) ||
+           (room >= 2 * size &&
+            (jd_load(bytes + size, size, arch->big_endian) ^ value) >> 24 == 0) ||
+           jd_symbols_find(method->symbols, value, method->time).symbol;
 }
 
 bool jd_claim_unreached(struct jd_tracer *tracer, uint32_t position)
@@ -197,15 +252,15 @@ bool jd_claim_unreached(struct jd_tracer *tracer, uint32_t position)
     uint32_t hole = follows_data ? JD_MIN(-offset & (unit - 1), room) : 0;
     if (zeros == room && follows_data && marks[room] & JD_MARK_DATA)
         hole = room;
-    if (!hole && zeros >= unit && unit > 1) { /* on some ISAs, zeros are no instruction */
-        struct jd_insn insn;
-        jd_decode_at(analysis, position, &insn);
-        hole = insn.facts.flow == JD_FLOW_INVALID ? unit : 0;
-        if (hole && claim_pointer(tracer, bytes, address, room))
-            return true;
-    }
-    if (!hole)
-        return claim_pointer(tracer, bytes, address, room);
-    jd_claim(tracer, inferred(address, hole, JD_NOWHERE), false);
-    return true;
+    uint32_t alignment = (uint32_t)(-address % 8);
+    if (!hole && unit == 1 && alignment && zeros >= alignment &&
+        is_pointer(analysis, address + alignment, room - alignment))
+        hole = alignment;
+
+    if (hole)
+        jd_claim(tracer, inferred(address, hole, JD_NOWHERE), false);
+    else if (is_pointer(analysis, address, room))
+        jd_claim_literal(tracer, JD_NOWHERE, address, jd_arch(analysis->method->arch)->pointer_size,
+                         JD_INTEGER);
+    return *marks & JD_MARK_DATA;
 }

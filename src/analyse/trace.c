@@ -1,6 +1,10 @@
 /* Following flow, and sweeping what it does not reach. */
 #include "analyse/tracer.h"
 
+enum {
+    LONGEST_PADDING = 32 /* instructions */
+};
+
 /* Marks that end a run, or that an instruction must not run over. */
 #define OCCUPIED (JD_MARK_SIZE | JD_MARK_DATA)
 #define EVERY_BYTE(mark) (0x0101010101010101U * (mark))
@@ -90,12 +94,13 @@ static unsigned size_to_keep(struct jd_tracer *tracer, uint32_t position, struct
     return free;
 }
 
-/* Only padding may lie between a call that does not return and the pool after it. */
-static bool follows_call(const struct jd_analysis *analysis, uint32_t position, uint32_t start)
+bool jd_follows_call(const struct jd_analysis *analysis, uint32_t position, uint32_t start)
 {
-    while (position > start) {
+    for (int count = 0; position > start && count < LONGEST_PADDING; count++) {
         struct jd_insn insn;
         position = jd_instruction_holding(analysis, position - 1);
+        if (position == JD_NOWHERE)
+            return false;
         jd_decode_at(analysis, position, &insn);
         if (!(insn.facts.flags & JD_IS_FILLER) &&
             jd_load(insn.bytes, JD_MIN(insn.facts.size, 8), false))
@@ -107,7 +112,7 @@ static bool follows_call(const struct jd_analysis *analysis, uint32_t position, 
 static bool may_override(struct jd_tracer *tracer, uint32_t position, struct jd_lead lead)
 {
     bool overrides = lead.is_reached && !jd_is_firm(tracer, position) &&
-                     !follows_call(tracer->analysis, position, lead.position);
+                     !jd_follows_call(tracer->analysis, position, lead.position);
     tracer->is_contested |= overrides;
     return overrides;
 }

@@ -45,6 +45,8 @@ void jd_trace(struct jd_tracer *tracer);
  * in the method's code. */
 uint32_t jd_add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead lead);
 void jd_add_gap(struct jd_tracer *tracer, uint32_t position);
+/* Whether only padding lies between a call and `position`, looking back as far as `start`. */
+bool jd_follows_call(const struct jd_analysis *analysis, uint32_t position, uint32_t start);
 
 /* claims.c */
 /* Claims what `data` covers, if that is within the method. */

@@ -285,6 +285,7 @@ const struct jd_isa jd_aarch64_isa = {
     .split = split,
     .describe = describe,
     .effect = effect,
+    .continuation = {0x7f800000, 0x72800000}, /* movk */
     .common = common,
     .common_count = JD_COUNT(common),
 };

@@ -245,6 +245,7 @@ const struct jd_isa jd_arm_isa = {
     .split = split,
     .describe = describe,
     .effect = effect,
+    .continuation = {0x0ff00000, 0x03400000}, /* movt */
     .common = common,
     .common_count = JD_COUNT(common),
 };

@@ -26,6 +26,9 @@ struct jd_isa {
     struct jd_effect (*effect)(const uint8_t *bytes, const struct jd_facts *facts,
                                uint64_t address);
 
+    /* If set, the only 32-bit instruction that builds on a plain number. */
+    struct jd_pattern continuation;
+
     /* What compiled code mostly consists of, to tell this ISA from the others. */
     const struct jd_pattern *common;
     size_t common_count;

@@ -149,7 +149,8 @@ struct jd_x86_reading jd_x86_read(struct jd_llvm *llvm, bool is_64_bit, const ui
     size_t prefixes = jd_x86_prefix_count(is_64_bit, bytes, left);
     size_t size = jd_llvm_decode(llvm, bytes, JD_MAX_INSN_SIZE, 0, text), joined = 0;
     if (!size || size > left)
-        return (struct jd_x86_reading){.facts = {.size = 1, .flow = JD_FLOW_INVALID}};
+        return (struct jd_x86_reading){
+            .facts = {.size = size ? (uint8_t)left : 1, .flow = JD_FLOW_INVALID}};
 
     while (size <= prefixes) {
         char rest[JD_MAX_TEXT_SIZE];

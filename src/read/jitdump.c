@@ -6,6 +6,7 @@
 #include "base/arch.h"
 #include "base/sort.h"
 #include "model/symbols.h"
+#include "read/beam.h"
 #include "read/demangle.h"
 #include "read/jitdump_debug.h"
 #include "read/jitdump_records.h"
@@ -272,7 +273,11 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
          i < dump->moves.count && dump->moves.at[i].index == load.index; i++)
         JD_APPEND(&method->arena, method->moves, dump->moves.at[i].to);
     jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
-    take_debug_records(dump, load.address, method->arena.failed ? NULL : method);
+    if (method->arena.failed)
+        return jd_no_memory(error);
+    if (!dump->is_v8_or_dart)
+        jd_mark_beam_data(method);
+    take_debug_records(dump, load.address, method);
     return JITDIS_OK;
 }
 

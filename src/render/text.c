@@ -122,7 +122,7 @@ static void write_segment_heading(const struct listing *listing, const struct jd
 static char *put_bytes(const struct listing *listing, char *out, const struct jd_item *item)
 {
     char *start = out;
-    for (size_t i = 0; i < item->size; i++)
+    for (size_t i = 0; i < item->size && !(item->data && item->data->kind == JD_DATA_MISSING); i++)
         out = jd_put(jd_put_hex_digits(out, item->bytes[i], 2), " ");
     do
         *out++ = ' ';
@@ -224,8 +224,9 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
         out = jd_put(out, JD_COLOR_OFF);
 
     char *end = jd_put_item(out, analysis, &item);
-    bool is_filler = item.data ? !item.data->is_typed && !jd_load(item.bytes, item.size, false)
-                               : item.insn.facts.flags & JD_IS_FILLER;
+    bool is_filler =
+        item.data ? !item.data->is_typed && (uint32_t)jd_load(item.bytes, item.size, false) + 1 <= 1
+                  : item.insn.facts.flags & JD_IS_FILLER;
     bool joins = is_filler && !listing->rendering->options->linear && !marked;
     finish_line(listing, &item, out, end, joins ? take_padding(walk, &item) : 1);
 }

@@ -100,6 +100,9 @@ char *jd_put_rare_item(char *out, const struct jd_analysis *analysis, struct jd_
     if (!item.data)
         return put_lanes(put_word(out, "(bad)", column), item.bytes, item.size, 1, JD_INTEGER,
                          false);
+    if (item.data->kind == JD_DATA_MISSING)
+        return jd_put(jd_put_decimal(jd_put(out, "(missing: "), item.size),
+                      item.size == 1 ? " byte)" : " bytes)");
     if (item.data->kind != JD_DATA_VALUE && item.data->kind != JD_DATA_BYTES)
         return put_case(out, analysis, &item, big_endian);
 
