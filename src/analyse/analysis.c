@@ -6,18 +6,8 @@ enum {
     MOST_PASSES = 4,
     MOST_MISSING_IN_ONE = 64,
     MOST_LINKED_SIZE = 1 << 20,
-    MARK_SLACK = 16, /* marks are read a word at a time */
+    MARK_SLACK = 16, /* at both ends: marks are read a word at a time */
 };
-
-uint32_t jd_instruction_holding(const struct jd_analysis *analysis, uint32_t position)
-{
-    for (uint32_t back = 0; back <= position && back < JD_MAX_INSN_SIZE; back++) {
-        uint32_t size = analysis->marks[position - back] & JD_MARK_SIZE;
-        if (size)
-            return size > back ? position - back : JD_NOWHERE;
-    }
-    return JD_NOWHERE;
-}
 
 uint64_t jd_decode_at(const struct jd_analysis *analysis, uint32_t position, struct jd_insn *insn)
 {
@@ -127,8 +117,9 @@ static void add_known_leads(struct jd_tracer *tracer)
 static void start_pass(struct jd_tracer *tracer)
 {
     struct jd_analysis *analysis = tracer->analysis;
-    memset(analysis->marks, 0, analysis->size + MARK_SLACK);
+    memset(analysis->marks - MARK_SLACK, 0, analysis->size + 2 * MARK_SLACK);
     memset(tracer->firm, 0, (analysis->size / 64 + 1) * sizeof(uint64_t));
+    memset(analysis->labels.bits, 0, (analysis->size / 64 + 1) * sizeof(uint64_t));
     analysis->folds.count = analysis->remarks.count = analysis->transfers.count = 0;
     analysis->generation = analysis->decoders[0]->cache.generation;
     tracer->leads.count = tracer->next_lead = 0;
@@ -177,6 +168,8 @@ static void start_next_pass(struct jd_tracer *tracer)
 
     start_pass(tracer);
     tracer->is_contested = true;
+    tracer->expected = claims;
+    tracer->expected_count = kept;
     for (size_t i = 0; i < kept; i++)
         jd_mark_claim(tracer, &claims[i]);
     for (size_t i = 0; i < tracer->overlaps.count; i++) {
@@ -210,10 +203,12 @@ static void tell_code_from_data(struct jd_tracer *tracer)
 static bool number_labels(struct jd_tracer *tracer)
 {
     struct jd_analysis *analysis = tracer->analysis;
-    for (size_t i = 0; i < tracer->leads.count; i++)
-        if (tracer->leads.at[i].has_label &&
-            analysis->marks[tracer->leads.at[i].position] & JD_MARK_SIZE)
-            jd_ranked_add(&analysis->labels, tracer->leads.at[i].position);
+    /* A target that never became an instruction has no label. It had to wait as a lead. */
+    for (size_t i = 0; i < tracer->leads.count; i++) {
+        uint32_t position = tracer->leads.at[i].position;
+        if (JD_UNLIKELY(!(analysis->marks[position] & JD_MARK_SIZE)))
+            analysis->labels.bits[position / 64] &= ~((uint64_t)1 << position % 64);
+    }
     jd_ranked_finish(&analysis->labels, analysis->size);
 
     bool leads_backwards = false;
@@ -240,7 +235,8 @@ enum jitdis_status jd_analyse(const struct jitdis_method *method,
     struct jd_tracer tracer = {.analysis = analysis, .options = options, .arena = arena};
     for (size_t i = 0; i < method->relocations.count; i++)
         tracer.has_pending_relocations |= method->relocations.at[i].pending;
-    analysis->marks = jd_arena_alloc(arena, analysis->size + MARK_SLACK);
+    uint8_t *marks = jd_arena_alloc(arena, analysis->size + 2 * MARK_SLACK);
+    analysis->marks = marks ? marks + MARK_SLACK : NULL;
     tracer.firm = jd_arena_alloc(arena, (analysis->size / 64 + 1) * sizeof(uint64_t));
     if (!analysis->marks || !tracer.firm ||
         !jd_ranked_init(&analysis->labels, arena, analysis->size))

@@ -194,7 +194,15 @@ JD_HOT const uint32_t *jd_current_links(const struct jd_analysis *analysis)
 }
 
 /* The start of the instruction that holds `position`, or JD_NOWHERE. */
-uint32_t jd_instruction_holding(const struct jd_analysis *analysis, uint32_t position);
+static inline uint32_t jd_instruction_holding(const struct jd_analysis *analysis, uint32_t position)
+{
+    const uint64_t sizes = 0x0101010101010101 * JD_MARK_SIZE;
+    const uint8_t *mark = analysis->marks + position;
+    uint64_t near = jd_load(mark - 7, 8, false) & sizes, far = jd_load(mark - 15, 8, false) & sizes;
+    uint32_t back =
+        near ? (uint32_t)__builtin_clzll(near) / 8 : 8 + (uint32_t)__builtin_clzll(far | 1) / 8;
+    return (*(mark - back) & JD_MARK_SIZE) > back ? position - back : JD_NOWHERE;
+}
 
 /* Decodes at `position` out of turn, as if no IT block were open. Returns the address. */
 uint64_t jd_decode_at(const struct jd_analysis *analysis, uint32_t position, struct jd_insn *insn);

@@ -2,19 +2,28 @@
 #include "analyse/tracer.h"
 #include "base/sort.h"
 
+/* A mark in each of the next `size` bytes, but 8 at most. */
+static uint64_t spread(uint8_t mark, uint32_t size)
+{
+    return jd_bits(0x0101010101010101U * mark, 0, 8 * JD_MIN(size, 8));
+}
+
 bool jd_holds_code(const struct jd_analysis *analysis, uint32_t position, uint32_t size)
 {
-    uint8_t marks = 0;
-    for (uint32_t i = 0; i < size; i++)
-        marks |= analysis->marks[position + i];
-    return marks & JD_MARK_SIZE || jd_instruction_holding(analysis, position) != JD_NOWHERE;
+    uint64_t starts = 0;
+    for (uint32_t i = 0; i < size; i += 8)
+        starts |=
+            jd_load(analysis->marks + position + i, 8, false) & spread(JD_MARK_SIZE, size - i);
+    return starts || jd_instruction_holding(analysis, position) != JD_NOWHERE;
 }
 
 static void mark_data(struct jd_tracer *tracer, uint32_t position, uint32_t size)
 {
     uint8_t *marks = tracer->analysis->marks;
-    for (uint32_t i = 0; i < size; i++)
-        marks[position + i] |= JD_MARK_DATA;
+    for (uint32_t i = 0; i < size; i += 8) {
+        uint64_t word = jd_load(marks + position + i, 8, false) | spread(JD_MARK_DATA, size - i);
+        memcpy(marks + position + i, &word, sizeof word);
+    }
     if (!(marks[position + size] & (JD_MARK_DATA | JD_MARK_SIZE)))
         jd_add_gap(tracer, position + size);
 }
@@ -43,8 +52,11 @@ void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
         tracer->is_late |= !(analysis->marks[position + data.size - 1] & JD_MARK_DATA);
     }
     mark_data(tracer, position, data.size);
-    for (uint32_t at = position; is_firm && at < position + data.size; at++)
-        tracer->firm[at / 64] |= (uint64_t)1 << at % 64;
+    for (uint32_t at = position, end = position + data.size, count; is_firm && at < end;
+         at += count) {
+        count = JD_MIN(64 - at % 64, end - at);
+        tracer->firm[at / 64] |= jd_bits(UINT64_MAX, 0, count) << at % 64;
+    }
 }
 
 void jd_claim_literal(struct jd_tracer *tracer, uint32_t source, uint64_t address, unsigned size,
@@ -76,29 +88,34 @@ static bool stands(const struct jd_analysis *analysis, const struct jd_data *cla
     return !jd_holds_code(analysis, jd_position_of(analysis, claim->address), claim->size);
 }
 
+static void withdraw(struct jd_tracer *tracer, const struct jd_data *claim)
+{
+    uint8_t *marks = tracer->analysis->marks;
+    uint32_t start = jd_position_of(tracer->analysis, claim->address);
+    for (uint32_t position = start; position < start + claim->size; position++) {
+        if (marks[position] & JD_MARK_DATA &&
+            jd_instruction_holding(tracer->analysis, position) == JD_NOWHERE)
+            jd_add_gap(tracer, position);
+        marks[position] &= (uint8_t)~JD_MARK_DATA;
+    }
+}
+
 void jd_settle_claims(struct jd_tracer *tracer)
 {
-    struct jd_analysis *analysis = tracer->analysis;
-    uint8_t *marks = analysis->marks;
     if (!tracer->is_contested)
         return;
-
     size_t kept = 0;
-    for (size_t i = 0; i < tracer->claims.count; i++)
-        if (stands(analysis, &tracer->claims.at[i]))
+    for (size_t i = 0; i < tracer->claims.count; i++) {
+        if (stands(tracer->analysis, &tracer->claims.at[i]))
             tracer->claims.at[kept++] = tracer->claims.at[i];
+        else
+            withdraw(tracer, &tracer->claims.at[i]);
+    }
     tracer->claims.count = kept;
-
-    for (uint32_t position = 0; position < analysis->size; position++)
-        marks[position] &= (uint8_t)~JD_MARK_DATA;
-    memset(tracer->firm, 0, (analysis->size / 64 + 1) * sizeof(uint64_t));
+    for (size_t i = 0; i < tracer->expected_count; i++)
+        withdraw(tracer, &tracer->expected[i]);
     for (size_t i = 0; i < kept; i++)
         jd_mark_claim(tracer, &tracer->claims.at[i]);
-    for (uint32_t position = 0; position < analysis->size;) {
-        if (!(marks[position] & (JD_MARK_SIZE | JD_MARK_DATA)))
-            jd_add_gap(tracer, position);
-        position += JD_MAX(marks[position] & JD_MARK_SIZE, 1);
-    }
 }
 
 /* Cuts bytes that nothing gives a type into words, as large as their place allows. */

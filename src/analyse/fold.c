@@ -2,8 +2,8 @@
 #include "analyse/tracer.h"
 
 enum {
-    /* How many unrelated instructions may lie between the parts. Compilers hoist a page far. */
-    PATIENCE_FOR_NUMBER = 3,
+    /* Compilers hoist a page far. */
+
     PATIENCE_FOR_ADDRESS = 16,
     LONGEST_FOLD = 32,
     LEAST_ADDRESS = 0x1000,
@@ -86,16 +86,6 @@ static bool extend(struct chain *chain, uint32_t position, uint64_t address,
     return true;
 }
 
-/* Most numbers are complete in one instruction, and a glance at the next few shows that. */
-static bool may_go_on(const struct jd_isa *isa, const uint8_t *bytes, size_t left)
-{
-    bool may = !isa->continuation.mask;
-    for (size_t at = 4; at <= 4 * (size_t)(PATIENCE_FOR_NUMBER + 1) && at + 4 <= left; at += 4)
-        may |= jd_matches(jd_load(bytes + at, 4, false), isa->continuation.mask,
-                          isa->continuation.value);
-    return may;
-}
-
 void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_insn first,
                       bool is_reached)
 {
@@ -105,7 +95,7 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
         analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
     uint64_t start = span->address + (position - span->position);
     if (!first.facts.reference &&
-        !may_go_on(decoder->isa, first.bytes, span->position + span->size - position))
+        !jd_number_may_go_on(decoder->isa, first.bytes, span->position + span->size - position))
         return;
     struct jd_effect effect = decoder->isa->effect(first.bytes, &first.facts, start);
     if (effect.to >= JD_NO_REGISTER || first.it_state)
@@ -119,7 +109,7 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
                           .is_page = first.facts.reference == JD_REFERS_TO_PAGE,
                           .is_reached = is_reached};
 
-    int patience = chain.is_page ? PATIENCE_FOR_ADDRESS : PATIENCE_FOR_NUMBER, idle = 0;
+    int patience = chain.is_page ? PATIENCE_FOR_ADDRESS : JD_PATIENCE_FOR_NUMBER, idle = 0;
     struct jd_insn insn = first;
     for (int count = 0; count < LONGEST_FOLD && idle <= patience; count++) {
         position += insn.facts.size;

@@ -56,7 +56,9 @@ JD_HOT uint32_t add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_l
     if (offset & (unit - 1) && address & (unit - 1))
         return JD_NOWHERE;
     *mark |= JD_MARK_BOUNDARY;
-    JD_APPEND(tracer->arena, tracer->leads, lead);
+    analysis->labels.bits[lead.position / 64] |= (uint64_t)lead.has_label << lead.position % 64;
+    if (!(*mark & JD_MARK_SIZE))
+        JD_APPEND(tracer->arena, tracer->leads, lead);
     return lead.position;
 }
 
@@ -170,6 +172,28 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
     return true;
 }
 
+/* The commonest of what examine() does, for an instruction that falls through. False for the rest.
+ */
+JD_HOT bool follow_simple(struct jd_tracer *tracer, uint32_t position, const struct jd_shape *shape,
+                          uint64_t target, bool is_reached, const uint8_t *bytes)
+{
+    const struct jd_facts *facts = &shape->facts;
+    const struct jd_analysis *analysis = tracer->analysis;
+    if (facts->reference == JD_REFERS_TO_CODE) {
+        if (facts->flow != JD_FLOW_CALL || jd_span_at(analysis, target))
+            follow_direct(tracer, position, *facts, target, is_reached);
+        return true;
+    }
+    if (facts->reference == JD_REFERS_TO_DATA && facts->flow != JD_FLOW_BRANCH) {
+        jd_claim_literal(tracer, position, target, facts->data_size, facts->data_type);
+        return true;
+    }
+    if (facts->flags & JD_STARTS_CONSTANT)
+        return !facts->reference &&
+               !jd_number_may_go_on(analysis->decoders[0]->isa, bytes, JD_READ_AHEAD);
+    return facts->flow == JD_FLOW_CALL;
+}
+
 /* The bulk of the work: instructions that the cache knows and that nothing is in the way of, up
  * to the first that needs more than a lead. Returns where that is. */
 JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, uint32_t position,
@@ -190,20 +214,21 @@ JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, u
                             ? !size || in_the_way || free_size(marks + offset, size) < size
                             : in_the_way << (64 - 8 * size) != 0))
             break;
-        if (link & JD_LINK_IS_NOTABLE) {
-            const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
-            if (shape->facts.reference != JD_REFERS_TO_CODE || shape->facts.flow > JD_FLOW_BRANCH ||
-                shape->needs_split || tracer->is_careful)
-                break;
-            uint64_t target = jd_shape_target(decoder, shape, span->address + offset,
-                                              jd_read_number(&shape->numbers[0], bytes + offset));
-            if (target - span->address < span->size || analysis->span_count > 1 ||
-                shape->facts.flow != JD_FLOW_CALL)
-                follow_direct(tracer, span->position + (uint32_t)offset, shape->facts, target,
-                              reached);
-        }
+        const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
+        if (link & JD_LINK_IS_NOTABLE && (shape->needs_split || tracer->is_careful))
+            break;
         marks[offset] |= (uint8_t)(reached | size);
         links[offset] = link;
+        if (link & JD_LINK_IS_NOTABLE) {
+            uint32_t at = span->position + (uint32_t)offset;
+            uint64_t target = jd_shape_target(decoder, shape, span->address + offset,
+                                              jd_read_number(&shape->numbers[0], bytes + offset));
+            if (shape->facts.flow >= JD_FLOW_JUMP ||
+                !follow_simple(tracer, at, shape, target, reached, bytes + offset)) {
+                marks[offset] &= (uint8_t)~(JD_MARK_SIZE | JD_MARK_REACHED);
+                break;
+            }
+        }
         offset += size;
     }
     return span->position + (uint32_t)offset;

@@ -25,6 +25,8 @@ struct jd_tracer {
     size_t next_lead;                /* those before it have been followed */
     JD_VEC(struct jd_lead) overlaps; /* leads into the middle of an instruction */
     JD_VEC(struct jd_data) claims;
+    const struct jd_data *expected; /* the claims of the pass before */
+    size_t expected_count;
     JD_VEC(uint32_t) gaps; /* a heap of places where flow stopped */
     uint64_t *firm;        /* a bit for each byte that no flow makes code */
     size_t table_budget;   /* entries; keeps many switches on one long table linear */
@@ -69,6 +71,20 @@ bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd
 bool jd_claim_unreached(struct jd_tracer *tracer, uint32_t position);
 
 /* fold.c */
+enum {
+    JD_PATIENCE_FOR_NUMBER = 3 /* how many unrelated instructions may lie between its parts */
+};
+
+/* Most numbers are complete in one instruction, and a glance at the next few shows that. */
+JD_HOT bool jd_number_may_go_on(const struct jd_isa *isa, const uint8_t *bytes, size_t left)
+{
+    bool may = !isa->continuation.mask;
+    for (size_t at = 4; at <= 4 * (size_t)(JD_PATIENCE_FOR_NUMBER + 1) && at + 4 <= left; at += 4)
+        may |= jd_matches(jd_load(bytes + at, 4, false), isa->continuation.mask,
+                          isa->continuation.value);
+    return may;
+}
+
 void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_insn first,
                       bool is_reached);
 

@@ -37,8 +37,24 @@ JD_HOT char *jd_put_hex(char *out, uint64_t value)
     return jd_put_hex_digits(out + 2, value, jd_hex_width(value));
 }
 
+/* Two digits. */
+JD_HOT char *jd_put_hex_byte(char *out, uint8_t value)
+{
+    static const char digits[] = "0123456789abcdef";
+    out[0] = digits[value >> 4];
+    out[1] = digits[value & 15];
+    return out + 2;
+}
+
 static inline char *jd_put_decimal(char *out, uint64_t value)
 {
+    if (JD_LIKELY(value < 1000)) { /* labels and sizes: without a branch on the length */
+        uint32_t small = (uint32_t)value, skipped = (small < 100) + (uint32_t)(small < 10);
+        uint32_t digits =
+            (0x303030 + small / 100 + (small / 10 % 10 << 8) + (small % 10 << 16)) >> 8 * skipped;
+        memcpy(out, &digits, sizeof digits);
+        return out + 3 - skipped;
+    }
     char *end = out + 1;
     for (uint64_t rest = value; rest >= 10; rest /= 10)
         end++;

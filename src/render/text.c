@@ -23,6 +23,9 @@ struct listing {
     struct jd_arrows arrows;
     const struct jd_frame *frame; /* the last one shown */
     uint32_t last_label;          /* likewise */
+    /* How lines start whose address, but for its last two digits, is `line_page`. */
+    uint64_t line_page;
+    char line_start[8 + JD_NUMBER_ROOM];
     unsigned address_digits, bytes_width;
     bool color;
 };
@@ -123,7 +126,7 @@ static char *put_bytes(const struct listing *listing, char *out, const struct jd
 {
     char *start = out;
     for (size_t i = 0; i < item->size && !(item->data && item->data->kind == JD_DATA_MISSING); i++)
-        out = jd_put(jd_put_hex_digits(out, item->bytes[i], 2), " ");
+        out = jd_put(jd_put_hex_byte(out, item->bytes[i]), " ");
     do
         *out++ = ' ';
     while (out < start + listing->bytes_width);
@@ -271,9 +274,14 @@ static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uin
             write_label(listing, (uint32_t)run.position, label);
 
         uint64_t address = run.base + run.position, number = jd_run_number(&run, link, shape);
-        char *text =
-            jd_put_hex_digits(jd_put(jd_output_room(output), "  0x"), address, (unsigned)digits);
-        text = jd_put(text, "  ");
+        if (JD_UNLIKELY(address >> 8 != listing->line_page)) {
+            listing->line_page = address >> 8;
+            jd_put(
+                jd_put_hex_digits(jd_put(listing->line_start, "  0x"), address, (unsigned)digits),
+                "  ");
+        }
+        char *text = (char *)memcpy(jd_output_room(output), listing->line_start, 24) + 6 + digits;
+        jd_put_hex_byte(text - 4, (uint8_t)address);
         if (link & JD_LINK_IS_PLAIN) {
             out = jd_put_known_text(decoder, shape, number, text);
         } else {
@@ -317,6 +325,7 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
         .analysis = analysis,
         .output = rendering->output,
         .commenter = {rendering->output, JD_FOR_TERMINAL, rendering->namer, analysis, false},
+        .line_page = UINT64_MAX,
         .address_digits = jd_hex_width(last->address + last->size - 1),
         .bytes_width = rendering->options->bytes ? 3 * bytes_shown + 1 : 0,
         .color = rendering->options->color,
