@@ -28,7 +28,7 @@ void print_ratio(const char *input, const struct contender *ours, const struct c
 void enter_workplace(void);
 /* The path of a file of the corpus; one that ends in .zst is unpacked into the workplace first. */
 const char *corpus_file(const char *name);
-void shell(const char *format, ...) JD_PRINTF(1, 2);
+void shell(const char *pattern, ...) JD_PRINTF(1, 2);
 char *format(const char *format, ...) JD_PRINTF(1, 2);
 _Noreturn void give_up(const char *message);
 

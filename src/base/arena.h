@@ -36,9 +36,10 @@ char *jd_arena_printf(struct jd_arena *arena, const char *format, ...) JD_PRINTF
 
 /* Appends the value that follows `vec`; false if memory ran out. */
 #define JD_PUSH(arena, vec, ...)                                                                   \
-    (((vec).count < (vec).capacity ||                                                              \
-      jd_vec_grow(arena, (void *)&(vec).at, &(vec).capacity, sizeof *(vec).at)) &&                 \
-     ((vec).at[(vec).count] = (__VA_ARGS__), ++(vec).count))
+    ((vec).count < (vec).capacity ||                                                               \
+             jd_vec_grow(arena, (void *)&(vec).at, &(vec).capacity, sizeof *(vec).at)              \
+         ? ((vec).at[(vec).count] = (__VA_ARGS__), (vec).count += 1, true)                         \
+         : false)
 
 /* As JD_PUSH, for callers that look at `failed` later. */
 #define JD_APPEND(arena, vec, ...) ((void)JD_PUSH(arena, vec, __VA_ARGS__))

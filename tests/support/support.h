@@ -63,9 +63,9 @@ struct run {
 
 /* Runs a shell command. The build folder and LLVM's tools are on its PATH, and $CORPUS, $SOURCE and
  * $BUILD name the corpus, the source tree and the build folder. */
-struct run run(const char *format, ...) JD_PRINTF(1, 2);
+struct run run(const char *pattern, ...) JD_PRINTF(1, 2);
 /* The same, for a command that must succeed. Returns its output. */
-char *output_of(const char *format, ...) JD_PRINTF(1, 2);
+char *output_of(const char *pattern, ...) JD_PRINTF(1, 2);
 
 void assert_contains(const char *text, const char *part);
 void assert_lacks(const char *text, const char *part);
