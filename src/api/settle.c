@@ -134,8 +134,14 @@ static void describe_gaps(struct jitdis_method *method, struct jd_decoder *decod
                                          : first_sure_start(decoder, code, offset, end) - offset,
                       doubt);
     }
-    if (method->is_fragment && !method->crash && jd_arch_is_x86(method->arch) && !count)
+    if (!method->is_fragment || method->crash || !jd_arch_is_x86(method->arch) || count)
+        return;
+    /* With a title, the start is known to be lost. Rows alone may well be a method's first. */
+    if (method->tier)
         set_aside(method, code->address, first_sure_start(decoder, code, 0, code->size), doubt);
+    else
+        JD_APPEND(&method->arena, method->notes,
+                  (struct jd_note){code->address, "an excerpt: it may start amid an instruction"});
 }
 
 static bool has_gap(const struct jitdis_method *method)

@@ -17,7 +17,7 @@ struct layout {
 
 static bool is_separator(char c)
 {
-    return jd_is_blank(c) || (c && strchr(",;\"'{}[]()-+", c));
+    return jd_is_blank(c) || (c && strchr(",;:\"'{}[]()-+", c));
 }
 
 static struct jd_slice take_digits(struct jd_slice *text, bool allows_unreadable)
@@ -66,11 +66,15 @@ static void take_address(struct jd_slice *line, struct jd_dump_row *row, struct 
     struct jd_slice digits = take_digits(&rest, false);
     unsigned width, next_width = 0;
     uint64_t address = value_of(digits, &width);
-    if (!width || width > 16)
+    bool is_list = width == 2 && jd_size(rest) > 1 && !jd_is_blank(rest.at[1]); /* "55:48:89" */
+    if (!width || width > 16 || is_list)
         return;
     bool has_tick = jd_size(digits) > width;
-    layout->has_colon =
-        jd_take(&rest, ":") || (jd_starts_with(rest, "<") && jd_take_through(&rest, ">:", NULL));
+    layout->has_colon = jd_take(&rest, ":");
+    /* A template's name may hold ">:" too. */
+    for (bool has_symbol = jd_starts_with(rest, "<") && !layout->has_colon;
+         has_symbol && jd_take_through(&rest, ">:", NULL);)
+        layout->has_colon = true;
     if (!layout->has_colon) {
         struct jd_slice after = rest;
         struct group next = {0};
@@ -90,11 +94,12 @@ static void take_address(struct jd_slice *line, struct jd_dump_row *row, struct 
 }
 
 /* Whether `text` is these bytes as characters: a column that may itself look like hex. */
-static bool is_text_column(struct jd_slice text, struct jd_slice bytes)
+static bool is_text_column(struct jd_slice text, struct jd_slice bytes, size_t word_size)
 {
     jd_skip_blanks(&text);
-    for (; bytes.at < bytes.end; bytes.at++) {
-        char shown = (char)(*bytes.at >= ' ' && *bytes.at <= '~' ? *bytes.at : '.');
+    for (size_t i = 0; i < jd_size(bytes) - jd_size(bytes) % word_size; i++) {
+        char byte = bytes.at[i ^ (word_size - 1)];
+        char shown = (char)(byte >= ' ' && byte <= '~' ? byte : '.');
         jd_skip_blanks(&text);
         if (shown != ' ' && (text.at == text.end || *text.at++ != shown))
             return false;
@@ -112,8 +117,9 @@ static bool add_group(struct jd_dump_row *row, struct group group, bool is_value
                  : width % 2 || width != jd_size(group.digits))
         return false;
     if (group.is_unreadable) {
-        row->first_unreadable = row->unreadable ? row->first_unreadable : row->size;
-        row->unreadable += size;
+        if (row->size + size > 64 || size > 8)
+            return false;
+        row->unreadable |= (((uint64_t)1 << size) - 1) << row->size;
         jd_buffer_add(bytes, NULL, size);
     } else if (is_value) {
         jd_buffer_add(bytes, &value, size);
@@ -151,6 +157,47 @@ static void skip_declaration(struct jd_slice *line)
         jd_take(line, "db");
 }
 
+/* Whether `group`, the next in `line`, is already past the bytes. `width` is the first group's. */
+static bool ends_bytes(const struct jd_dump_row *row, struct jd_slice line, struct group group,
+                       size_t width, struct jd_slice bytes)
+{
+    size_t next_width = jd_size(group.digits);
+    bool is_set_apart = *line.at == '\t' || group.digits.at - line.at >= 2;
+    if (jd_starts_with(line, ";"))
+        return true;
+    if (group.is_number)
+        return false;
+    if (!jd_size(row->label))
+        return is_set_apart && jd_is_blank(*line.at) && next_width > width;
+    return next_width > width || (next_width < width && is_set_apart) ||
+           ((is_set_apart || row->size >= LEAST_TEXT_COLUMN) && is_text_column(line, bytes, 1));
+}
+
+/* A spoilt group has more groups after it; a text column or an instruction's name does not. */
+static bool is_spoilt_group(struct jd_slice rest, size_t width, struct jd_slice bytes)
+{
+    struct group next;
+    return jd_size(rest) > 1 && *rest.at == ' ' && !jd_is_blank(rest.at[1]) &&
+           !is_text_column(rest, bytes, 1) && jd_size(jd_take_word(&rest)) == width &&
+           take_group(&rest, &next) && jd_size(next.digits) == width;
+}
+
+/* Whether all that follows the first word is at least two bytes. */
+static bool has_spoilt_start(struct jd_slice line)
+{
+    struct group group;
+    size_t count = 0, size = jd_size(jd_take_word(&line));
+    while (take_group(&line, &group) && jd_size(group.digits) == 2)
+        count++;
+    return size <= sizeof "0x00," - 1 && count >= 2 && !jd_size(jd_trim(line));
+}
+
+static struct jd_slice added_since(const struct jd_buffer *bytes, size_t start)
+{
+    struct jd_slice all = jd_buffer_slice(bytes);
+    return (struct jd_slice){all.at + start, all.end};
+}
+
 struct jd_dump_row jd_read_dump_row(struct jd_slice line, struct jd_buffer *bytes)
 {
     struct jd_dump_row row = {.label = {line.at, line.at}, .word_size = 1};
@@ -164,33 +211,22 @@ struct jd_dump_row jd_read_dump_row(struct jd_slice line, struct jd_buffer *byte
     struct group group;
     for (struct jd_slice rest = line; take_group(&rest, &group); line = rest) {
         size_t next_width = jd_size(group.digits);
-        bool is_set_apart = row.size && (*line.at == '\t' || group.digits.at - line.at >= 2);
-        struct jd_slice so_far = jd_buffer_slice(bytes);
-        so_far.at += start;
-        if (has_address && row.size && !group.is_number &&
-            (next_width > width || (next_width < width && is_set_apart) ||
-             ((is_set_apart || row.size >= LEAST_TEXT_COLUMN) && is_text_column(line, so_far))))
-            break;
-        if (!has_address && row.size &&
-            (jd_starts_with(line, ";") || (is_set_apart && !group.is_number && next_width > width)))
-            break;
         /* xxd and HotSpot group bytes; debuggers, hexdump and od print values. */
         bool is_value = group.is_number || (has_address && !layout.has_colon) ||
                         (layout.is_from_debugger && next_width >= 8);
-        if ((group.is_unreadable && !has_address) || !add_group(&row, group, is_value, bytes))
+        if ((row.size && ends_bytes(&row, line, group, width, added_since(bytes, start))) ||
+            (group.is_unreadable && !has_address) || !add_group(&row, group, is_value, bytes))
             break;
-        row.may_be_words = !is_value && next_width == 8 && (!width || row.may_be_words);
+        row.order =
+            !is_value && next_width == 8 && (!width || row.order) ? JD_ORDER_OPEN : JD_ORDER_PLAIN;
         width = width ? width : next_width;
     }
-    struct jd_slice after = line;
-    jd_take_word(&after);
-    /* A spoilt group has more groups after it; a text column or an instruction's name does not. */
-    bool is_spoilt = has_address
-                         ? jd_size(jd_take_word(&(struct jd_slice){line.at, line.end})) == width &&
-                               jd_size(line) > 1 && !jd_is_blank(line.at[1]) && *line.at == ' ' &&
-                               take_group(&after, &group) && jd_size(group.digits) == width
-                         : !is_remark(line);
-    if (row.size && is_spoilt)
+    struct jd_slice added = added_since(bytes, start);
+    if (row.order && is_text_column(line, added, 1) != is_text_column(line, added, 4))
+        row.order = is_text_column(line, added, 1) ? JD_ORDER_BYTES : JD_ORDER_VALUES;
+    if (!row.size     ? has_spoilt_start(line)
+        : has_address ? is_spoilt_group(line, width, added)
+                      : !is_remark(line))
         row.fault = jd_trim(line).at;
     return row;
 }

@@ -6,10 +6,6 @@ extern const struct jd_format jd_elf_format;
 extern const struct jd_format jd_hex_format;
 extern const struct jd_format jd_raw_format;
 
-enum {
-    TEXT_TEST_SIZE = 512 /* a NUL among this many bytes means that the input is no text */
-};
-
 /* Formats with a magic number come first; the looser the test, the later. */
 static const struct jd_format *const formats[] = {
     &jd_jitdump_format, &jd_elf_format, &jd_hex_format, &jd_log_format, &jd_raw_format,
@@ -48,6 +44,20 @@ static const char *explain_foreign(struct jd_input *input)
                                  : NULL;
 }
 
+/* A log may hold a stray control character, but machine code is full of them. */
+static bool is_text(struct jd_input *input)
+{
+    enum {
+        SAMPLE_SIZE = 4096
+    };
+    const uint8_t *bytes;
+    size_t size = jd_input_peek(input, 1, &bytes), controls = 0;
+    size = JD_MIN(size, (size_t)SAMPLE_SIZE);
+    for (size_t i = 0; i < size; i++)
+        controls += bytes[i] < '\b';
+    return controls <= size / 32;
+}
+
 enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
                                     struct jitdis_error *error, const struct jd_format **out)
 {
@@ -76,8 +86,7 @@ enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
     const char *explanation = explain_foreign(input);
     if (explanation)
         return jd_fail(error, JITDIS_BAD_INPUT, "%s: this is %s", input->name, explanation);
-    size_t size = jd_input_peek(input, 1, &bytes);
-    if (memchr(bytes, 0, JD_MIN(size, (size_t)TEXT_TEST_SIZE)))
+    if (!is_text(input))
         return jd_refuse_unknown(input, error);
     *out = &jd_log_format;
     return JITDIS_OK;

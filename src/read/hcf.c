@@ -45,7 +45,7 @@ bool jd_hcf_start_block(struct jd_log *log)
     hcf->first_line = log->text.number;
     hcf->first_column = (size_t)(rest.at - log->text.whole.at);
     hcf->prefix_width = log->text.prefix_size ? log->text.prefix_size + 1 : 0;
-    hcf->is_closed = false;
+    hcf->is_closed = hcf->is_prefixed = false;
     return true;
 }
 
@@ -58,6 +58,7 @@ static enum jd_line_use read_line(struct jd_log *log)
         (jd_equals(line, "end_nmethod") || jd_contains(line, JD_HCF_START) ||
          hcf->text.size > JD_MAX_LINE_SIZE))
         return JD_LINE_AFTER_BLOCK;
+    hcf->is_prefixed |= hcf->text.size && line.at != log->text.whole.at;
     jd_buffer_add_slice(&hcf->text, (struct jd_slice){line.at, end ? end : line.end});
     jd_buffer_add(&hcf->text, "\n", 1);
     if (!end)
@@ -285,6 +286,11 @@ static void finish(struct jd_log *log)
         return;
     struct parser parser = {log, log->method, .counted = jd_buffer_slice(&log->hcf.text).at,
                             .line = log->hcf.first_line};
+    /* Text before the marker is no prefix unless the other lines have it too. */
+    if (!log->hcf.is_prefixed) {
+        log->text.prefix_size = log->hcf.prefix_width = 0;
+        log->style.prefix[0] = 0;
+    }
     bool is_sound = read_sections(&parser);
     if (!parser.is_ours)
         name_after_compilation(&log->hcf, log->method);

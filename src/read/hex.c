@@ -8,6 +8,7 @@
 
 enum {
     SAMPLE_SIZE = 16 << 10,
+    MOST_SPOILT_ROWS = 3,
     MOST_LEADING_LINES = 12, /* of other text, before the first row */
 };
 
@@ -17,12 +18,14 @@ struct paste {
     uint64_t start, bias;
     size_t repeated_size, last_row_size; /* a row that "*" repeats */
     unsigned word_size;
-    bool may_be_words, repeats_line, has_addresses, is_octal;
+    enum jd_group_order order;
+    bool repeats_line, has_addresses, is_octal;
 };
 
 /* A dump has no word that shows where a line's own content starts, so only these are taken off. */
 static struct jd_slice content_of(struct jd_slice line)
 {
+    jd_take_through(&line, "Code: ", NULL); /* an oops that marks no instruction */
     struct jd_slice rest = line, stamp = jd_take_word(&rest);
     if (jd_size(stamp) > 18 && stamp.at[4] == '-' && stamp.at[10] == 'T' && stamp.at[13] == ':')
         line = rest;
@@ -34,21 +37,39 @@ static struct jd_slice content_of(struct jd_slice line)
     return line;
 }
 
-/* Prompts, fences, comments and the lines around an array. */
+/* Comments, prompts and fences. */
+static bool is_remark(struct jd_slice line)
+{
+    return !jd_size(line) || (*line.at && strchr("#/;`$", *line.at));
+}
+
+/* What stands around bytes without being any, such as the lines around an array. */
 static bool is_frame(struct jd_slice line)
 {
-    return !jd_size(line) || (*line.at && strchr("#/;`$(}]*", *line.at)) || line.end[-1] == '{' ||
-           line.end[-1] == '[' || line.end[-1] == ':' || line.end[-1] == '=' ||
+    return is_remark(line) || strchr("(}]*", *line.at) || strchr("{[:=", line.end[-1]) ||
            jd_starts_with(line, "unsigned int");
+}
+
+/* hexdump and od end with one. */
+static bool is_lone_offset(struct jd_slice line)
+{
+    uint64_t offset;
+    return jd_take_hex(&line, 16, &offset) >= 6 && !jd_size(line);
 }
 
 static bool belongs_to_log(struct jd_slice line)
 {
-    return jd_contains(line, "[MachCode]") || jd_contains(line, "(pc=") ||
-           jd_contains(line, "HexCodeFile") || jd_contains(line, "Code: ") ||
-           jd_contains(line, "Compiled method") || jd_contains(line, "[Disassembl") ||
-           jd_contains(line, "at pc=") || jd_contains(line, "Top of Stack") ||
-           jd_is_machcode_row(line);
+    static const char *const phrases[] = {
+        "[MachCode]",   "(pc=",   "HexCodeFile",     "Compiled method", "[Disassembl",
+        "Top of Stack", "at pc=", "CompileCommand:", "PrintAssembly",
+    };
+    for (size_t i = 0; i < JD_COUNT(phrases); i++)
+        if (jd_contains(line, phrases[i]))
+            return true;
+    bool is_compilation = jd_contains(line, "::") && jd_contains(line, "bytes)");
+    bool is_oops =
+        jd_contains(line, "Code: ") && (jd_contains(line, "<") || jd_contains(line, "("));
+    return is_compilation || is_oops || jd_is_machcode_row(line);
 }
 
 /* Counts the lines in the window. False as soon as they rule a paste out. */
@@ -56,17 +77,18 @@ static bool may_be_paste(struct jd_slice sample, bool *has_enough_rows)
 {
     struct jd_text text = {.unread = sample};
     struct jd_buffer bytes = {0};
-    size_t rows = 0, others = 0;
+    size_t rows = 0, others = 0, spoilt = 0;
     bool is_possible = true;
     while (is_possible && jd_text_next(&text)) {
         struct jd_slice line = content_of(text.body);
         struct jd_dump_row row = jd_read_dump_row(line, &bytes);
-        bool is_row = row.size && (!row.fault || row.size > 2);
+        bool is_row =
+            !is_remark(line) && row.size && (!row.fault || row.size > 2 || jd_size(row.label));
+        /* Columns of decimal numbers start like rows, but seldom end like them. */
+        is_row = is_row && (!row.fault || ++spoilt <= MOST_SPOILT_ROWS);
         rows += is_row;
-        others += !is_row && !is_frame(line) &&
-                  jd_size(jd_take_word(&(struct jd_slice){line.at, line.end})) != jd_size(line);
-        others += !is_row && !is_frame(line) && !rows && !jd_contains(line, " ");
-        is_possible = !belongs_to_log(line) && others <= rows + MOST_LEADING_LINES;
+        others += !is_row && !is_frame(line) && !is_lone_offset(line);
+        is_possible = !belongs_to_log(text.body) && others <= rows + MOST_LEADING_LINES;
     }
     *has_enough_rows = rows && (others <= rows || (others <= 3 && bytes.size >= 8));
     jd_buffer_deinit(&bytes);
@@ -141,8 +163,9 @@ static bool join_row(struct paste *paste, const struct jd_dump_row *row, size_t 
 static bool read_last_offset(struct paste *paste, struct jd_slice line)
 {
     struct jd_dump_row row = {.label = line};
-    if (!paste->has_addresses || jd_take_hex(&line, 16, &row.address) < 6 || jd_size(line))
+    if (!paste->has_addresses || !is_lone_offset(line))
         return false;
+    jd_take_hex(&line, 16, &row.address);
     size_t size = paste->bytes.size;
     uint64_t excess = paste->start + size - address_of(paste, &row, size - 1);
     if (excess < paste->word_size)
@@ -150,6 +173,27 @@ static bool read_last_offset(struct paste *paste, struct jd_slice line)
     else
         join_row(paste, &row, size);
     return true;
+}
+
+static enum jitdis_status refuse_row(const struct jd_text *text, struct jd_slice line,
+                                     const struct jd_dump_row *row, struct jitdis_error *error)
+{
+    const char *at = row->fault ? row->fault : (const char *)memchr(line.at, '?', jd_size(line));
+    return jd_fail(error, JITDIS_BAD_INPUT,
+                   "%s: line %" PRIu64 ", column %td: not a byte in hex; correct it, or put \"#\" "
+                   "before a remark",
+                   text->input->name, text->number, at - text->whole.at + 1);
+}
+
+static void note_layout(struct paste *paste, const struct jd_dump_row *row, bool is_first)
+{
+    if (is_first) {
+        paste->order = row->order;
+        paste->word_size = row->word_size;
+    } else if (paste->order == JD_ORDER_OPEN) {
+        paste->order = row->order;
+    }
+    paste->last_row_size = row->size;
 }
 
 static enum jitdis_status read_rows(struct paste *paste, struct jd_reading *reading,
@@ -162,11 +206,12 @@ static enum jitdis_status read_rows(struct paste *paste, struct jd_reading *read
         paste->repeats_line = false;
         if (jd_equals(line, "*") && old_size)
             paste->repeated_size = paste->last_row_size;
-        if (old_size && read_last_offset(paste, line))
+        if (is_remark(line) || (old_size && read_last_offset(paste, line)))
             continue;
         struct jd_dump_row row = jd_read_dump_row(line, &paste->bytes);
-        bool is_prose = row.fault && row.size <= 2 && !old_size;
-        if (!row.size || is_prose || (is_frame(line) && *line.at == '#')) {
+        /* A sentence may start with a word such as "Add". */
+        bool is_prose = row.fault && row.size && row.size <= 2 && !old_size && !jd_size(row.label);
+        if ((!row.size && !row.fault) || is_prose) {
             paste->bytes.size = old_size;
             if (old_size && !is_frame(line))
                 jd_reading_warn(reading, "line %" PRIu64 ": not hex, and passed over",
@@ -174,13 +219,7 @@ static enum jitdis_status read_rows(struct paste *paste, struct jd_reading *read
             continue;
         }
         if (row.fault || row.unreadable)
-            return jd_fail(
-                error, JITDIS_BAD_INPUT,
-                "%s: line %" PRIu64 ", column %td: not a byte in hex; correct it, or "
-                "put \"#\" before a remark",
-                reading->input.name, text->number,
-                (row.fault ? row.fault : (const char *)memchr(line.at, '?', jd_size(line))) -
-                    text->whole.at + 1);
+            return refuse_row(text, line, &row, error);
         if (paste->bytes.size > JD_MAX_METHOD_SIZE)
             return jd_fail(error, JITDIS_TOO_LARGE, "%s: larger than the limit of %zu MB a method",
                            reading->input.name, JD_MAX_METHOD_SIZE >> 20);
@@ -189,9 +228,7 @@ static enum jitdis_status read_rows(struct paste *paste, struct jd_reading *read
             paste->repeats_line = true;
             break;
         }
-        paste->may_be_words = row.may_be_words && (!old_size || paste->may_be_words);
-        paste->word_size = old_size ? paste->word_size : row.word_size;
-        paste->last_row_size = row.size;
+        note_layout(paste, &row, !old_size);
     }
     return paste->bytes.failed || text->cleaned.failed ? jd_no_memory(error) : JITDIS_OK;
 }
@@ -210,12 +247,17 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     *out = jd_method_create(name, strlen(name), JITDIS_ARCH_UNKNOWN);
     if (!*out)
         return jd_no_memory(error);
+    for (size_t i = 0; paste->order == JD_ORDER_VALUES && i + 4 <= paste->bytes.size; i += 4) {
+        uint32_t value = (uint32_t)jd_load(paste->bytes.at + i, 4, true);
+        memcpy(paste->bytes.at + i, &value, sizeof value);
+    }
     /* A dump of a file counts from 0, which is no address. */
     if (!paste->start)
         paste->bias = reading->options->base;
+    /* hexdump's pairs are its host's; a debugger's words are the target's. */
     jd_method_add_words(*out, JD_SEGMENT_CODE, paste->start + paste->bias, paste->bytes.at,
                         paste->bytes.size, paste->word_size > 2 ? paste->word_size : 0);
-    (*out)->may_be_words = paste->may_be_words;
+    (*out)->may_be_words = paste->order == JD_ORDER_OPEN;
     return JITDIS_OK;
 }
 

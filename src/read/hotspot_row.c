@@ -11,6 +11,19 @@ struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_r
     uint64_t blanks = 0, bars = 0;
     size_t count = 0;
     const char *at = text.at;
+    /* The usual unit, "4881 ec18 | ". */
+    for (; text.end - at >= 12 && count + USUAL_UNIT <= most && memcmp(at + 9, " | ", 3) == 0 &&
+           at[4] == ' ';
+         at += 12) {
+        const int bytes[] = {jd_hex_pair(at), jd_hex_pair(at + 2), jd_hex_pair(at + 5),
+                             jd_hex_pair(at + 7)};
+        if ((bytes[0] | bytes[1] | bytes[2] | bytes[3]) < 0)
+            break;
+        blanks |= (uint64_t)0x14 << count;
+        bars |= (uint64_t)0x10 << count;
+        for (size_t i = 0; i < USUAL_UNIT; i++)
+            piece->bytes[count++] = (uint8_t)bytes[i];
+    }
     while (at < text.end) {
         int byte = text.end - at >= 2 ? jd_hex_pair(at) : -1;
         if (byte >= 0 && count < most) {
@@ -73,13 +86,13 @@ static void consider(struct search *search, size_t size, unsigned cost)
             row->doubtful |= (uint64_t)1 << i;
 }
 
-/* Each line that holds foreign text costs; more so if that text would look just like a row's end.
+/* Foreign text is seldom nothing but hex, and hardly ever ends in a blank as well, as a row does.
  */
 static unsigned cost_of(const struct jd_row_piece *piece, size_t taken)
 {
-    if (!piece->is_whole_line)
-        return 2;
-    return taken == piece->count ? 0 : 2 + (piece->blanks >> piece->count & 1);
+    if (!piece->is_whole_line || taken == piece->count)
+        return 0;
+    return 1 + (piece->blanks >> piece->count & 1);
 }
 
 /* Whether byte `index` of a piece may be the row's byte `size`. */
@@ -115,7 +128,7 @@ static void explore(struct search *search, size_t index, size_t size, bool follo
         search->taken[index] = (uint8_t)taken;
         explore(search, index + 1, size + taken,
                 (piece->bars >> taken & 1) || (follows_bar && !taken),
-                cost + cost_of(piece, taken));
+                JD_MAX(cost, cost_of(piece, taken)));
     }
 }
 

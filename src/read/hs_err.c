@@ -190,8 +190,8 @@ static void add_row(struct jd_log *log, struct jd_dump_row row, size_t old_size)
         window->size = old_size;
         return;
     }
-    if (row.unreadable)
-        jd_method_add_gap(log->method, row.address + row.first_unreadable, row.unreadable);
+    for (uint64_t left = row.unreadable; left; left &= left - 1)
+        jd_method_add_gap(log->method, row.address + (unsigned)__builtin_ctzll(left), 1);
     report->word_size = JD_MAX(report->word_size, row.word_size);
 }
 

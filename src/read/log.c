@@ -256,12 +256,14 @@ static void note_style(struct jd_log *log)
         memcpy(style->prefix, text->prefix, text->prefix_size);
         style->prefix[text->prefix_size] = ' ';
     }
-    if (style->kind == JD_BLOCK_HEX_CODE_FILE)
-        jd_take_through(&rest, markers[HEX_CODE_FILE], &before);
-    else if (style->kind != JD_BLOCK_MACHCODE)
+    if (style->kind == JD_BLOCK_HEX_CODE_FILE) {
+        if (!jd_take_through(&rest, markers[HEX_CODE_FILE], &before))
+            jd_take_through(&rest, "&lt;&lt;&lt;HexCodeFile", &before);
+    } else if (style->kind != JD_BLOCK_MACHCODE) {
         before = text->raw;
-    else if (jd_take(&rest, "\xef\xbb\xbf"))
+    } else if (jd_take(&rest, "\xef\xbb\xbf")) {
         before.end = rest.at;
+    }
     copy(log, before);
     text->raw.at = before.end;
 }

@@ -58,7 +58,7 @@ struct jd_hcf {
     struct jd_buffer text;
     uint64_t first_line;
     size_t first_column, prefix_width;
-    bool is_closed;
+    bool is_closed, is_prefixed;
 };
 
 struct jd_crash_report {

@@ -25,11 +25,33 @@ bool jd_take(struct jd_slice *text, const char *phrase)
     return true;
 }
 
+/* Nearly every line of a log starts with 16 digits, so they are read at once. */
+static bool read_16_digits(const char *digits, uint64_t *value)
+{
+    typedef uint8_t bytes16 __attribute__((vector_size(16)));
+    typedef uint16_t pairs8 __attribute__((vector_size(16)));
+    typedef uint8_t bytes8 __attribute__((vector_size(8)));
+    typedef uint64_t words2 __attribute__((vector_size(16)));
+
+    bytes16 text;
+    memcpy(&text, digits, sizeof text);
+    bytes16 is_letter = (bytes16)((text | 0x20) - 'a' < 6);
+    words2 is_digit = (words2)(is_letter | (bytes16)(text - '0' < 10));
+    pairs8 nibbles = (pairs8)((text & 15) + (is_letter & 9));
+    bytes8 bytes = __builtin_convertvector((nibbles << 4 | nibbles >> 8) & 0xff, bytes8);
+    if ((is_digit[0] & is_digit[1]) != UINT64_MAX)
+        return false;
+    *value = jd_load(&bytes, 8, true);
+    return true;
+}
+
 static unsigned take_digits(struct jd_slice *text, const char *start, unsigned most,
                             uint64_t *value)
 {
     const char *at = start, *end = start + JD_MIN((size_t)most, (size_t)(text->end - start));
     uint64_t sum = 0;
+    if (end - at == 16 && read_16_digits(at, &sum))
+        at = end;
     for (; at < end && jd_hex_digits[(uint8_t)*at]; at++)
         sum = sum << 4 | (jd_hex_digits[(uint8_t)*at] - 1U);
     if (at > start) {

@@ -8,22 +8,24 @@
 
 #include "read/inflate.h"
 
-#define EVERY_BYTE(value) (0x0101010101010101U * (value))
-
 /* Whether it is all printable ASCII, as nearly every line is. */
 static bool is_plain(struct jd_slice line)
 {
-    uint64_t seen = 0;
-    if (jd_size(line) < 8) {
-        for (; line.at < line.end; line.at++)
-            seen |= (uint8_t)(*line.at - ' ') | (uint8_t)*line.at;
-        return !(seen & 0x80);
+    typedef int8_t bytes16 __attribute__((vector_size(16)));
+    typedef uint64_t words2 __attribute__((vector_size(16)));
+
+    if (jd_size(line) < sizeof(bytes16)) {
+        while (line.at < line.end && (int8_t)*line.at >= ' ')
+            line.at++;
+        return line.at == line.end;
     }
-    for (; line.at < line.end; line.at += 8) {
-        uint64_t word = jd_load(JD_MIN(line.at, line.end - 8), 8, false);
-        seen |= (word - EVERY_BYTE(' ')) | word;
+    bytes16 bytes, seen;
+    memcpy(&bytes, line.end - sizeof bytes, sizeof bytes);
+    for (seen = bytes<' '; jd_size(line)> sizeof bytes; line.at += sizeof bytes) {
+        memcpy(&bytes, line.at, sizeof bytes);
+        seen |= bytes < ' ';
     }
-    return !(seen & EVERY_BYTE(0x80));
+    return !(((words2)seen)[0] | ((words2)seen)[1]);
 }
 
 /* Takes what starts the line if it stands for something else, and returns that; else NULL. */
