@@ -1,0 +1,279 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "comparing.h"
+#include "inputs.h"
+
+enum {
+    EXIT_DIFFERENT = 1,
+    EXIT_UNPROVEN = 3,
+    MOST_TOP = 10000,
+};
+
+enum own_option {
+    SIDE_BY_SIDE,
+    SUMMARY,
+    UNPROVEN,
+    CONTEXT,
+    WIDTH,
+    TOP,
+    OLD_TIER,
+    NEW_TIER,
+    OLD_METHOD,
+    NEW_METHOD,
+};
+
+static const struct cli_option own_options[] = {
+    [SIDE_BY_SIDE] = {"side-by-side", 'y', NULL, "two columns instead of a unified diff"},
+    [SUMMARY] = {"summary", 's', NULL, "the totals and a line per method, without the code"},
+    [UNPROVEN] = {"unproven", 'u', NULL, "also show each unproven operand, and why"},
+    [CONTEXT] = {"context", 'U', "N", "lines around each change (default: 3; in JSON, all)"},
+    [WIDTH] = {"width", 'W', "N", "columns, side by side (default: the terminal's, or 160)"},
+    [TOP] = {"top", 0, "N", "regressions and improvements to list (default: 10)"},
+    [OLD_TIER] = {"old-tier", 0, "NAME", "from OLD take only this tier, and pair across tiers"},
+    [NEW_TIER] = {"new-tier", 0, "NAME", "the same for NEW"},
+    [OLD_METHOD] = {"old-method", 0, "PATTERN", "-m for OLD alone; pairs whatever the names"},
+    [NEW_METHOD] = {"new-method", 0, "PATTERN", "the same for NEW"},
+    {0},
+};
+
+struct side {
+    struct jitdis_open_options options;
+    struct cli_inputs inputs;
+    const char *tier;
+    struct jitdis_method *first; /* read ahead */
+    bool has_code;
+};
+
+static struct jitdis_method *read_method(struct side *side)
+{
+    for (struct jitdis_method *method; (method = cli_next_method(&side->inputs));) {
+        const char *tier = jitdis_method_tier(method);
+        if (!side->tier || (tier && strcasecmp(tier, side->tier) == 0))
+            return method;
+        jitdis_method_destroy(method);
+    }
+    return NULL;
+}
+
+static struct jitdis_method *feed(void *user, enum jitdis_side index)
+{
+    struct side *side = (struct side *)user + index;
+    struct jitdis_method *first = side->first;
+    side->first = NULL;
+    return first ? first : read_method(side);
+}
+
+static void open_side(struct side *side, const struct cli_arguments *arguments, size_t index)
+{
+    *side =
+        (struct side){.options = arguments->open,
+                      .inputs = {.options = &side->options,
+                                 .paths = arguments->operands + index % arguments->operand_count,
+                                 .path_count = 1},
+                      .tier = arguments->own[OLD_TIER + index]};
+    if (arguments->own[OLD_METHOD + index]) {
+        side->options.patterns = &arguments->own[OLD_METHOD + index];
+        side->options.pattern_count = 1;
+    }
+    side->first = read_method(side);
+    side->has_code = side->first;
+}
+
+/* Bare bytes are called after their file, which says nothing about what to compare them with. */
+static bool is_nameless(const struct side *side)
+{
+    const char *path = side->inputs.paths[0];
+    return side->first && strcmp(jitdis_method_name(side->first),
+                                 strcmp(path, "-") ? basename(path) : "standard input") == 0;
+}
+
+static bool parse_count(const struct cli_arguments *arguments, enum own_option option,
+                        uint64_t least, uint64_t most, size_t *count)
+{
+    char name[32];
+    uint64_t number = 0;
+    snprintf(name, sizeof name, "--%s", own_options[option].name);
+    bool is_valid = !arguments->own[option] ||
+                    cli_parse_number(name, arguments->own[option], least, most, &number);
+    *count = arguments->own[option] ? number : *count;
+    return is_valid;
+}
+
+static bool read_options(const struct cli_arguments *arguments, struct jitdis_diff_options *options)
+{
+    *options = (struct jitdis_diff_options){.size = sizeof *options,
+                                            .format = arguments->print.format,
+                                            .syntax = arguments->print.syntax,
+                                            .bytes = arguments->print.bytes,
+                                            .color = arguments->print.color,
+                                            .side_by_side = arguments->own[SIDE_BY_SIDE],
+                                            .summary = arguments->own[SUMMARY],
+                                            .unproven = arguments->own[UNPROVEN]};
+    struct winsize terminal;
+    if (!arguments->output_path && ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0)
+        options->width = terminal.ws_col;
+    if (!parse_count(arguments, CONTEXT, 0, UINT64_MAX, &options->context) ||
+        !parse_count(arguments, WIDTH, 40, 1000, &options->width) ||
+        !parse_count(arguments, TOP, 1, MOST_TOP, &options->top))
+        return false;
+    options->no_context = arguments->own[CONTEXT] && !options->context;
+    return true;
+}
+
+static bool check_operands(const struct cli_arguments *arguments, bool has_two_sides)
+{
+    char *const *paths = arguments->operands;
+    if (arguments->operand_count < 1 || arguments->operand_count > 2)
+        cli_complain("diff takes OLD and NEW, or one FILE; see \"jitdis diff --help\"");
+    else if (has_two_sides && !strcmp(paths[0], "-") &&
+             !strcmp(paths[arguments->operand_count - 1], "-"))
+        cli_complain("standard input can be only one side of a diff; save it to a file");
+    else
+        return true;
+    return false;
+}
+
+/* The totals come first and are known last, so what follows them waits in a file. */
+static bool open_spool(struct cli_output *spool)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[4096];
+    snprintf(path, sizeof path, "%s/jitdis-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    *spool = (struct cli_output){.fd = mkostemp(path, O_CLOEXEC), .name = "a temporary file"};
+    if (spool->fd >= 0)
+        unlink(path);
+    else
+        cli_complain("cannot write %s: %s; set TMPDIR to another folder", path, strerror(errno));
+    return spool->fd >= 0;
+}
+
+static void copy_spool(struct cli_output *spool, struct cli_output *output)
+{
+    char buffer[64 << 10];
+    ssize_t size;
+    for (off_t at = 0; (size = pread(spool->fd, buffer, sizeof buffer, at)) > 0; at += size)
+        if ((at == 0 && !cli_output_write(output, "\n", 1)) ||
+            !cli_output_write(output, buffer, (size_t)size))
+            return;
+    spool->error_number = size < 0 ? errno : 0;
+}
+
+/* One side may have nothing that the patterns select, but an input without any code is a mistake.
+ */
+static bool close_sides(struct side *sides, size_t count)
+{
+    bool is_sound = true, has_code = sides[0].has_code || sides[count - 1].has_code;
+    for (struct side *side = sides; side < sides + count; side++) {
+        bool is_chosen_alone = side->options.patterns != sides[side == sides].options.patterns;
+        is_sound &= side->has_code ||
+                    (has_code && !side->inputs.has_complained && !side->tier && !is_chosen_alone);
+        if (!side->has_code && side->inputs.method_count)
+            cli_complain("%s: no method has the tier \"%s\"; \"jitdis list\" shows the tiers",
+                         side->inputs.paths[0], side->tier);
+        side->inputs.has_complained |=
+            has_code ? !is_chosen_alone : side > sides && !is_chosen_alone;
+        jitdis_method_destroy(side->first);
+        is_sound &= cli_close_inputs(&side->inputs) != CLI_TROUBLE;
+    }
+    return is_sound;
+}
+
+static int status_of(const struct jitdis_tally *tally, const char *path)
+{
+    if (jitdis_tally_count(tally, JITDIS_DIFFERENT) || jitdis_tally_count(tally, JITDIS_ADDED) ||
+        jitdis_tally_count(tally, JITDIS_REMOVED))
+        return EXIT_DIFFERENT;
+    if (jitdis_tally_count(tally, JITDIS_UNPROVEN))
+        return EXIT_UNPROVEN;
+    if (jitdis_tally_count(tally, JITDIS_SAME))
+        return CLI_SUCCESS;
+    cli_complain("%s: no method was compiled twice; name a second file to compare it with", path);
+    return CLI_TROUBLE;
+}
+
+/* Writes all but the totals to `body`. */
+static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_options rules,
+                   struct cli_comparing *comparing, struct cli_output *body)
+{
+    struct side sides[2] = {0};
+    size_t count = rules.successive ? 1 : 2;
+    for (size_t i = 0; i < count; i++)
+        open_side(&sides[i], arguments, i);
+    sides[1].options.patterns =
+        rules.successive ? sides[0].options.patterns : sides[1].options.patterns;
+    rules.ignore_names |= is_nameless(&sides[0]) && is_nameless(&sides[1]);
+
+    struct jitdis_error error;
+    bool can_start =
+        jitdis_tally_create(comparing->options, &error, &comparing->tally) == JITDIS_OK &&
+        jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,
+                              &comparing->pairing) == JITDIS_OK;
+    if (!can_start)
+        cli_complain("%s", error.message);
+    for (size_t i = 0; i < count; i++)
+        can_start &= sides[i].has_code || (!sides[i].inputs.has_complained && !sides[i].tier);
+    bool finished = can_start && cli_compare_all(comparing, body);
+    jitdis_pairing_destroy(comparing->pairing);
+    /* If the output's reader has left, not all was compared, and nothing may be called the same. */
+    if (!close_sides(sides, count) || !finished || body->error_number)
+        return CLI_TROUBLE;
+    return status_of(comparing->tally, arguments->operands[0]);
+}
+
+static int run(struct cli_arguments *arguments)
+{
+    const char *const *own = arguments->own;
+    bool has_tiers = own[OLD_TIER] || own[NEW_TIER], has_names = own[OLD_METHOD] || own[NEW_METHOD];
+    bool is_successive = arguments->operand_count == 1 && !has_tiers && !has_names;
+    struct jitdis_pairing_options rules = {sizeof rules, has_tiers || has_names || is_successive,
+                                           has_names, is_successive};
+    struct jitdis_diff_options options;
+    struct cli_output output, spool;
+    if (!read_options(arguments, &options) || !check_operands(arguments, !is_successive) ||
+        !cli_output_open(&output, arguments->output_path, arguments->operands,
+                         arguments->operand_count))
+        return CLI_TROUBLE;
+    bool has_spool = options.format != JITDIS_FORMAT_JSON;
+    if (has_spool && !open_spool(&spool))
+        return cli_output_close(&output, false, CLI_TROUBLE);
+
+    struct cli_comparing comparing = {.options = &options, .jobs = arguments->jobs};
+    int status = compare(arguments, rules, &comparing, has_spool ? &spool : &output);
+    if (status != CLI_TROUBLE)
+        jitdis_tally_print(comparing.tally, (struct jitdis_sink){cli_output_write, &output}, NULL);
+    if (has_spool && status != CLI_TROUBLE)
+        copy_spool(&spool, &output);
+    if (has_spool)
+        status = cli_output_close(&spool, true, status);
+    jitdis_tally_destroy(comparing.tally);
+    return cli_output_close(&output, status != CLI_TROUBLE, status);
+}
+
+const struct cli_command cli_diff_command = {
+    .name = "diff",
+    .rank = 3,
+    .usage = "diff [OPTION...] OLD [NEW]",
+    .summary = "compare the code of two runs, whatever has moved",
+    .details =
+        "OLD and NEW are files or folders in any format that jitdis reads. Methods are paired by\n"
+        "name and tier. A pair is the same, different, or unproven: only addresses differ, and "
+        "the\n"
+        "input does not say of what. In one file, each compilation is compared with the next.\n"
+        "\n"
+        "  jitdis diff before.dump after.dump\n"
+        "  jitdis diff hotspot.log -m Kernels::scale --old-tier c1 --new-tier c2 -y\n"
+        "\n"
+        "Exit status: 0 all the same; 1 something different, added or removed; 2 trouble;\n"
+        "3 nothing worse than unproven.\n",
+    .option_groups = CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_MARKDOWN,
+    .own_options = own_options,
+    .run = run,
+};

@@ -1,0 +1,17 @@
+/* Comparing all pairs on all cores, and writing the result. */
+#ifndef CLI_COMPARING_H
+#define CLI_COMPARING_H
+
+#include "output.h"
+
+struct cli_comparing {
+    const struct jitdis_diff_options *options;
+    struct jitdis_pairing *pairing;
+    struct jitdis_tally *tally; /* gets the totals */
+    unsigned jobs;
+};
+
+/* Runs both rounds. False, after complaining, if it was stopped other than by a failed write. */
+bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output);
+
+#endif

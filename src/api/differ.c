@@ -1,0 +1,148 @@
+#include <stdlib.h>
+
+#include "render/diff.h"
+#include "render/render.h"
+
+struct jitdis_differ {
+    struct jitdis_diff_options options;
+    struct jd_comparer comparer;
+    struct jd_comparison comparison;
+    bool has_comparison, has_started_rows;
+    struct jd_rows rows;
+    char buffer[JD_OUTPUT_SIZE];
+};
+
+static enum jitdis_status check_format(enum jitdis_format format, struct jitdis_error *error)
+{
+    if (format == JITDIS_FORMAT_TEXT || format == JITDIS_FORMAT_JSON ||
+        format == JITDIS_FORMAT_MARKDOWN)
+        return JITDIS_OK;
+    return jd_fail(error, JITDIS_UNSUPPORTED, "a diff cannot be written in that format");
+}
+
+enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *options,
+                                        struct jitdis_error *error, struct jitdis_differ **out)
+{
+    *out = NULL;
+    struct jitdis_diff_options full;
+    jd_copy_options(&full, sizeof full, options);
+    enum jitdis_status status = check_format(full.format, error);
+    if (status != JITDIS_OK)
+        return status;
+    struct jitdis_differ *differ = *out = calloc(1, sizeof *differ);
+    if (!differ)
+        return jd_no_memory(error);
+    full.color &= full.format == JITDIS_FORMAT_TEXT;
+    differ->options = full;
+    differ->comparer.decoders.style = (struct jd_decoder_style){
+        .syntax = full.syntax,
+        .operand_column = full.format == JITDIS_FORMAT_JSON ? 0 : JD_OPERAND_COLUMN};
+    return JITDIS_OK;
+}
+
+void jitdis_differ_destroy(struct jitdis_differ *differ)
+{
+    if (!differ)
+        return;
+    jd_comparer_deinit(&differ->comparer);
+    jd_rows_deinit(&differ->rows);
+    free(differ);
+}
+
+static enum jitdis_status compare(struct jitdis_differ *differ, const struct jitdis_method *one,
+                                  const struct jitdis_method *other, bool needs_rows,
+                                  struct jitdis_error *error)
+{
+    const struct jitdis_method *methods[2] = {one, other};
+    enum jitdis_status status =
+        one || other
+            ? jd_compare_methods(&differ->comparer, methods, needs_rows, error, &differ->comparison)
+            : jd_fail(error, JITDIS_BAD_ARGUMENT, "there is no method to compare");
+    differ->has_comparison = status == JITDIS_OK;
+    differ->has_started_rows = false;
+    return status;
+}
+
+enum jitdis_status jitdis_compare(struct jitdis_differ *differ,
+                                  const struct jitdis_method *old_method,
+                                  const struct jitdis_method *new_method,
+                                  struct jitdis_error *error, const struct jitdis_comparison **out)
+{
+    enum jitdis_status status = compare(differ, old_method, new_method, false, error);
+    *out = status == JITDIS_OK ? &differ->comparison.result : NULL;
+    return status;
+}
+
+static enum jitdis_status check_comparison(const struct jitdis_differ *differ,
+                                           struct jitdis_error *error)
+{
+    return differ->has_comparison
+               ? JITDIS_OK
+               : jd_fail(error, JITDIS_BAD_ARGUMENT, "nothing has been compared");
+}
+
+static enum jitdis_status start_rows(struct jitdis_differ *differ, struct jitdis_error *error)
+{
+    const struct jitdis_method *const *methods = differ->comparison.result.methods;
+    enum jitdis_status status = check_comparison(differ, error);
+    if (status == JITDIS_OK && !differ->comparison.rows)
+        status = compare(differ, methods[0], methods[1], true, error);
+    if (status != JITDIS_OK)
+        return status;
+    jd_rows_start(&differ->rows, &differ->comparison, &differ->comparer.arena);
+    return differ->comparer.arena.failed ? jd_no_memory(error) : JITDIS_OK;
+}
+
+enum jitdis_status jitdis_differ_next_row(struct jitdis_differ *differ, struct jitdis_error *error,
+                                          const struct jitdis_row **out)
+{
+    enum jitdis_status status = differ->has_started_rows ? JITDIS_OK : start_rows(differ, error);
+    differ->has_started_rows = status == JITDIS_OK;
+    *out = status == JITDIS_OK ? jd_rows_next(&differ->rows) : NULL;
+    return status;
+}
+
+enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitdis_sink sink,
+                                       struct jitdis_error *error)
+{
+    const struct jitdis_diff_options *options = &differ->options;
+    const struct jitdis_comparison *result = &differ->comparison.result;
+    enum jitdis_status status = check_comparison(differ, error);
+    bool is_of_note = result->verdict >= (options->unproven ? JITDIS_UNPROVEN : JITDIS_DIFFERENT);
+    bool has_rows = is_of_note && result->verdict <= JITDIS_DIFFERENT && !options->summary;
+    differ->has_started_rows = false;
+    if (status == JITDIS_OK && has_rows)
+        status = start_rows(differ, error);
+    if (status != JITDIS_OK || (options->format != JITDIS_FORMAT_JSON && !is_of_note))
+        return status;
+
+    struct jd_output output;
+    jd_output_init(&output, sink, differ->buffer, sizeof differ->buffer);
+    struct jd_diff_rendering rendering = {&output, options, result,
+                                          has_rows ? &differ->rows : NULL};
+    if (options->format == JITDIS_FORMAT_JSON)
+        jd_write_diff_json(&rendering);
+    else if (options->format == JITDIS_FORMAT_MARKDOWN)
+        jd_write_diff_markdown(&rendering);
+    else
+        jd_write_diff_text(&rendering);
+    return jd_output_flush(&output, error);
+}
+
+enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tally, struct jitdis_sink sink,
+                                      struct jitdis_error *error)
+{
+    enum jitdis_status status = check_format(tally->options.format, error);
+    if (status != JITDIS_OK)
+        return status;
+    char buffer[2 * JD_OUTPUT_ROOM];
+    struct jd_output output;
+    jd_output_init(&output, sink, buffer, sizeof buffer);
+    if (tally->options.format == JITDIS_FORMAT_JSON)
+        jd_write_tally_json(&output, tally);
+    else if (tally->options.format == JITDIS_FORMAT_MARKDOWN)
+        jd_write_tally_markdown(&output, tally);
+    else
+        jd_write_tally_text(&output, tally);
+    return jd_output_flush(&output, error);
+}

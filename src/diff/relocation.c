@@ -1,0 +1,125 @@
+/* What a producer's relocations prove. */
+#include "diff/identity.h"
+#include "diff/judge.h"
+#include "model/symbols.h"
+
+enum {
+    PAGE_MASK = 0xfff
+};
+
+static bool is_kind(const struct jd_relocation *relocation, const char *kind)
+{
+    return relocation->kind && strcmp(relocation->kind, kind) == 0;
+}
+
+bool jd_is_reference(const struct jd_relocation *relocation)
+{
+    static const char *const marks[] = {"no_reloc",      "poll",        "poll_return", "other",
+                                        "post_call_nop", "entry_guard", "static_stub"};
+    if (relocation->symbol || !relocation->kind)
+        return true;
+    for (size_t i = 0; i < JD_COUNT(marks); i++)
+        if (is_kind(relocation, marks[i]))
+            return false;
+    return strncmp(relocation->kind, "barrier", strlen("barrier")) != 0;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* "a 'Foo'" and "[I" give only an object's type. A string and a class say which they are. */
+static bool names_just_a_type(const struct jd_relocation *relocation)
+{
+    const char *symbol = relocation->symbol;
+    return is_kind(relocation, "oop") && *symbol != '"' && strcmp(symbol, "null") != 0 &&
+           !strstr(symbol, " = ") && !starts_with(symbol, "Class:");
+}
+
+/* HotSpot names the blob that a call leads into, and some blobs hold many routines. */
+static bool names_many_routines(const struct jd_relocation *relocation)
+{
+    return starts_with(relocation->symbol, "StubRoutines") ||
+           starts_with(relocation->symbol, "Interpreter") ||
+           starts_with(relocation->symbol, "I2C/C2I");
+}
+
+static bool is_all_zero(const uint8_t *bytes, size_t size)
+{
+    return size && bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* A compiler numbers its own constants as it likes, so those go by content alone. */
+static enum jitdis_reason judge_contents(const struct jd_operand *operand, bool has_one_name)
+{
+    const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
+    size_t sizes[2] = {one->content_size, other->content_size};
+    if (operand->data_size && operand->data_size <= JD_MIN(sizes[0], sizes[1]))
+        sizes[0] = sizes[1] = operand->data_size;
+    if (sizes[0] != sizes[1] || memcmp(one->content, other->content, sizes[0]) != 0)
+        return JITDIS_REASON_LITERAL;
+    if (!has_one_name && (*one->symbol != '.' || *other->symbol != '.'))
+        return JITDIS_REASON_TARGET;
+    /* A table of addresses is blank until it is linked. */
+    return !operand->data_size && sizes[0] > sizeof(uint64_t) && is_all_zero(one->content, sizes[0])
+               ? JITDIS_REASON_UNCAPTURED_DATA
+               : JITDIS_REASON_NONE;
+}
+
+enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand)
+{
+    const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
+    bool has_one_name =
+        jd_same_name(one->symbol, strlen(one->symbol), other->symbol, strlen(other->symbol)) &&
+        (uint64_t)one->addend + jd_relocation_bias(one, operand->ends[0]) ==
+            (uint64_t)other->addend + jd_relocation_bias(other, operand->ends[1]);
+    if (one->kind && other->kind && strcmp(one->kind, other->kind) != 0)
+        return JITDIS_REASON_TARGET;
+    if (one->content && other->content)
+        return judge_contents(operand, has_one_name);
+    if (!has_one_name)
+        return JITDIS_REASON_TARGET;
+
+    uint64_t moved = operand->values[0] ^ operand->values[1];
+    if (one->pending != other->pending || !moved)
+        return JITDIS_REASON_NONE;
+    bool is_ambiguous = names_just_a_type(one) || strcmp(one->symbol, other->symbol) != 0 ||
+                        (moved & PAGE_MASK && names_many_routines(one));
+    return is_ambiguous ? JITDIS_REASON_AMBIGUOUS_NAME : JITDIS_REASON_NONE;
+}
+
+/* An object file against what was linked from it. */
+static bool is_named_by_table(const struct jd_judge *judge, const struct jd_operand *operand,
+                              size_t side)
+{
+    const struct jd_relocation *relocation = operand->relocations[!side];
+    const struct jitdis_method *method = jd_method_of(judge, side);
+    struct jd_found found = jd_symbols_find(method->symbols, operand->values[side], method->time);
+    return relocation->symbol && !relocation->content && found.symbol &&
+           strcmp(found.symbol->name, relocation->symbol) == 0 &&
+           found.offset ==
+               (uint64_t)relocation->addend + jd_relocation_bias(relocation, operand->ends[!side]);
+}
+
+enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct jd_operand *operand,
+                                     bool is_inside)
+{
+    enum jitdis_reason reason = JITDIS_REASON_NONE;
+    for (size_t side = 0; side < 2; side++) {
+        const struct jd_relocation *relocation = operand->relocations[side];
+        if (!relocation)
+            continue;
+        if (!is_inside && is_kind(relocation, "section_word"))
+            return JITDIS_REASON_UNCAPTURED_DATA;
+        if (!is_inside && relocation->pending)
+            return !operand->relocations[!side] && is_named_by_table(judge, operand, !side)
+                       ? JITDIS_REASON_NONE
+                       : JITDIS_REASON_UNNAMED_RELOCATION;
+        /* Until it is first run, a call to any Java method leads to the same resolver. */
+        if (relocation->kind &&
+            (strstr(relocation->kind, "static_call") || strstr(relocation->kind, "virtual_call")))
+            reason = JITDIS_REASON_UNNAMED_RELOCATION;
+    }
+    return reason;
+}
