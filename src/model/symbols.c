@@ -14,11 +14,16 @@ struct range {
     uint32_t first, count;
 };
 
-/* A section of constants. Any thread may be the first to need it. */
+enum {
+    BLOCK_SIZE = 16 << 10,
+    BLOCK_OVERLAP = 4 << 10,
+};
+
+/* A section of constants, read in blocks. Any thread may be the first to need one. */
 struct content {
     uint64_t address, offset;
     size_t size;
-    _Atomic(uint8_t *) bytes;
+    _Atomic(uint8_t *) *blocks;
 };
 
 struct jd_symbols {
@@ -54,7 +59,8 @@ void jd_symbols_release(struct jd_symbols *symbols)
     while (symbols && atomic_fetch_sub(&symbols->references, 1) == 1) {
         struct jd_symbols *fallback = symbols->fallback;
         for (size_t i = 0; i < symbols->contents.count; i++)
-            free(symbols->contents.at[i].bytes);
+            for (size_t block = 0; block <= symbols->contents.at[i].size / BLOCK_SIZE; block++)
+                free(symbols->contents.at[i].blocks[block]);
         if (symbols->contents.count)
             close(symbols->content_fd);
         jd_arena_deinit(&symbols->names);
@@ -101,18 +107,20 @@ void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t en
 void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,
                             size_t size)
 {
-    if (JD_PUSH(&symbols->names, symbols->contents,
-                (struct content){address, offset, size, NULL}) &&
+    struct content content = {
+        address, offset, size,
+        jd_arena_zeroed(&symbols->names, size / BLOCK_SIZE + 1, sizeof *content.blocks)};
+    if (content.blocks && JD_PUSH(&symbols->names, symbols->contents, content) &&
         symbols->contents.count == 1)
         symbols->content_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
-static const uint8_t *load_content(int fd, struct content *content)
+static const uint8_t *load_block(int fd, const struct content *content, size_t start, size_t size)
 {
-    uint8_t *loaded = atomic_load(&content->bytes), *bytes = loaded ? NULL : malloc(content->size);
-    if (bytes &&
-        pread(fd, bytes, content->size, (off_t)content->offset) == (ssize_t)content->size &&
-        atomic_compare_exchange_strong(&content->bytes, &loaded, bytes))
+    _Atomic(uint8_t *) *block = &content->blocks[start / BLOCK_SIZE];
+    uint8_t *loaded = atomic_load(block), *bytes = loaded ? NULL : malloc(size);
+    if (bytes && pread(fd, bytes, size, (off_t)(content->offset + start)) == (ssize_t)size &&
+        atomic_compare_exchange_strong(block, &loaded, bytes))
         return bytes;
     free(bytes);
     return loaded;
@@ -121,14 +129,14 @@ static const uint8_t *load_content(int fd, struct content *content)
 const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size)
 {
     for (size_t i = 0; symbols && i < symbols->contents.count; i++) {
-        struct content *content = &symbols->contents.at[i];
-        uint64_t offset = address - content->address;
-        const uint8_t *bytes =
-            offset < content->size ? load_content(symbols->content_fd, content) : NULL;
-        if (bytes) {
-            *size = content->size - offset;
-            return bytes + offset;
-        }
+        const struct content *content = &symbols->contents.at[i];
+        uint64_t offset = address - content->address, start = offset - offset % BLOCK_SIZE;
+        if (offset >= content->size)
+            continue;
+        size_t block_size = JD_MIN(content->size - start, (size_t)BLOCK_SIZE + BLOCK_OVERLAP);
+        const uint8_t *bytes = load_block(symbols->content_fd, content, start, block_size);
+        *size = bytes ? block_size - (offset - start) : 0;
+        return bytes ? bytes + (offset - start) : NULL;
     }
     return NULL;
 }

@@ -36,8 +36,8 @@ void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t en
  * They are read when first asked for. */
 void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,
                             size_t size);
-/* The read-only bytes from `address` to the end of their section, where the input has them; else
- * NULL. `symbols` may be NULL. */
+/* The read-only bytes at `address`, at least 4 KB or to the end of their section, where the input
+ * has them; else NULL. `symbols` may be NULL. */
 const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size);
 
 struct jd_found {
