@@ -36,8 +36,8 @@ static bool is_padding(const struct jd_item *item, bool follows_call)
            (item->size <= sizeof zeros && memcmp(item->bytes, zeros, item->size) == 0);
 }
 
-/* Finds where the items start, and gives each its key, for now in place of its group. */
-static struct tail list_items(struct jd_side *side, struct jd_arena *arena, bool needs_keys)
+/* Finds where the items start, and makes room for what is found out about them. */
+static struct tail list_items(struct jd_side *side, struct jd_arena *arena)
 {
     const struct jd_analysis *analysis = &side->analysis;
     struct tail tail = {0};
@@ -52,11 +52,7 @@ static struct tail list_items(struct jd_side *side, struct jd_arena *arena, bool
     bool follows_call = false;
     struct jd_items items = jd_items_of(analysis);
     for (struct jd_item item; jd_next_item(&items, &item);) {
-        uint32_t key = 0;
-        if (needs_keys)
-            key = ((uint32_t)jd_item_keys(analysis, &item).whole & ~JD_COARSE_KEY) |
-                  (jd_hash_mnemonic(&item) & JD_COARSE_KEY);
-        side->groups[side->item_count++] = key;
+        side->item_count++;
         side->instruction_count += item.kind == JD_ITEM_INSN;
         jd_ranked_add(&side->starts, item.position);
 
@@ -215,6 +211,17 @@ static uint32_t judge_steps(struct jd_comparison *comparison)
                                  : reasons | judge_entries(comparison);
 }
 
+/* In the place of the groups, which the alignment then yields. */
+static uint32_t *make_keys(struct jd_side *side)
+{
+    struct jd_items items = jd_items_of(&side->analysis);
+    struct jd_item item;
+    for (uint32_t i = 0; i < side->item_count && jd_next_item(&items, &item); i++)
+        side->groups[i] = ((uint32_t)jd_item_keys(&side->analysis, &item).whole & ~JD_COARSE_KEY) |
+                          (jd_hash_mnemonic(&item) & JD_COARSE_KEY);
+    return side->groups;
+}
+
 static uint32_t make_rows(struct jd_comparison *comparison, struct jd_arena *arena)
 {
     struct jd_side *sides = comparison->judge.sides;
@@ -223,7 +230,7 @@ static uint32_t make_rows(struct jd_comparison *comparison, struct jd_arena *are
     struct tail tails[2] = {0};
     for (size_t side = 0; side < 2; side++)
         if (methods[side])
-            tails[side] = list_items(&sides[side], arena, is_pair);
+            tails[side] = list_items(&sides[side], arena);
     if (is_pair && !arena->failed)
         drop_padding(sides, tails);
     uint32_t counts[2] = {sides[0].item_count, sides[1].item_count};
@@ -237,23 +244,16 @@ static uint32_t make_rows(struct jd_comparison *comparison, struct jd_arena *are
         return 1U << (methods[0] ? JITDIS_REASON_REMOVED : JITDIS_REASON_ADDED);
     }
 
-    /* Keys that differ only by addresses can mislead the alignment, so item by item comes first. */
-    uint32_t *keys[2] = {sides[0].groups, sides[1].groups};
-    comparison->row_count = jd_align(keys, counts, arena, comparison->rows);
-    if (arena->failed)
-        return 0;
-    uint8_t *steps = counts[0] == counts[1] && comparison->row_count > counts[0]
-                         ? jd_arena_copy(arena, comparison->rows, comparison->row_count)
-                         : NULL;
-    if (steps) {
-        size_t step_count = comparison->row_count;
+    /* Item by item comes first: it is cheap, and no key that holds an address can mislead it. */
+    if (counts[0] == counts[1]) {
         memset(comparison->rows, JD_STEP_BOTH, comparison->row_count = counts[0]);
         uint32_t reasons = judge_steps(comparison);
         if (!(reasons >> JITDIS_REASON_INSTRUCTION))
             return reasons;
-        memcpy(comparison->rows, steps, comparison->row_count = step_count);
     }
-    return judge_steps(comparison);
+    uint32_t *keys[2] = {make_keys(&sides[0]), make_keys(&sides[1])};
+    comparison->row_count = jd_align(keys, counts, arena, comparison->rows);
+    return arena->failed ? 0 : judge_steps(comparison);
 }
 
 static enum jitdis_status compare_by_rows(struct jd_comparer *comparer,

@@ -8,6 +8,7 @@ enum {
     PAGE_SIZE = 0x1000,
     FAR = 0x100000,        /* beyond any field of an object, and any edit of a constant's end */
     NEARBY = 0x10000000,   /* a heap or a data section lies this close to its code */
+    BUSY_BITS = 8,         /* fewer are set in flags and multipliers */
     DECIMAL_ROUND = 10000, /* people's numbers end in zeros */
 };
 
@@ -70,6 +71,9 @@ static bool are_pointer_shaped(const struct jd_judge *judge, const struct jd_ope
     }
     if (!is_wide && (most > UINT32_MAX - FAR || least % 4 == 2))
         return false;
+    /* Without address randomisation, an object moves only by the size of those before it. */
+    if (is_wide && least % 8 <= 1 && most % 8 == least % 8 && jd_count_bits(least) >= BUSY_BITS)
+        return true;
     return most - least >= FAR || (is_near_code(jd_method_of(judge, 0), values[0]) &&
                                    is_near_code(jd_method_of(judge, 1), values[1]));
 }

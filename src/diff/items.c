@@ -10,20 +10,6 @@ struct jd_items jd_items_of(const struct jd_analysis *analysis)
     return (struct jd_items){.walk = jd_walk_from(analysis, 0)};
 }
 
-bool jd_next_item(struct jd_items *items, struct jd_item *item)
-{
-    struct jd_decoder *const *decoders = items->walk.analysis->decoders;
-    for (size_t i = 0; i < 2 && decoders[i]; i++)
-        decoders[i]->it_state = items->it_states[i];
-    bool has_item;
-    do
-        has_item = jd_walk_next(&items->walk, item);
-    while (has_item && items->walk.span->kind == JD_SEGMENT_PADDING);
-    for (size_t i = 0; i < 2 && decoders[i]; i++)
-        items->it_states[i] = decoders[i]->it_state;
-    return has_item;
-}
-
 static uint64_t unless_address(uint64_t value)
 {
     return value > UINT32_MAX && !(value >> 48) ? 0 : value;

@@ -11,7 +11,20 @@ struct jd_items {
 };
 
 struct jd_items jd_items_of(const struct jd_analysis *analysis);
-bool jd_next_item(struct jd_items *items, struct jd_item *item);
+
+JD_HOT bool jd_next_item(struct jd_items *items, struct jd_item *item)
+{
+    struct jd_decoder *const *decoders = items->walk.analysis->decoders;
+    for (size_t i = 0; i < 2 && decoders[i]; i++)
+        decoders[i]->it_state = items->it_states[i];
+    bool has_item;
+    do
+        has_item = jd_walk_next(&items->walk, item);
+    while (has_item && items->walk.span->kind == JD_SEGMENT_PADDING);
+    for (size_t i = 0; i < 2 && decoders[i]; i++)
+        items->it_states[i] = decoders[i]->it_state;
+    return has_item;
+}
 
 /* Hashes of the item last decoded. None depends on where the method or anything else lies. */
 struct jd_item_keys {

@@ -7,9 +7,14 @@ struct relocations {
     size_t count;
 };
 
-static struct relocations relocations_of(const struct jd_item *item)
+static struct relocations relocations_of(const struct jitdis_method *method,
+                                         const struct jd_item *item)
 {
     struct relocations found = {0};
+    if (!item->remark_count)
+        return found;
+    found.at[0] = jd_implied_relocation(method, item);
+    found.count = found.at[0] != NULL;
     for (size_t i = 0; i < item->remark_count; i++)
         if (item->remarks[i].kind == JD_REMARK_RELOCATION && found.count < JD_COUNT(found.at) &&
             jd_is_reference(item->remarks[i].relocation))
@@ -265,6 +270,8 @@ static enum jitdis_reason judge_data(struct jd_judge *judge, const struct jd_ite
 {
     const struct jd_data *data = items[0].data;
     size_t size = items[0].size;
+    if (data->kind == JD_DATA_MISSING || items[1].data->kind == JD_DATA_MISSING)
+        return JITDIS_REASON_UNCAPTURED_DATA;
     if (size != items[1].size || data->kind != items[1].data->kind)
         return JITDIS_REASON_LITERAL;
     bool is_case = data->kind == JD_DATA_CASE || data->kind == JD_DATA_KEYED_CASE;
@@ -302,7 +309,8 @@ enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item i
 {
     if (items[0].kind != items[1].kind || items[0].decoder != items[1].decoder)
         return JITDIS_REASON_INSTRUCTION;
-    struct relocations relocations[2] = {relocations_of(&items[0]), relocations_of(&items[1])};
+    struct relocations relocations[2] = {relocations_of(jd_method_of(judge, 0), &items[0]),
+                                         relocations_of(jd_method_of(judge, 1), &items[1])};
     if (items[0].kind == JD_ITEM_DATA)
         return judge_data(judge, items, relocations);
     if (items[0].kind == JD_ITEM_INVALID)

@@ -106,7 +106,18 @@ bool jd_positions_correspond(const struct jd_judge *judge, uint32_t old_position
                              uint32_t new_position);
 enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand *operand);
 
+/* The bytes that a load gets. */
+enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand *load,
+                                    const uint8_t *const bytes[2]);
+
+/* content.c: false unless both values lie in the read-only data of a linked file. */
+bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand,
+                        enum jitdis_reason *reason);
+
 /* relocation.c */
+/* What the producer left unsaid about this item, though its place implies it; or NULL. */
+const struct jd_relocation *jd_implied_relocation(const struct jitdis_method *method,
+                                                  const struct jd_item *item);
 /* Whether it is about an operand, rather than marking the instruction for some other end. */
 bool jd_is_reference(const struct jd_relocation *relocation);
 /* Both have a symbol. */

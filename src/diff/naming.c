@@ -35,7 +35,8 @@ void jd_namings_deinit(struct jd_namings *namings)
         forget_census(&namings->censuses[i]);
 }
 
-static bool take_census(struct jd_census *census, struct jd_symbols *table)
+/* Of one table alone: a map that stands behind a dump repeats the dump's names. */
+static bool take_census(struct jd_census *census, const struct jd_symbols *table)
 {
     size_t count, hash_count = 0, repeated = 0;
     const struct jd_symbol *all = jd_symbols_all(table, &count);
@@ -60,19 +61,31 @@ static bool take_census(struct jd_census *census, struct jd_symbols *table)
         free(hashes);
         return false;
     }
-    *census = (struct jd_census){jd_symbols_retain(table), kept, repeated};
+    *census = (struct jd_census){jd_symbols_retain((struct jd_symbols *)table), kept, repeated};
     return true;
+}
+
+static const struct jd_symbols *table_of(const struct jd_symbol *symbol,
+                                         const struct jd_symbols *table)
+{
+    for (size_t count; jd_symbols_fallback(table); table = jd_symbols_fallback(table)) {
+        const struct jd_symbol *all = jd_symbols_all(table, &count);
+        if ((uintptr_t)symbol - (uintptr_t)all < count * sizeof *all)
+            break;
+    }
+    return table;
 }
 
 static bool is_repeated(struct jd_namings *namings, size_t side, const struct jd_symbol *symbol)
 {
+    const struct jd_symbols *table = table_of(symbol, namings->tables[side]);
     struct jd_census *census = namings->censuses;
-    while (census < namings->censuses + JD_KEPT_CENSUSES && census->table != namings->tables[side])
+    while (census < namings->censuses + JD_KEPT_CENSUSES && census->table != table)
         census++;
     if (census == namings->censuses + JD_KEPT_CENSUSES) {
         census = &namings->censuses[namings->next_census++ % JD_KEPT_CENSUSES];
         forget_census(census);
-        if (!take_census(census, namings->tables[side]))
+        if (!take_census(census, table))
             return namings->failed = true;
     }
     uint64_t hash = jd_hash_name(symbol->name, symbol->name_size, 0);

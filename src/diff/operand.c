@@ -3,7 +3,8 @@
 #include "diff/judge.h"
 
 enum {
-    LEAST_NAMED = 0x1000
+    LEAST_NAMED = 0x1000,
+    FURTHEST_HOTSPOT_CONSTANT = 0x100000,
 };
 
 bool jd_positions_correspond(const struct jd_judge *judge, uint32_t old_position,
@@ -51,8 +52,8 @@ static uint32_t position_inside(const struct jd_judge *judge, const struct jd_op
     return span->position + (uint32_t)(operand->values[side] - span->address);
 }
 
-static enum jitdis_reason judge_content(struct jd_judge *judge, const struct jd_operand *load,
-                                        const uint8_t *const bytes[2])
+enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand *load,
+                                    const uint8_t *const bytes[2])
 {
     size_t size = load->data_size;
     if (load->data_type != JD_INTEGER || (size != 4 && size != 8))
@@ -61,7 +62,7 @@ static enum jitdis_reason judge_content(struct jd_judge *judge, const struct jd_
     for (size_t side = 0; side < 2; side++) {
         literal.values[side] = jd_load(bytes[side], size, judge->arch->big_endian);
         /* A runtime puts a literal's relocation on the load; a linker's is about the place. */
-        if (load->relocations[side] && !load->relocations[side]->pending)
+        if (has_symbol(load->relocations[side]) && !load->relocations[side]->pending)
             literal.relocations[side] = load->relocations[side];
     }
     enum jitdis_reason reason = jd_judge_operand(judge, &literal);
@@ -91,7 +92,7 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_o
             bytes[side] = jd_method_bytes_at(jd_method_of(judge, side), operand->values[side],
                                              operand->data_size);
     if (bytes[0] && bytes[1]) {
-        enum jitdis_reason reason = judge_content(judge, operand, bytes);
+        enum jitdis_reason reason = jd_judge_literal(judge, operand, bytes);
         for (size_t side = 0; side < 2; side++)
             for (size_t i = 0; i < operand->data_size; i++) {
                 uint8_t *finding = &judge->sides[side].findings[positions[side] + i];
@@ -119,17 +120,27 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_o
                                             : JITDIS_REASON_NONE;
 }
 
-/* One record of one process, met twice, has the same constants whatever they are. */
-static bool is_one_compilation(const struct jd_judge *judge)
+/* Whether one address on both sides may hold a constant that neither input has. */
+static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
 {
     const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
-    return one->time && one->time == other->time && one->pid == other->pid;
+    bool is_one_record = one->time && one->time == other->time && one->pid == other->pid;
+    /* HotSpot keeps a method's constants just before it. Further off lie the VM's variables. */
+    bool is_in_vm = one->runtime == JD_RUNTIME_HOTSPOT &&
+                    jitdis_method_address(one) - address > FURTHEST_HOTSPOT_CONSTANT;
+    return !is_one_record && !is_in_vm;
 }
 
 static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_operand *operand)
 {
     const uint64_t *values = operand->values;
-    switch (jd_naming_of(judge->namings, values[0], values[1])) {
+    enum jd_naming naming = jd_naming_of(judge->namings, values[0], values[1]);
+    enum jitdis_reason by_content;
+    if (operand->usage != JD_USED_AS_CODE &&
+        (operand->data_size ? naming != JD_NAMED_OTHER_STARTS : naming == JD_NEITHER_NAMED) &&
+        jd_judge_read_only(judge, operand, &by_content))
+        return by_content;
+    switch (naming) {
     case JD_NAMED_ALIKE:
         return JITDIS_REASON_NONE;
     case JD_NAMED_AMBIGUOUSLY:
@@ -143,7 +154,7 @@ static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_
         break;
     }
     if (operand->usage == JD_USED_AS_CONSTANT && !operand->relocations[0] &&
-        (values[0] != values[1] || !is_one_compilation(judge)))
+        (values[0] != values[1] || may_hide_constant(judge, values[0])))
         return JITDIS_REASON_UNCAPTURED_DATA;
     return values[0] == values[1] ? JITDIS_REASON_NONE : JITDIS_REASON_UNNAMED_TARGET;
 }
@@ -159,6 +170,15 @@ static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_op
     if (naming == JD_NAMED_OTHER_STARTS)
         return is_equal && !is_certain(judge, operand) ? JITDIS_REASON_POINTER
                                                        : JITDIS_REASON_TARGET;
+    /* Code that is not position-independent has the addresses of its constants as numbers. */
+    enum jitdis_reason by_content;
+    if (naming == JD_NEITHER_NAMED && JD_MIN(values[0], values[1]) >= JD_LEAST_POINTER &&
+        jd_judge_read_only(judge, operand, &by_content)) {
+        if (is_certain(judge, operand) || (is_equal && !by_content))
+            return by_content;
+        if (is_equal || !by_content)
+            return JITDIS_REASON_POINTER;
+    }
     if (is_equal)
         return naming == JD_NEITHER_NAMED || naming == JD_NAMED_ALIKE || values[0] <= UINT32_MAX
                    ? JITDIS_REASON_NONE

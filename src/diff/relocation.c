@@ -24,6 +24,24 @@ bool jd_is_reference(const struct jd_relocation *relocation)
     return strncmp(relocation->kind, "barrier", strlen("barrier")) != 0;
 }
 
+/* A log shows only the first relocation of an address, and at the start of the stubs that is a
+ * filler. Where the exception handler starts there, C2 has nothing in it but this jump. */
+const struct jd_relocation *jd_implied_relocation(const struct jitdis_method *method,
+                                                  const struct jd_item *item)
+{
+    static const struct jd_relocation jump = {.kind = "runtime_call", .symbol = "ExceptionBlob"};
+    bool is_handler = false, is_hidden = false;
+    for (const struct jd_remark *remark = item->remarks;
+         remark < item->remarks + item->remark_count; remark++) {
+        is_handler |= remark->kind == JD_REMARK_ENTRY &&
+                      strcmp(remark->entry->name, "exception handler") == 0;
+        is_hidden |=
+            remark->kind == JD_REMARK_RELOCATION && is_kind(remark->relocation, "no_reloc");
+    }
+    return is_handler && is_hidden && method->tier && strcmp(method->tier, "c2") == 0 ? &jump
+                                                                                      : NULL;
+}
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -45,11 +63,6 @@ static bool names_many_routines(const struct jd_relocation *relocation)
            starts_with(relocation->symbol, "I2C/C2I");
 }
 
-static bool is_all_zero(const uint8_t *bytes, size_t size)
-{
-    return size && bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
 /* A compiler numbers its own constants as it likes, so those go by content alone. */
 static enum jitdis_reason judge_contents(const struct jd_operand *operand, bool has_one_name)
 {
@@ -59,12 +72,8 @@ static enum jitdis_reason judge_contents(const struct jd_operand *operand, bool 
         sizes[0] = sizes[1] = operand->data_size;
     if (sizes[0] != sizes[1] || memcmp(one->content, other->content, sizes[0]) != 0)
         return JITDIS_REASON_LITERAL;
-    if (!has_one_name && (*one->symbol != '.' || *other->symbol != '.'))
-        return JITDIS_REASON_TARGET;
-    /* A table of addresses is blank until it is linked. */
-    return !operand->data_size && sizes[0] > sizeof(uint64_t) && is_all_zero(one->content, sizes[0])
-               ? JITDIS_REASON_UNCAPTURED_DATA
-               : JITDIS_REASON_NONE;
+    return has_one_name || (*one->symbol == '.' && *other->symbol == '.') ? JITDIS_REASON_NONE
+                                                                          : JITDIS_REASON_TARGET;
 }
 
 enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand)
@@ -102,6 +111,15 @@ static bool is_named_by_table(const struct jd_judge *judge, const struct jd_oper
                (uint64_t)relocation->addend + jd_relocation_bias(relocation, operand->ends[!side]);
 }
 
+/* If so they are compared as rows, even where the code finds them by a register. */
+static bool has_constants(const struct jitdis_method *method)
+{
+    for (size_t i = 0; i < method->segments.count; i++)
+        if (method->segments.at[i].kind == JD_SEGMENT_CONSTANTS)
+            return true;
+    return false;
+}
+
 enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct jd_operand *operand,
                                      bool is_inside)
 {
@@ -110,7 +128,8 @@ enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct 
         const struct jd_relocation *relocation = operand->relocations[side];
         if (!relocation)
             continue;
-        if (!is_inside && is_kind(relocation, "section_word"))
+        if (!is_inside && is_kind(relocation, "section_word") &&
+            !has_constants(jd_method_of(judge, side)))
             return JITDIS_REASON_UNCAPTURED_DATA;
         if (!is_inside && relocation->pending)
             return !operand->relocations[!side] && is_named_by_table(judge, operand, !side)

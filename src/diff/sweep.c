@@ -53,6 +53,24 @@ JD_HOT uint32_t next_difference(const struct sweep *sweep, uint32_t position)
     return position;
 }
 
+/* For a load from behind: V8 reads another instruction's immediate, and that has been judged.
+ * Any other literal there has been taken for code. */
+static bool is_judged_data(const struct sweep *sweep, uint32_t start, uint32_t size, uint32_t end)
+{
+    uint8_t findings = size > end - start ? JD_FINDING_START : 0;
+    for (uint32_t i = 0; i < size && !(findings & JD_FINDING_START); i++)
+        findings |= sweep->findings[start + i];
+    return !(findings & JD_FINDING_START);
+}
+
+/* V8's "ldr xzr" is never run. Its operand is the length of the pool that follows. */
+static bool is_pool_marker(const struct sweep *sweep, const struct jd_insn *insn)
+{
+    return insn->facts.reference == JD_REFERS_TO_ADDRESS &&
+           sweep->decoder->arch == JITDIS_ARCH_AARCH64 &&
+           (jd_load(insn->bytes, 4, false) & 0xff80001f) == 0x5800001f;
+}
+
 static bool judge_instruction(struct sweep *sweep, uint32_t position, const struct jd_insn *insn)
 {
     struct jd_item items[2];
@@ -71,9 +89,10 @@ static bool judge_instruction(struct sweep *sweep, uint32_t position, const stru
         item->size = item->insn.facts.size;
         item->kind = item->insn.facts.flow == JD_FLOW_INVALID ? JD_ITEM_INVALID : JD_ITEM_INSN;
     }
-    /* A literal that lies behind has been taken for code. */
-    if (insn->facts.data_size && jd_insn_target(insn) - sweep->code[0]->address < position)
-        return false;
+    uint64_t offset = jd_insn_target(insn) - sweep->code[0]->address;
+    if (insn->facts.data_size && offset < position)
+        return memcmp(items[0].bytes, items[1].bytes, items[0].size) == 0 &&
+               is_judged_data(sweep, (uint32_t)offset, insn->facts.data_size, position);
     enum jitdis_reason reason = jd_judge_items(sweep->judge, items);
     sweep->reasons |= 1U << reason;
     return reason < JITDIS_REASON_ENCODING && items[0].kind == JD_ITEM_INSN;
@@ -181,6 +200,8 @@ static bool pass(struct sweep *sweep)
         findings[position] |= JD_FINDING_START;
         if (end <= difference && insn.facts.reference == JD_REFERS_TO_CODE && offset < size)
             findings[offset] |= JD_FINDING_TARGET;
+        else if (end <= difference && is_pool_marker(sweep, &insn))
+            has_stopped = true;
         else if ((end > difference || may_refer(&insn) ||
                   findings[position] & JD_FINDING_SETTLED) &&
                  !judge_instruction(sweep, position, &insn))
