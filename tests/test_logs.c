@@ -6,6 +6,8 @@
 
 #define LOG "$SOURCE/tests/data/hotspot-x86-64.log"
 
+#define DATED "2024-03-05T10:15:30 INFO done\n"
+
 static char *clean_log(void)
 {
     return (char *)read_file(SOURCE_DIR "/tests/data/hotspot-x86-64.log").at;
@@ -167,6 +169,7 @@ static void torn_rows_are_mended_or_gaps_but_never_wrong(void **state)
         {"it starts with a hex digit", "app: tick\n", true},
         {"it starts with two", "dead letter queue is empty\n", false},
         {"a date looks like a group", "2024-03-05 10:15:30 INFO done\n", false},
+        {"a burst of dates", DATED DATED DATED DATED DATED DATED DATED DATED, true},
         {"a number", "1234\n", false},
         {"a stack trace", "java.lang.Error\n\tat A.f(A.java:3)\n", true},
         {"no line end", "working...", false},

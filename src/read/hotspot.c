@@ -159,7 +159,7 @@ static bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
         return false;
     struct jd_row_piece *piece = &row->pieces[row->piece_count];
     jd_read_row_piece(text, JD_LONGEST_ROW, piece);
-    if (!is_first && !piece->count && !piece->bars)
+    if (!is_first && ((!piece->count && !piece->bars) || jd_repeats_foreign_line(row, piece)))
         return false;
     row->piece_count++;
     piece->text_offset = SIZE_MAX;

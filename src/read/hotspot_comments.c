@@ -241,7 +241,11 @@ static void read_comment(struct jd_log *log, struct jd_slice whole)
     if (!jd_size(text) || read_debug_info(log, text, whole))
         return;
     log->hotspot.block.is_in_debug_info = false;
-    if (*text.at == '{' && text.end[-1] == '}') {
+    const char *brace = *text.at == '{' ? memrchr(text.at, '}', jd_size(text)) : NULL;
+    if (brace && (brace + 1 == text.end || !memchr(text.at + 1, '{', (size_t)(brace - text.at)) ||
+                  brace[-1] == ')')) {
+        jd_hotspot_keep_foreign(log, (struct jd_slice){brace + 1, text.end});
+        whole.end = text.end = brace + 1;
         read_relocation(log, text, whole);
         return;
     }

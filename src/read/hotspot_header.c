@@ -48,7 +48,8 @@ void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest)
     int64_t numbers[3] = {0}, bytecode_index = -1;
     size_t count = 0;
     while (jd_size(word = jd_take_word(&rest)) && !jd_contains(word, "::"))
-        count += count < JD_COUNT(numbers) && jd_take_decimal(&word, &numbers[count]);
+        count +=
+            count < JD_COUNT(numbers) && jd_take_decimal(&word, &numbers[count]) && !jd_size(word);
     /* Of two numbers, a small last one is the level, unless C2 is said to have made it. */
     int64_t last = count ? numbers[count - 1] : 0;
     bool has_level = count == 3 || (count == 2 && jd_equals(compiler, "c1") && last <= 3 &&

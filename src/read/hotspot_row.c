@@ -4,6 +4,7 @@ enum {
     GROUP_SIZE = 2,
     USUAL_UNIT = 4,
     MOST_STEPS = 4096,
+    MOST_ALIKE_PIECES = 4,
 };
 
 struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_row_piece *piece)
@@ -40,6 +41,9 @@ struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_r
     }
     piece->count = piece->taken = (uint8_t)count;
     piece->is_whole_line = at == text.end;
+    memset(piece->shape, 0, sizeof piece->shape);
+    for (size_t i = 0; i < sizeof piece->shape && at + i < text.end; i++)
+        piece->shape[i] = (char)(jd_is_digit(at[i]) ? '0' : at[i]);
     piece->blanks = blanks;
     piece->bars = bars;
     return (struct jd_slice){at, text.end};
@@ -66,6 +70,7 @@ struct search {
     struct jd_row *row;
     size_t least, most;
     size_t unit; /* bars come after a multiple of this */
+    bool trusts_shapes;
     uint8_t bytes[JD_LONGEST_ROW], taken[JD_MOST_ROW_PIECES];
     unsigned best_cost, steps;
 };
@@ -108,6 +113,16 @@ static bool fits(const struct search *search, const struct jd_row_piece *piece, 
     return index == 0 || (has_bar || has_blank) == (size % GROUP_SIZE == 0);
 }
 
+/* Foreign lines that go on alike also start alike: a date's year is never the JVM's in just one. */
+static bool is_consistent(const struct search *search, size_t index, size_t taken)
+{
+    const struct jd_row_piece *pieces = search->row->pieces, *piece = &pieces[index];
+    for (size_t i = 0; search->trusts_shapes && !piece->is_whole_line && i < index; i++)
+        if (memcmp(pieces[i].shape, piece->shape, sizeof piece->shape) == 0)
+            return (size_t)(pieces[i].count - search->taken[i]) == piece->count - taken;
+    return true;
+}
+
 static void explore(struct search *search, size_t index, size_t size, bool follows_bar,
                     unsigned cost)
 {
@@ -124,6 +139,8 @@ static void explore(struct search *search, size_t index, size_t size, bool follo
            fits(search, piece, fitting, size + fitting, follows_bar && !fitting))
         fitting++;
     for (size_t taken = fitting + 1; taken-- > sure_count(piece);) {
+        if (!is_consistent(search, index, taken))
+            continue;
         memcpy(search->bytes + size, piece->bytes, taken);
         search->taken[index] = (uint8_t)taken;
         explore(search, index + 1, size + taken,
@@ -134,12 +151,26 @@ static void explore(struct search *search, size_t index, size_t size, bool follo
 
 bool jd_mend_row(struct jd_row *row, size_t least, size_t most)
 {
-    for (size_t unit = USUAL_UNIT; unit >= GROUP_SIZE; unit /= 2) {
-        struct search search = {row, least, JD_MIN(most, (size_t)JD_LONGEST_ROW), unit,
+    for (int attempt = 0; attempt < 4; attempt++) {
+        struct search search = {row,
+                                least,
+                                JD_MIN(most, (size_t)JD_LONGEST_ROW),
+                                attempt & 1 ? GROUP_SIZE : USUAL_UNIT,
+                                attempt < 2,
                                 .best_cost = UINT32_MAX};
         explore(&search, 0, 0, false, 0);
         if (search.best_cost != UINT32_MAX)
             return search.steps <= MOST_STEPS;
     }
     return false;
+}
+
+bool jd_repeats_foreign_line(const struct jd_row *row, const struct jd_row_piece *piece)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < row->piece_count && !piece->is_whole_line; i++)
+        alike += row->pieces[i].count == piece->count &&
+                 memcmp(row->pieces[i].bytes, piece->bytes, piece->count) == 0 &&
+                 memcmp(row->pieces[i].shape, piece->shape, sizeof piece->shape) == 0;
+    return alike >= MOST_ALIKE_PIECES && !piece->bars;
 }

@@ -16,6 +16,7 @@ struct jd_row_piece {
     uint8_t count;
     uint8_t taken;      /* how many do belong, once the row is mended */
     bool is_whole_line; /* nothing else follows */
+    char shape[4];      /* how the text goes on after them, with every digit a 0 */
     /* Bit n: one comes before byte n. */
     uint64_t blanks, bars;
     size_t text_offset; /* for the caller */
@@ -35,6 +36,9 @@ struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_r
 
 /* Finds how much of each piece makes a row of `least` to `most` bytes. False if nothing does. */
 bool jd_mend_row(struct jd_row *row, size_t least, size_t most);
+
+/* Whether the row has several pieces just like this one, as from a burst of dated lines. */
+bool jd_repeats_foreign_line(const struct jd_row *row, const struct jd_row_piece *piece);
 
 /* How many bytes at the start of the first piece cannot be another thread's text. */
 size_t jd_sure_row_start(const struct jd_row *row);
