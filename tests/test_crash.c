@@ -42,6 +42,7 @@ static void registers_give_the_address(void **state)
         {"bsd-aarch64", "f85f83a0", "fp=0x1008", "x29 - 0x8 = 0x1000, the"},
         {"windows-aarch64", "20 84 40 f8", "X1 =0x1000", "x1 = 0x1000, the"},
         {"linux-arm", "e7910102", "r1  = 0xff0\nr2  = 0x4", "= 0x1000, the"},
+        {"linux-arm", "bf006848", "r1  = 0xffc\ncpsr = 0x60000030", "r1 + 0x4 = 0x1000, the"},
         {"linux-ppc64le", "7d23202a", "r3 =0xff0  r4 =0x10", "r3 + r4 = 0x1000, the"},
         {"aix-ppc64", "e923fff8", "r3 =0x1008", "r3 - 8 = 0x1000, the"},
         {"linux-s390x", "58123100", "r2  = 0x1000  r3  = 0x8", "= 0x1108, on the page"},

@@ -48,6 +48,10 @@ static void a_block_takes_its_name_from_the_cfg(void **state)
                           "begin_nmethod\n  " HEAD "c3" END " <|@\nend_nmethod\n",
                           "-m K.f");
     assert_contains(got.out, "K.f(float[], int)  installed  x86-64  0x1000  1 byte\n");
+    assert_string_equal(output_of("sed 's/^/2024-03-05T10:15:30Z /; s/$/\\r/' a.cfg | jitdis"),
+                        got.out);
+    assert_contains(output_of("tr a-z A-Z <a.cfg | jitdis"),
+                    "K.F(FLOAT[], INT)  installed  x86-64  0x1000");
 }
 
 static void a_fault_is_pointed_at_and_the_other_blocks_are_read(void **state)

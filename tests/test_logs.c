@@ -1,6 +1,7 @@
 /* HotSpot's hex logs, clean and as they really arrive. The fixture is two methods from JDK 25. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "support.h"
 
@@ -258,6 +259,27 @@ static void text_without_code_is_explained(void **state)
     assert_contains(got.out, "2 methods");
 }
 
+/* Each of these once took time or memory that grew with the square of its size.
+ * It runs first, since the peak is that of all children so far. */
+static void long_repeats_stay_cheap(void **state)
+{
+    static const char *const rows[][2] = {
+        {"[MachCode]\\n # parm0: x\\n", " = y\\n"},
+        {"[MachCode]\\n0x00001000: ; OopMap\\n", "; - A::f@1 (line 1)\\n"},
+        {"[MachCode]\\n0x00001000: ;*a {reexecute", "=1 a"},
+        {"", "<<<HexCodeFile Platform AMD64 64 <||@ HexCode 0 c3 <||@ HexCodeFile>>>"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        output_of("awk 'BEGIN {printf \"%s\"; while (n++ < 10000) printf \"%s\"; "
+                  "print \"}\\n0x00001000: 9090 90c3\"}' >long.log",
+                  rows[i][0], rows[i][1]);
+        assert_contains(output_of("jitdis --arch x86 long.log"), "ret");
+        assert_contains(output_of("jitdis filter --arch x86 long.log"), "ret");
+    }
+    struct rusage usage;
+    REQUIRE(getrusage(RUSAGE_CHILDREN, &usage) == 0 && usage.ru_maxrss < 100 << 10);
+}
+
 /* Under the sanitizers this is the readers' fuzz test. */
 static void any_damage_ends_in_a_listing_or_a_message(void **state)
 {
@@ -291,8 +313,8 @@ static void any_damage_ends_in_a_listing_or_a_message(void **state)
     }
 }
 
-TEST_MAIN(TEST(a_method_has_all_that_the_log_says), TEST(titles_give_name_and_tier),
-          TEST(a_log_reads_the_same_however_it_was_saved),
+TEST_MAIN(TEST(long_repeats_stay_cheap), TEST(a_method_has_all_that_the_log_says),
+          TEST(titles_give_name_and_tier), TEST(a_log_reads_the_same_however_it_was_saved),
           TEST(torn_rows_are_mended_or_gaps_but_never_wrong),
           TEST(lost_rows_never_shift_the_listing), TEST(a_log_that_is_cut_off_keeps_what_it_has),
           TEST(rows_alone_are_read), TEST(text_without_code_is_explained),

@@ -46,11 +46,12 @@ void jd_method_add_words(struct jitdis_method *method, enum jd_segment_kind kind
 
 bool jd_method_add_gap(struct jitdis_method *method, uint64_t address, uint64_t size)
 {
-    struct jd_region *last =
-        method->regions.count ? &method->regions.at[method->regions.count - 1] : NULL;
-    if (last && last->kind == JD_REGION_MISSING && last->address + last->size == address) {
-        last->size += size;
-        return false;
+    if (method->regions.count) {
+        struct jd_region *last = &method->regions.at[method->regions.count - 1];
+        if (last->kind == JD_REGION_MISSING && last->address + last->size == address) {
+            last->size += size;
+            return false;
+        }
     }
     JD_APPEND(&method->arena, method->regions,
               (struct jd_region){address, size, .kind = JD_REGION_MISSING});

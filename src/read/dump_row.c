@@ -101,8 +101,9 @@ static bool is_text_column(struct jd_slice text, struct jd_slice bytes, size_t w
         char byte = bytes.at[i ^ (word_size - 1)];
         char shown = (char)(byte >= ' ' && byte <= '~' ? byte : '.');
         jd_skip_blanks(&text);
-        if (shown != ' ' && (text.at == text.end || *text.at++ != shown))
+        if (shown != ' ' && jd_peek(text) != shown)
             return false;
+        text.at += shown != ' ';
     }
     return !jd_size(jd_trim(text));
 }

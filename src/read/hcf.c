@@ -53,7 +53,9 @@ static enum jd_line_use read_line(struct jd_log *log)
 {
     struct jd_hcf *hcf = &log->hcf;
     struct jd_slice line = log->text.body, raw = log->text.raw;
-    const char *end = memmem(line.at, jd_size(line), JD_HCF_END, strlen(JD_HCF_END));
+    struct jd_slice rest = line, before;
+    const char *end =
+        jd_contains(line, ">>>") && jd_take_through(&rest, JD_HCF_END, &before) ? before.end : NULL;
     if (!end && hcf->text.size &&
         (jd_equals(line, "end_nmethod") || jd_contains(line, JD_HCF_START) ||
          hcf->text.size > JD_MAX_LINE_SIZE))
@@ -65,7 +67,7 @@ static enum jd_line_use read_line(struct jd_log *log)
         return JD_LINE_TAKEN;
     hcf->is_closed = true;
     if (jd_take_through(&raw, JD_HCF_END, NULL) || jd_take_through(&raw, "File&gt;&gt;&gt;", NULL))
-        jd_text_resume(&log->text, raw.at);
+        jd_text_resume(&log->text, raw.at, JD_HCF_END);
     return JD_LINE_ENDS_BLOCK;
 }
 

@@ -85,7 +85,8 @@ static bool may_be_paste(struct jd_slice sample, bool *has_enough_rows)
         bool is_row =
             !is_remark(line) && row.size && (!row.fault || row.size > 2 || jd_size(row.label));
         /* Columns of decimal numbers start like rows, but seldom end like them. */
-        is_row = is_row && (!row.fault || ++spoilt <= MOST_SPOILT_ROWS);
+        spoilt += is_row && row.fault;
+        is_row = is_row && (!row.fault || spoilt <= MOST_SPOILT_ROWS);
         rows += is_row;
         others += !is_row && !is_frame(line) && !is_lone_offset(line);
         is_possible = !belongs_to_log(text.body) && others <= rows + MOST_LEADING_LINES;

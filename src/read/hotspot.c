@@ -6,7 +6,7 @@
 
 enum {
     USUAL_UNIT = 4,
-    LONGEST_GAP = 4096, /* rows that are further apart belong to different blocks */
+    MOST_MISSING = 4096, /* bytes of a block; a row that is further on starts another */
     MOST_FOREIGN_LINES = 4096,
 };
 
@@ -53,6 +53,7 @@ static void add_gap(struct jd_log *log, uint64_t size)
                         "garbled, and are shown as a gap; -XX:+DisplayVMOutputToStderr keeps "
                         "the program's output out of the JVM's",
                         hotspot->block.row_line, log->method->name, code_end(hotspot));
+    hotspot->block.missing += size;
     jd_buffer_add(&hotspot->code, NULL, size);
 }
 
@@ -252,7 +253,8 @@ static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest,
         begin_code(log, address, digits);
     if (!hotspot->block.is_wanted)
         return JD_LINE_TAKEN;
-    if (!is_near(hotspot, address, LONGEST_GAP)) {
+    uint64_t allowed = MOST_MISSING - JD_MIN(hotspot->block.missing, (uint64_t)MOST_MISSING);
+    if (!is_near(hotspot, address, allowed + JD_LONGEST_ROW)) {
         if (jd_is_machcode_row(log->text.body))
             return JD_LINE_AFTER_BLOCK;
         jd_buffer_add_slice(&log->foreign, log->text.raw);

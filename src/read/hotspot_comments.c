@@ -1,9 +1,11 @@
 /* The labels and comments of a [MachCode] block. */
-#include "base/limits.h"
+#include "base/number.h"
 #include "read/log.h"
 
 enum {
     LONGEST_COMMENT = 1 << 16,
+    LONGEST_NOTE = 1024, /* a longer one goes on in another, or joining would be quadratic */
+    MOST_FLAGS = 8,
     LEAST_ADDRESS_DIGITS = 8,
     LONGEST_CALL = 8, /* with the rounding of its address */
 };
@@ -21,6 +23,17 @@ static bool wants_comments(const struct jd_log *log)
 static struct jd_note *last_note(const struct jitdis_method *method)
 {
     return method->notes.count ? &method->notes.at[method->notes.count - 1] : NULL;
+}
+
+static const char *join(struct jd_arena *arena, const char *first, const char *separator,
+                        const char *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    char *both = jd_arena_alloc(arena, strlen(first) + strlen(separator) + strlen(second) + 1);
+    if (both)
+        stpcpy(stpcpy(stpcpy(both, first), separator), second);
+    return both;
 }
 
 /* A plain log does not name its CPU, but the registers of the parameters often do. */
@@ -52,8 +65,8 @@ static bool read_frame_layout(struct jd_log *log, struct jd_slice line)
     struct jd_note *last = last_note(method);
     struct jd_slice rest = line;
     if (jd_take(&rest, "= ")) {
-        if (last && !last->address && last->text)
-            last->text = jd_arena_printf(arena, "%s = %s", last->text, jd_copy_tidy(arena, rest));
+        if (last && !last->address && last->text && !strchr(last->text, '='))
+            last->text = join(arena, last->text, " = ", jd_copy_tidy(arena, rest));
         return log->hotspot.block.is_in_layout;
     }
     bool is_identity = jd_take(&rest, "# {method}");
@@ -136,9 +149,7 @@ static void read_relocation(struct jd_log *log, struct jd_slice text, struct jd_
     }
     if (jd_equals(symbol, "NULL") || jd_equals(symbol, "nullptr"))
         symbol = jd_slice_of("null");
-    char *word = jd_copy_tidy(arena, kind);
-    for (char *at = word; at && *at; at++)
-        *at = jd_lower(*at);
+    const char *word = jd_copy_lower(arena, kind);
     JD_APPEND(arena, log->method->relocations,
               (struct jd_relocation){log->hotspot.block.address, word,
                                      is_verbatim(log)           ? jd_copy_slice(arena, whole)
@@ -182,17 +193,6 @@ static void add_frame(struct jd_log *log, struct jd_note *note, struct jd_slice 
     block->outermost = frame;
 }
 
-static const char *join(struct jd_arena *arena, const char *first, const char *separator,
-                        const char *second)
-{
-    if (!first || !second)
-        return first ? first : second;
-    char *both = jd_arena_alloc(arena, strlen(first) + strlen(separator) + strlen(second) + 1);
-    if (both)
-        stpcpy(stpcpy(stpcpy(both, first), separator), second);
-    return both;
-}
-
 /* "iaload {reexecute=1 rethrow=0 return_oop=0}" becomes "iaload, reexecute". */
 static const char *describe_bytecode(struct jd_arena *arena, struct jd_slice text)
 {
@@ -201,7 +201,7 @@ static const char *describe_bytecode(struct jd_arena *arena, struct jd_slice tex
         return jd_copy_tidy(arena, text);
     flags.at = text.end + 1;
     const char *description = jd_copy_tidy(arena, text);
-    while (jd_take_through(&flags, "=", &name))
+    for (int n = 0; n < MOST_FLAGS && jd_take_through(&flags, "=", &name); n++)
         if (jd_peek(jd_take_word(&flags)) == '1')
             description = join(arena, description, ", ", jd_copy_tidy(arena, name));
     return description;
@@ -216,15 +216,17 @@ static bool read_debug_info(struct jd_log *log, struct jd_slice text, struct jd_
     if (!is_map && first != '-' && first != '*')
         return false;
     struct jd_note *note = debug_note(log, is_map);
+    bool has_map = is_map || (note && note->kind == JD_NOTE_STACK_MAP);
+    if (note && note->text && (first == '*' || is_verbatim(log)) &&
+        strlen(note->text) > LONGEST_NOTE)
+        note = debug_note(log, true);
     if (!note)
         return true;
-    if (is_map)
+    if (has_map)
         note->kind = JD_NOTE_STACK_MAP;
     text.at += !is_map;
     if (first == '-' && !is_verbatim(log))
         add_frame(log, note, text);
-    else if (note->text && strlen(note->text) > LONGEST_COMMENT)
-        log->hotspot.block.is_in_debug_info = false;
     else if (is_verbatim(log))
         note->text = join(arena, note->text, "\n", jd_copy_slice(arena, whole));
     else if (is_map)
@@ -250,8 +252,14 @@ static void read_comment(struct jd_log *log, struct jd_slice whole)
         return;
     }
     uint64_t handler;
-    if (jd_take(&rest, "implicit exception: dispatches to") && jd_take_address(&rest, 16, &handler))
+    char line[64];
+    if (jd_take(&rest, "implicit exception: dispatches to") &&
+        jd_take_address(&rest, 16, &handler)) {
         JD_APPEND(&method->arena, method->entries, (struct jd_entry){handler});
+        /* The address as the listing spells it. */
+        text = (struct jd_slice){
+            line, jd_put_hex(stpcpy(line, "implicit exception: dispatches to "), handler)};
+    }
     /* Two semicolons start a remark on the code that follows. */
     bool is_above = jd_take(&text, ";");
     JD_APPEND(

@@ -22,12 +22,9 @@ static const char *name_tier(struct jd_arena *arena, struct jd_slice compiler, i
     static const char *const c1_levels[] = {"", "-tier1", "-tier2", "-tier3"};
     if (jd_equals(compiler, "n/a"))
         return "native";
-    char *tier =
-        jd_arena_printf(arena, "%.*s%s%s", (int)JD_MIN(jd_size(compiler), 16), compiler.at,
-                        level > 0 && level < 4 ? c1_levels[level] : "", is_osr ? "-osr" : "");
-    for (char *at = tier; at && *at; at++)
-        *at = jd_lower(*at);
-    return tier;
+    const char *name = jd_copy_lower(arena, compiler);
+    return jd_arena_printf(arena, "%s%s%s", name ? name : "",
+                           level > 0 && level < 4 ? c1_levels[level] : "", is_osr ? "-osr" : "");
 }
 
 /* "c2)  276  16 %  4  Kernels::kFloat @ 2 (28 bytes)". The time and the level may be missing. */
@@ -60,8 +57,7 @@ void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest)
     /* A name may hold blanks, as Kotlin's do. */
     struct jd_slice name = jd_trim((struct jd_slice){word.at, rest.end}), tail = name;
     bool is_whole = jd_size(name) && name.end[-1] == ')';
-    while (name.end > name.at && *--name.end != '(')
-        continue;
+    name = jd_before_last(name, '(');
     if (jd_take_through(&tail, "@ ", &word) && jd_take_decimal(&tail, &bytecode_index))
         name = word;
     if (is_whole && jd_size(name) && !jd_contains(name, "&lt;"))

@@ -50,15 +50,15 @@ static void read_signal_info(struct jd_crash_report *report, struct jd_slice lin
 {
     static const char *const accesses[] = {"reading", "writing", "data execution prevention"};
     struct jd_crash *crash = &report->crash;
-    struct jd_slice rest = line, detail = {0};
+    struct jd_slice rest = line, detail = jd_slice_of("");
     if (jd_take_through(&rest, "si_code", NULL) && jd_take_through(&rest, "(", NULL))
         jd_take_through(&rest, ")", &detail);
     for (size_t i = 0; i < JD_COUNT(accesses); i++)
         if (jd_contains(line, accesses[i]))
             detail = jd_slice_of(accesses[i]);
-    if (crash->signal && detail.at)
-        crash->signal = jd_arena_printf(&report->arena, "%s (%s)", crash->signal,
-                                        jd_copy_tidy(&report->arena, detail));
+    if (crash->signal && jd_size(detail))
+        crash->signal = jd_arena_printf(&report->arena, "%s (%.*s)", crash->signal,
+                                        (int)jd_size(detail), detail.at);
     /* The kernel gives no address for a general protection fault. */
     if (jd_contains(line, "SI_KERNEL") ||
         (!jd_take_through(&line, "si_addr", NULL) && !jd_take_through(&line, "address", NULL)))
@@ -73,12 +73,8 @@ static void read_java_frame(struct jd_crash_report *report, struct jd_slice fram
 {
     struct jd_slice word, name;
     while (jd_size(word = jd_take_word(&frame)) && !jd_contains(word, "("))
-        if (!jd_is_digit(*word.at) && jd_is_alphanumeric(*word.at)) {
-            char *tier = jd_copy_slice(&report->arena, word);
-            for (char *at = tier; at && *at; at++)
-                *at = jd_lower(*at);
-            report->tier = tier;
-        }
+        if (!jd_is_digit(*word.at) && jd_is_alphanumeric(*word.at))
+            report->tier = jd_copy_lower(&report->arena, word);
     if (!jd_take_through(&word, "(", &name))
         return;
     const char *dot = memrchr(name.at, '.', jd_size(name));
@@ -126,8 +122,7 @@ void jd_report_read_registers(struct jd_crash_report *report, struct jd_slice li
             continue;
         name = jd_trim(name);
         if (jd_size(name) && name.end[-1] == ')')
-            while (name.end > name.at && *--name.end != '(')
-                continue;
+            name = jd_before_last(name, '(');
         const char *start = name.end;
         while (start > name.at && jd_is_alphanumeric(start[-1]))
             start--;
@@ -270,6 +265,19 @@ static bool is_unreadable(const struct jitdis_method *method, uint64_t address)
     return false;
 }
 
+/* Native code on ARM is often Thumb, which the status register tells. */
+static bool is_in_thumb_state(const struct jd_crash *crash)
+{
+    enum {
+        THUMB_BIT = 0x20
+    };
+    for (size_t i = 0; i < crash->registers.count; i++)
+        if (crash->registers.at[i].name &&
+            jd_equals(jd_slice_of(crash->registers.at[i].name), "cpsr"))
+            return crash->registers.at[i].value & THUMB_BIT;
+    return false;
+}
+
 static void finish(struct jd_log *log)
 {
     struct jd_crash_report *report = &log->report;
@@ -290,6 +298,9 @@ static void finish(struct jd_log *log)
     }
     if (crash->method_start || (report->tier && *report->tier))
         method->runtime = JD_RUNTIME_HOTSPOT;
+    if (method->arch == JITDIS_ARCH_ARM && is_in_thumb_state(crash))
+        method->arch = JITDIS_ARCH_THUMB;
+    method->arch_is_doubtful &= report->word_size == 1; /* values read alike in either order */
     method->possible_arches = (uint16_t)jd_arches_of_address(report->address_digits);
     jd_report_make_window(log);
 }

@@ -33,7 +33,7 @@ struct jd_hotspot_block {
     bool is_begun, has_opener, has_code, is_wanted, is_closed;
     unsigned address_digits;
     uint64_t start, address; /* of the block, and on the last line that had one */
-    uint64_t row_line;
+    uint64_t row_line, missing;
     size_t foreign_lines; /* since the last row */
     /* From these on, entries and notes wait for an address, or for the size of its unit. */
     size_t placed_entries, placed_notes, sized_notes, sized_relocations;

@@ -136,6 +136,14 @@ char *jd_copy_tidy(struct jd_arena *arena, struct jd_slice text)
     return copy;
 }
 
+char *jd_copy_lower(struct jd_arena *arena, struct jd_slice text)
+{
+    char *copy = jd_copy_tidy(arena, text);
+    for (char *at = copy; at && *at; at++)
+        *at = jd_lower(*at);
+    return copy;
+}
+
 void jd_buffer_add(struct jd_buffer *buffer, const void *bytes, size_t size)
 {
     if (size == 0)

@@ -98,13 +98,23 @@ static inline bool jd_equals(struct jd_slice text, const char *phrase)
     return jd_take(&text, phrase) && !jd_size(jd_trim(text));
 }
 
+/* Up to the last `c`; empty if there is none. */
+static inline struct jd_slice jd_before_last(struct jd_slice text, char c)
+{
+    const char *last = memrchr(text.at, c, jd_size(text));
+    return (struct jd_slice){text.at, last ? last : text.at};
+}
+
 static inline char *jd_copy_slice(struct jd_arena *arena, struct jd_slice text)
 {
-    return jd_arena_copy(arena, text.at ? text.at : "", jd_size(text));
+    return jd_arena_copy(arena, text.at, jd_size(text));
 }
 
 /* A trimmed copy in which each run of blanks is one space. */
 char *jd_copy_tidy(struct jd_arena *arena, struct jd_slice text);
+
+/* The same, in lower case. */
+char *jd_copy_lower(struct jd_arena *arena, struct jd_slice text);
 
 /* Bytes on the heap that grow. All zero is empty; a failed allocation sets `failed` for good. */
 struct jd_buffer {
@@ -124,8 +134,7 @@ static inline void jd_buffer_add_slice(struct jd_buffer *buffer, struct jd_slice
 
 static inline struct jd_slice jd_buffer_slice(const struct jd_buffer *buffer)
 {
-    const char *at = buffer->at ? buffer->at : "";
-    return (struct jd_slice){at, at + buffer->size};
+    return buffer->at ? (struct jd_slice){buffer->at, buffer->at + buffer->size} : jd_slice_of("");
 }
 
 #endif

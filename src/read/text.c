@@ -36,8 +36,9 @@ static const char *take_disguise(struct jd_slice *line, bool is_xml)
         {"&gt;", ">"},     {"&amp;", "&"},       {"&apos;", "'"},      {"&quot;", "\""},
     };
     if (*line->at == '\x1b' && jd_take(line, "\x1b[")) {
-        while (line->at < line->end && *line->at++ < '@')
-            continue;
+        while (line->at < line->end && *line->at < '@')
+            line->at++;
+        line->at += line->at < line->end;
         return "";
     }
     if (*line->at == '&' ? !is_xml : !(*line->at & 0x80))
@@ -67,11 +68,19 @@ static struct jd_slice clean(struct jd_text *text, struct jd_slice line)
 }
 
 /* Cuts the next line off `unread`. A carriage return alone ends one too. */
-static struct jd_slice take_unread(struct jd_text *text)
+static struct jd_slice take_unread(struct jd_text *text, const char *stop)
 {
     struct jd_slice *unread = &text->unread, line = {unread->at, unread->at};
-    while (line.end < unread->end && *line.end != '\r' && *line.end != '\n')
+    size_t stop_size = stop ? strlen(stop) : 0;
+    while (line.end < unread->end && *line.end != '\r' && *line.end != '\n') {
         line.end++;
+        if (stop && jd_size(line) >= stop_size &&
+            memcmp(line.end - stop_size, stop, stop_size) == 0) {
+            text->stop = stop;
+            unread->at = line.end;
+            return text->raw = line;
+        }
+    }
     const char *next = line.end;
     while (next < unread->end && *next == '\r')
         next++;
@@ -84,6 +93,8 @@ bool jd_text_next(struct jd_text *text)
 {
     struct jd_slice line = {0};
     bool needs_cleaning = true;
+    const char *stop = text->unread.at == text->unread.end ? NULL : text->stop;
+    text->stop = NULL;
     if (text->unread.at == text->unread.end) {
         struct jd_input *input = text->input;
         uint64_t offset = input ? input->offset : 0;
@@ -96,21 +107,20 @@ bool jd_text_next(struct jd_text *text)
         if (needs_cleaning)
             text->unread = text->raw;
     }
-    text->whole = needs_cleaning ? clean(text, take_unread(text)) : line;
+    text->whole = needs_cleaning ? clean(text, take_unread(text, stop)) : line;
     text->body = text->prefix_size ? jd_text_without_prefix(text, text->whole) : text->whole;
-    text->number += !text->resumes_line;
-    text->resumes_line = false;
+    text->number += !stop;
     return true;
 }
 
-void jd_text_resume(struct jd_text *text, const char *at)
+void jd_text_resume(struct jd_text *text, const char *at, const char *stop)
 {
     if (at == text->raw.end)
         return;
     if (text->unread.at == text->unread.end)
         text->unread.end = text->raw.end;
     text->unread.at = text->raw.end = at;
-    text->resumes_line = true;
+    text->stop = stop;
 }
 
 /* A run of letters and digits, or else one character. */

@@ -21,7 +21,7 @@ struct jd_text {
 
     struct jd_line line;
     struct jd_slice unread; /* raw bytes that come before the input's next */
-    bool resumes_line;
+    const char *stop;       /* set if those are the rest of this line */
     struct jd_buffer cleaned;
     char prefix[JD_LONGEST_PREFIX];
     size_t prefix_size;
@@ -29,8 +29,9 @@ struct jd_text {
 
 bool jd_text_next(struct jd_text *text);
 
-/* Makes the raw bytes from `at` on, which lie in this line, the next line. */
-void jd_text_resume(struct jd_text *text, const char *at);
+/* Makes the raw bytes from `at` on, which lie in this line, the next line. They come in pieces
+ * that end after each `stop`, so that a line with many is not read again for each. */
+void jd_text_resume(struct jd_text *text, const char *at, const char *stop);
 
 /* Says that this line's own content starts at `start`, in `whole`. What looks like the text before
  * that, with any numbers in it, is taken off this line and the following ones. */
