@@ -14,6 +14,7 @@ struct parser {
     struct jd_log *log;
     struct jitdis_method *method;
     bool has_platform, is_ours;
+    struct jd_slice text;
     const char *counted; /* line ends before here are in `line` */
     uint64_t line;
 };
@@ -75,7 +76,7 @@ static enum jd_line_use read_line(struct jd_log *log)
 static bool complain(struct parser *parser, const char *at, const char *cause)
 {
     const struct jd_hcf *hcf = &parser->log->hcf;
-    struct jd_slice text = jd_buffer_slice(&hcf->text);
+    struct jd_slice text = parser->text;
     if (parser->log->reading->warning_count > JD_MOST_WARNINGS)
         return false;
     for (; parser->counted < at; parser->counted++)
@@ -245,7 +246,7 @@ static bool take_section(struct jd_slice *text, struct jd_slice *section)
 static bool read_sections(struct parser *parser)
 {
     const struct jd_hcf *hcf = &parser->log->hcf;
-    struct jd_slice text = jd_buffer_slice(&hcf->text), section;
+    struct jd_slice text = parser->text, section;
     while (take_section(&text, &section))
         if (!read_section(parser, section, false))
             return false;
@@ -284,9 +285,10 @@ static void name_after_compilation(const struct jd_hcf *hcf, struct jitdis_metho
 
 static void finish(struct jd_log *log)
 {
-    if (!jd_log_create_method(log))
+    if (!log->hcf.text.at || !jd_log_create_method(log))
         return;
-    struct parser parser = {log, log->method, .counted = jd_buffer_slice(&log->hcf.text).at,
+    struct jd_slice text = {log->hcf.text.at, log->hcf.text.at + log->hcf.text.size};
+    struct parser parser = {log, log->method, .text = text, .counted = text.at,
                             .line = log->hcf.first_line};
     /* Text before the marker is no prefix unless the other lines have it too. */
     if (!log->hcf.is_prefixed) {
