@@ -235,6 +235,14 @@ static void rows_alone_are_read(void **state)
     assert_string_equal(text_of(item_at(methods, 0x7f044bec7e87), "text"), "push rbp");
 }
 
+static void a_short_stub_takes_its_instruction_set_from_the_rest(void **state)
+{
+    output_of("printf 'tiny [0x10, 0x14] 4 bytes\\n[MachCode]\\n0x0000000000000010: 0f31 90c3\\n"
+              "[/MachCode]\\n' >stub.log && grep -v '# parm' " LOG " >rest.log");
+    assert_contains(output_of("cat stub.log rest.log | jitdis -m tiny"), "rdtsc");
+    assert_contains(output_of("cat rest.log stub.log | jitdis -m tiny"), "rdtsc");
+}
+
 static void text_without_code_is_explained(void **state)
 {
     static const struct {
@@ -317,5 +325,5 @@ TEST_MAIN(TEST(long_repeats_stay_cheap), TEST(a_method_has_all_that_the_log_says
           TEST(titles_give_name_and_tier), TEST(a_log_reads_the_same_however_it_was_saved),
           TEST(torn_rows_are_mended_or_gaps_but_never_wrong),
           TEST(lost_rows_never_shift_the_listing), TEST(a_log_that_is_cut_off_keeps_what_it_has),
-          TEST(rows_alone_are_read), TEST(text_without_code_is_explained),
-          TEST(any_damage_ends_in_a_listing_or_a_message))
+          TEST(rows_alone_are_read), TEST(a_short_stub_takes_its_instruction_set_from_the_rest),
+          TEST(text_without_code_is_explained), TEST(any_damage_ends_in_a_listing_or_a_message))

@@ -112,21 +112,23 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
 {
     const struct jitdis_method *first = file->ahead[file->ahead_start];
     const struct jd_survey *survey = &file->reading.survey;
-    struct jd_segment read[JD_MOST_READ_AHEAD];
+    struct jd_segment read[1 + JD_MOST_READ_AHEAD];
     size_t count = 0, size = 0;
     struct jd_guess guess;
     enum jitdis_status status;
     /* A live log must not be waited for, so it is read on only while there is doubt. */
     do {
+        read[0] = file->reading.unselected;
         for (; file->ahead_start + count < file->ahead_end; count++) {
-            read[count] = file->ahead[file->ahead_start + count]->segments.at[0];
-            size += read[count].size;
+            read[1 + count] = file->ahead[file->ahead_start + count]->segments.at[0];
+            size += read[1 + count].size;
         }
-        status = jd_guess_arch(survey->count ? survey->code : read,
-                               survey->count ? survey->count : count, first->arch,
+        status = jd_guess_arch(survey->count ? survey->code : read + !read[0].size,
+                               survey->count ? survey->count : count + !!read[0].size, first->arch,
                                first->possible_arches, decoders, error, &guess);
     } while (status == JITDIS_OK && !guess.arch && !survey->count && size < JD_GUESS_SAMPLE_SIZE &&
-             file->ahead_end < JD_MOST_READ_AHEAD && read_ahead(file));
+             file->ahead_end < JD_MOST_READ_AHEAD &&
+             (read_ahead(file) || file->reading.unselected.size > read[0].size));
     if (status != JITDIS_OK)
         return status;
 

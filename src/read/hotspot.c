@@ -8,6 +8,7 @@ enum {
     USUAL_UNIT = 4,
     MOST_MISSING = 4096, /* bytes of a block; a row that is further on starts another */
     MOST_FOREIGN_LINES = 4096,
+    SAMPLE_SIZE = 4096,
 };
 
 #define EVERY_USUAL_UNIT 0x1111111111111111U
@@ -184,6 +185,10 @@ static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
     jd_hotspot_narrow_arch(hotspot, jd_arches_of_address(digits));
     jd_hotspot_apply_header(log, address);
     block->is_wanted = jd_reading_wants(log->reading, log->method->name);
+    /* A short stub does not show its instruction set, and may be all that is selected. */
+    block->is_sample = !block->is_wanted && !log->arch && hotspot->sample.size < SAMPLE_SIZE &&
+                       jd_count_bits(hotspot->possible_arches) > 1;
+    block->is_wanted |= block->is_sample;
     if (block->is_wanted && hotspot->header.end && address > hotspot->header.start)
         jd_reading_warn(log->reading,
                         "line %" PRIu64 ": %s: its first %" PRIu64 " bytes are missing",
@@ -372,6 +377,13 @@ static void finish(struct jd_log *log)
     if (hotspot->block.has_code && hotspot->block.is_wanted) {
         jd_hotspot_end_comment(log);
         end_code(log);
+    }
+    if (hotspot->block.is_sample) {
+        jd_buffer_add_slice(&hotspot->sample, jd_buffer_slice(&hotspot->code));
+        log->reading->unselected =
+            (struct jd_segment){0, (const uint8_t *)hotspot->sample.at, hotspot->sample.size};
+        hotspot->code.size = 0;
+        hotspot->block.is_wanted = false;
     }
     /* Of a stub shorter than a unit, x86 prints nothing. */
     if (hotspot->code.size ||

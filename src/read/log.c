@@ -327,10 +327,10 @@ static bool has_run_out(const struct jd_log *log)
 {
     const struct jd_hotspot *hotspot = &log->hotspot;
     return log->is_out_of_memory || log->text.cleaned.failed || log->held.failed ||
-           log->foreign.failed || hotspot->code.failed || hotspot->comment.failed ||
-           hotspot->header.pool.failed || hotspot->header.arena.failed || log->hcf.text.failed ||
-           log->hcf.method.failed || log->hcf.phase.failed || log->report.window.failed ||
-           log->report.arena.failed;
+           log->foreign.failed || hotspot->code.failed || hotspot->sample.failed ||
+           hotspot->comment.failed || hotspot->header.pool.failed || hotspot->header.arena.failed ||
+           log->hcf.text.failed || log->hcf.method.failed || log->hcf.phase.failed ||
+           log->report.window.failed || log->report.arena.failed;
 }
 
 /* Reads until a method is complete or the text ends. */
@@ -388,9 +388,9 @@ static void close_log(void *state)
 {
     struct jd_log *log = state;
     struct jd_buffer *buffers[] = {
-        &log->held,       &log->foreign,   &log->hotspot.code,        &log->hotspot.comment,
-        &log->hcf.method, &log->hcf.phase, &log->hotspot.header.pool, &log->report.window,
-        &log->hcf.text,
+        &log->held,       &log->foreign,        &log->hotspot.code,        &log->hotspot.comment,
+        &log->hcf.method, &log->hcf.phase,      &log->hotspot.header.pool, &log->report.window,
+        &log->hcf.text,   &log->hotspot.sample,
     };
     for (size_t i = 0; i < JD_COUNT(buffers); i++)
         jd_buffer_deinit(buffers[i]);

@@ -31,6 +31,7 @@ struct jd_hotspot_header {
 
 struct jd_hotspot_block {
     bool is_begun, has_opener, has_code, is_wanted, is_closed;
+    bool is_sample; /* read only to tell the instruction set by */
     unsigned address_digits;
     uint64_t start, address; /* of the block, and on the last line that had one */
     uint64_t row_line, missing;
@@ -45,7 +46,7 @@ struct jd_hotspot {
     struct jd_hotspot_header header;
     struct jd_hotspot_block block;
     struct jd_row row;
-    struct jd_buffer code;
+    struct jd_buffer code, sample;
     struct jd_buffer comment; /* the last, which may go on in the next line */
     char intruder[8];         /* how the last foreign text in a row began */
     unsigned possible_arches; /* 0: any */

@@ -48,6 +48,7 @@ struct jd_reading {
     struct jd_symbols *maps;                   /* from perf maps; sealed, or NULL */
     const struct jd_copier *copier;            /* may be NULL */
     struct jd_survey survey;
+    struct jd_segment unselected; /* some code that the patterns passed over, to tell the ISA by */
     size_t warning_count;
     size_t passed_over; /* methods that the patterns did not select */
 };
