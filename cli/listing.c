@@ -22,6 +22,7 @@ struct worker {
     struct jitdis_printer *printer;
     struct jitdis_method *batch[BATCH_METHODS];
     size_t count;
+    bool is_first; /* batch of the output */
 };
 
 static void *start_worker(void *user, struct jitdis_sink sink)
@@ -42,6 +43,7 @@ static bool take_batch(void *user, void *state, bool *is_last)
     struct shared *shared = user;
     struct worker *worker = state;
     size_t size = 0;
+    worker->is_first = shared->inputs.method_count == 0;
     for (worker->count = 0; worker->count < BATCH_METHODS && size < BATCH_CODE_SIZE;) {
         struct jitdis_method *method = cli_next_method(&shared->inputs);
         *is_last = !method;
@@ -57,7 +59,9 @@ static bool print_batch(void *state)
 {
     struct worker *worker = state;
     struct jitdis_error error;
-    enum jitdis_status status = JITDIS_OK;
+    enum jitdis_status status = worker->is_first
+                                    ? jitdis_print_start(worker->printer, worker->batch[0], &error)
+                                    : JITDIS_OK;
     for (size_t i = 0; i < worker->count; i++) {
         if (status == JITDIS_OK)
             status = jitdis_print(worker->printer, worker->batch[i], &error);
@@ -91,6 +95,21 @@ static void write_totals(struct cli_output *output, const struct jitdis_print_op
     cli_output_write(output, line, (size_t)size);
 }
 
+static bool end_document(struct cli_output *output, const struct jitdis_print_options *options)
+{
+    struct jitdis_printer *printer;
+    struct jitdis_error error;
+    enum jitdis_status status = jitdis_printer_create(
+        options, (struct jitdis_sink){cli_output_write, output}, &error, &printer);
+    if (status == JITDIS_OK)
+        status = jitdis_print_end(printer, &error);
+    jitdis_printer_destroy(printer);
+    if (status == JITDIS_OK || status == JITDIS_IO_ERROR) /* the output reports that itself */
+        return true;
+    cli_complain("%s", error.message);
+    return false;
+}
+
 int cli_print_methods(const struct cli_arguments *arguments)
 {
     struct cli_output output;
@@ -104,7 +123,8 @@ int cli_print_methods(const struct cli_arguments *arguments)
     struct cli_work work = {&shared, start_worker, take_batch, print_batch, finish_worker};
     bool finished = cli_run_parallel(&work, arguments->jobs, &output);
     int status = cli_close_inputs(&shared.inputs);
-    if (!finished)
+    if (!finished || (shared.inputs.method_count && !end_document(&output, &arguments->print)))
+
         status = CLI_TROUBLE;
     else if (shared.inputs.method_count)
         write_totals(&output, &arguments->print, &shared.inputs);

@@ -13,6 +13,7 @@
 
 #include "jitdis/core.h"
 #include "jitdis/diff.h"
+#include "jitdis/filter.h"
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
 #include "jitdis/source.h"

@@ -44,6 +44,15 @@ JITDIS_API enum jitdis_status jitdis_print(struct jitdis_printer *printer,
                                            const struct jitdis_method *method,
                                            struct jitdis_error *error);
 
+/* A jitdump has a header, and an HTML page a start and an end; for other formats these write
+ * nothing. Call them once for the whole output, on any printer: the first before all methods, with
+ * the first of them, and the second after. */
+JITDIS_API enum jitdis_status jitdis_print_start(struct jitdis_printer *printer,
+                                                 const struct jitdis_method *first,
+                                                 struct jitdis_error *error);
+JITDIS_API enum jitdis_status jitdis_print_end(struct jitdis_printer *printer,
+                                               struct jitdis_error *error);
+
 JITDIS_API void jitdis_printer_destroy(struct jitdis_printer *printer);
 
 #endif

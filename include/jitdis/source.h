@@ -25,6 +25,8 @@ struct jitdis_open_options {
 
     /* Leave out comments and source positions, for callers that only want names and bytes. */
     bool skip_notes;
+    /* Leave out just what costs most to read: debug records, their side files, and DWARF. */
+    bool skip_lines;
 };
 
 /* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are

@@ -110,8 +110,6 @@ static void add_known_leads(struct jd_tracer *tracer)
             jd_add_lead(tracer, method->segments.at[i].address, known);
     for (size_t i = 0; i < method->entries.count; i++)
         jd_add_lead(tracer, method->entries.at[i].address, known);
-    for (size_t i = 0; i < tracer->options->boundary_count; i++)
-        jd_add_lead(tracer, tracer->options->boundaries[i], known);
 }
 
 static void start_pass(struct jd_tracer *tracer)

@@ -131,9 +131,6 @@ struct jd_analysis_options {
     bool ignore_idioms; /* go by loads and flow alone */
     bool all_blocks;    /* make blocks for a method without loops too */
     bool no_blocks;     /* neither blocks nor loops */
-    /* More places where an instruction is known to start, such as sampled addresses. */
-    const uint64_t *boundaries;
-    size_t boundary_count;
 };
 
 /* Keeps `method`, and the decoders that it takes from `decoders`. */

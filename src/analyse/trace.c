@@ -299,11 +299,28 @@ static void follow_leads(struct jd_tracer *tracer)
     }
 }
 
+/* A sample starts an instruction, unless it is of other code that was once at this address. So
+ * samples only lead into what flow has left. */
+static void follow_samples(struct jd_tracer *tracer)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    const struct jd_samples *samples = &analysis->method->samples;
+    for (size_t i = 0; i < samples->counts.count && !tracer->options->linear; i++) {
+        uint64_t address = samples->counts.at[i].address;
+        uint32_t position = jd_position_of(analysis, address);
+        if (position == JD_NOWHERE || jd_instruction_holding(analysis, position) != JD_NOWHERE)
+            continue;
+        jd_add_lead(tracer, address, (struct jd_lead){.source = JD_NOWHERE});
+        follow_leads(tracer);
+    }
+}
+
 void jd_trace(struct jd_tracer *tracer)
 {
     const struct jd_analysis *analysis = tracer->analysis;
     tracer->is_careful = tracer->options->linear || tracer->has_pending_relocations;
     follow_leads(tracer);
+    follow_samples(tracer);
     while (tracer->gaps.count > 0) {
         uint32_t position = take_first_gap(tracer);
         if (analysis->marks[position] & OCCUPIED ||

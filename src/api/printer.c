@@ -106,3 +106,15 @@ enum jitdis_status jitdis_print(struct jitdis_printer *printer, const struct jit
         jd_write_text_summary(&printer->output, method, printer->options.color);
     return jd_output_flush(&printer->output, error);
 }
+
+enum jitdis_status jitdis_print_start(struct jitdis_printer *printer,
+                                      const struct jitdis_method *first, struct jitdis_error *error)
+{
+    (void)first;
+    return jd_output_flush(&printer->output, error);
+}
+
+enum jitdis_status jitdis_print_end(struct jitdis_printer *printer, struct jitdis_error *error)
+{
+    return jd_output_flush(&printer->output, error);
+}

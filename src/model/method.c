@@ -90,6 +90,7 @@ enum jitdis_status jd_method_finish(struct jitdis_method *method, struct jitdis_
     JD_SORT(&method->arena, method->relocations);
     JD_SORT(&method->arena, method->regions);
     JD_SORT(&method->arena, method->entries);
+    jd_samples_finish(&method->samples, &method->arena);
     return method->arena.failed ? jd_no_memory(error) : check_segments(method, error);
 }
 

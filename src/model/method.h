@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "jitdis/method.h"
+#include "model/samples.h"
 
 struct jd_crash;
 struct jd_symbols;
@@ -149,6 +150,7 @@ struct jitdis_method {
 
     JD_VEC(struct jd_move) moves; /* in order of time */
 
+    struct jd_samples samples;
     const struct jd_crash *crash; /* if the process died here */
     struct jd_symbols *symbols;   /* names for what lies outside; a counted reference, or NULL */
 };

@@ -123,7 +123,7 @@ static enum jitdis_status open_file(struct elf_reader *reader, struct jd_reading
             file->header.e_machine);
     jd_elf_read_symbols(file);
     jd_elf_read_relocations(file);
-    if (!reading->options->skip_notes && !reader->archive)
+    if (!reading->options->skip_notes && !reading->options->skip_lines && !reader->archive)
         file->lines = jd_elf_lines_open(file);
     return file->arena.failed ? jd_no_memory(error) : JITDIS_OK;
 }

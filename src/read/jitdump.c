@@ -288,7 +288,7 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     struct jd_record record;
     while (jd_next_record(&dump->walk, &record)) {
         if (record.id == JD_RECORD_DEBUG && !reading->options->skip_notes &&
-            !keep_debug_record(dump, record.body))
+            !reading->options->skip_lines && !keep_debug_record(dump, record.body))
             return jd_no_memory(error);
         if (record.id == JD_RECORD_LOAD) {
             enum jitdis_status status = read_load(dump, &record, error, out);

@@ -181,7 +181,9 @@ static void add_relocation(struct parts *parts, const struct jd_item *item,
         if (strcmp(name.text, naming_relocation(item)->symbol) != 0)
             jd_write_name(begin_part(parts), parts->commenter->escape, &name);
     }
-    if (relocation->kind)
+    /* HotSpot has two kinds that say nothing. */
+    if (relocation->kind && strcmp(relocation->kind, "no_reloc") != 0 &&
+        strcmp(relocation->kind, "other") != 0)
         add_text(parts, "", relocation->kind);
     if (relocation->content)
         add_content(parts, item, relocation);

@@ -83,6 +83,7 @@ static void write_items(const struct jd_rendering *rendering)
     const struct jd_analysis *analysis = rendering->analysis;
     struct jd_output *output = rendering->output;
     struct jd_commenter commenter = {output, JD_FOR_JSON, rendering->namer, analysis, true};
+    const struct jd_samples *samples = &analysis->method->samples;
     struct jd_walk walk = jd_walk_from(analysis, 0);
     struct jd_item item;
     while (jd_walk_next(&walk, &item)) {
@@ -100,6 +101,10 @@ static void write_items(const struct jd_rendering *rendering)
         uint32_t label = jd_item_label(analysis, &item);
         if (label)
             out = put_label(out, analysis, item.position, label);
+        uint64_t count =
+            samples->counts.count ? jd_samples_in(samples, item.address, item.size) : 0;
+        if (count)
+            out = jd_put_decimal(jd_put(out, ",\"samples\":"), count);
         if (jd_may_have_comments(&item)) {
             output->at = out;
             write_references(&commenter, item);

@@ -10,6 +10,7 @@
 enum {
     TEXT_WIDTH = 44, /* side comments start this far after the mnemonic */
     LEAST_PADDING_RUN = 3,
+    SHARE_WIDTH = 8,      /* "100.00% " */
     X86_BYTES_SHOWN = 10, /* longer instructions push their text to the right */
 };
 
@@ -21,8 +22,9 @@ struct listing {
     struct jd_output *output;
     struct jd_commenter commenter;
     struct jd_arrows arrows;
-    const struct jd_frame *frame; /* the last one shown */
-    uint32_t last_label;          /* likewise */
+    const struct jd_samples *samples; /* NULL without a profile */
+    const struct jd_frame *frame;     /* the last one shown */
+    uint32_t last_label;              /* likewise */
     /* How lines start whose address, but for its last two digits, is `line_page`. */
     uint64_t line_page;
     char line_start[8 + JD_NUMBER_ROOM];
@@ -32,6 +34,8 @@ struct listing {
 
 static void start_line_above(const struct listing *listing, uint32_t position)
 {
+    if (listing->samples)
+        jd_write(listing->output, BLANKS, SHARE_WIDTH);
     if (listing->arrows.lane_count)
         listing->output->at =
             jd_put_margin(jd_output_room(listing->output), &listing->arrows, position, true);
@@ -134,7 +138,8 @@ static char *put_bytes(const struct listing *listing, char *out, const struct jd
 }
 
 /* Passes over the copies of a filler that follow it, and returns how many there are in all. */
-static size_t take_padding(struct jd_walk *walk, const struct jd_item *item)
+static size_t take_padding(const struct listing *listing, struct jd_walk *walk,
+                           const struct jd_item *item)
 {
     size_t count = 1, size = item->size;
     uint8_t mark = item->mark & (JD_MARK_SIZE | JD_MARK_DATA | JD_MARK_OTHER_ISA);
@@ -143,8 +148,13 @@ static size_t take_padding(struct jd_walk *walk, const struct jd_item *item)
     while ((count + 1) * size <= room &&
            (walk->marks[item->position + count * size] & ~JD_MARK_REACHED) == mark &&
            item->address + (count + 1) * size <= walk->remark_address &&
+           !(listing->samples &&
+             jd_samples_in(listing->samples, item->address + count * size, size)) &&
            memcmp(item->bytes, item->bytes + count * size, size) == 0)
         count++;
+    const uint64_t *marked = listing->rendering->marked;
+    if (marked && *marked - item->address < count * size)
+        count = (*marked - item->address) / size;
     if (count < LEAST_PADDING_RUN || item->insn.it_state)
         return 1;
     walk->position = (uint32_t)(item->position + count * size);
@@ -199,6 +209,18 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
     jd_puts(output, "\n");
 }
 
+static void write_share(const struct listing *listing, const struct jd_item *item)
+{
+    uint64_t count = jd_samples_in(listing->samples, item->address, item->size);
+    double percent = 100 * (double)count / (double)listing->samples->in_profile;
+    bool stands_out = listing->color && percent >= 1;
+    if (count)
+        jd_printf(listing->output, "%s%6.2f%%%s ", stands_out ? JD_COLOR_BAD : "", percent,
+                  stands_out ? JD_COLOR_OFF : "");
+    else
+        jd_write(listing->output, BLANKS, SHARE_WIDTH);
+}
+
 static void write_item(struct listing *listing, struct jd_walk *walk)
 {
     const struct jd_analysis *analysis = listing->analysis;
@@ -213,6 +235,8 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
     for (size_t i = 0; i < item.remark_count; i++)
         write_remark_above(listing, item.position, &item.remarks[i]);
 
+    if (listing->samples)
+        write_share(listing, &item);
     char *out = jd_output_room(listing->output);
     const uint64_t *marked = listing->rendering->marked;
     if (listing->arrows.lane_count)
@@ -230,8 +254,8 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
     bool is_filler =
         item.data ? !item.data->is_typed && (uint32_t)jd_load(item.bytes, item.size, false) + 1 <= 1
                   : item.insn.facts.flags & JD_IS_FILLER;
-    bool joins = is_filler && !listing->rendering->options->linear && !marked;
-    finish_line(listing, &item, out, end, joins ? take_padding(walk, &item) : 1);
+    bool joins = is_filler && !listing->rendering->options->linear;
+    finish_line(listing, &item, out, end, joins ? take_padding(listing, walk, &item) : 1);
 }
 
 /* Ends the line of a direct branch or call, if all it needs is a label, a name or nothing. */
@@ -302,8 +326,8 @@ static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uin
 static void write_items(struct listing *listing, uint32_t start, uint32_t end)
 {
     const struct jd_analysis *analysis = listing->analysis;
-    bool is_decorated = listing->color || listing->rendering->marked || listing->bytes_width ||
-                        listing->arrows.lane_count;
+    bool is_decorated = listing->color || listing->samples || listing->rendering->marked ||
+                        listing->bytes_width || listing->arrows.lane_count;
     struct jd_walk walk = jd_walk_from(analysis, start);
     while (walk.position < JD_MIN(end, analysis->size)) {
         write_item(listing, &walk);
@@ -325,6 +349,7 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
         .analysis = analysis,
         .output = rendering->output,
         .commenter = {rendering->output, JD_FOR_TERMINAL, rendering->namer, analysis, false},
+        .samples = analysis->method->samples.in_profile ? &analysis->method->samples : NULL,
         .line_page = UINT64_MAX,
         .address_digits = jd_hex_width(last->address + last->size - 1),
         .bytes_width = rendering->options->bytes ? 3 * bytes_shown + 1 : 0,

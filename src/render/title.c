@@ -26,6 +26,10 @@ void jd_write_title(struct jd_output *output, const struct jitdis_method *method
     out = jd_put(jd_put_hex(out, jitdis_method_address(method)), "  ");
     size_t size = jitdis_method_size(method);
     output->at = jd_put(jd_put_decimal(out, size), size == 1 ? " byte" : " bytes");
+    uint64_t samples = jd_samples_total(&method->samples);
+    if (samples && method->samples.in_profile)
+        jd_printf(output, "  %" PRIu64 " sample%s, %.2f%%", samples, samples == 1 ? "" : "s",
+                  100 * (double)samples / (double)method->samples.in_profile);
 }
 
 void jd_write_text_summary(struct jd_output *output, const struct jitdis_method *method, bool color)
