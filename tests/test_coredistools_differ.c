@@ -158,7 +158,7 @@ static bool munge(const void *user, size_t offset, size_t length, uint64_t *left
                   uint32_t *left_skips, uint32_t *right_skips)
 {
     const uint8_t *bytes = (const uint8_t *)user + offset;
-    record("munge %zu+%zu", offset, length);
+    recorder.Dump("munge %zu+%zu", offset, length);
     REQUIRE(!*left && !*right && !*left_skips && !*right_skips);
     bool is_movw = length == 4 && bytes[1] == 0xf2;
     *left = bytes[length - 1];

@@ -101,7 +101,7 @@ static size_t take_numbers(bool is_arm, const char *text, char *form, uint64_t *
             uint64_t value = strtoull(at, &end, 0);
             if (!*end || strchr(",]( :", *end)) {
                 values[count++] = at[-1] == '-' || at[-2] == '-' ? -value : value;
-                while (strchr(" +-#", out[-1]) || (*end == ']' && out[-1] == ','))
+                while (out > form + 1 && strchr(*end == ']' ? " +-#," : " +-#", out[-1]))
                     out--;
                 *out++ = HOLE;
                 at = end;
@@ -130,7 +130,7 @@ static size_t count_outside_brackets(const char *form, char wanted)
 static const char *reason_for(const char *left, const char *right)
 {
     size_t same = 0;
-    while (left[same] == right[same])
+    while (left[same] && left[same] == right[same])
         same++;
     const char *operands = strrchr(left, '\t');
     if (!operands || operands == left || operands[-1] == '\t' || left + same <= operands)
@@ -140,7 +140,7 @@ static const char *reason_for(const char *left, const char *right)
     if (count_outside_brackets(left, '[') != count_outside_brackets(right, '[') ||
         count_outside_brackets(left, HOLE) != count_outside_brackets(right, HOLE))
         return "Operand Kind Mismatch";
-    while (!strchr("\t [#-*", left[same - 1]))
+    while (same > 0 && !strchr("\t [#-*", left[same - 1]))
         same--;
     return is_digit(left[same]) || is_digit(right[same]) ? CDT_VALUE_MISMATCH
                                                          : "Operand Register Mismatch";
@@ -150,7 +150,7 @@ const char *cdt_compare_texts(enum jitdis_arch arch, const char *left, const cha
                               struct cdt_numbers *numbers)
 {
     bool is_arm = arch == JITDIS_ARCH_AARCH64 || arch == JITDIS_ARCH_THUMB;
-    char forms[2][JD_TEXT_ROOM];
+    char forms[2][JD_TEXT_ROOM] = {0};
     numbers->count = take_numbers(is_arm, left, forms[0], numbers->values[0]);
     take_numbers(is_arm, right, forms[1], numbers->values[1]);
     if (strcmp(forms[0], forms[1]) != 0)

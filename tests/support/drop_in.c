@@ -50,8 +50,8 @@ JD_PRINTF(2, 0) static void record_line(const char *label, const char *pattern, 
     recorded_size += (size_t)sprintf(recorded + recorded_size, "%s%s\n", label, line);
 }
 
-#define RECORDER(linkage, name, label)                                                             \
-    JD_PRINTF(1, 2) linkage void name(const char *format, ...)                                     \
+#define RECORDER(name, label)                                                                      \
+    JD_PRINTF(1, 2) static void name(const char *format, ...)                                      \
     {                                                                                              \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
@@ -59,16 +59,17 @@ JD_PRINTF(2, 0) static void record_line(const char *label, const char *pattern, 
         va_end(arguments);                                                                         \
     }
 
-RECORDER(extern, record, "")
-RECORDER(static, record_error, "error: ")
-RECORDER(static, record_warning, "warning: ")
-RECORDER(static, record_log, "log: ")
+RECORDER(record_dump, "")
+RECORDER(record_error, "error: ")
+RECORDER(record_warning, "warning: ")
+RECORDER(record_log, "log: ")
 
-const PrintControl recorder = {record_error, record_warning, record_log, record};
+const PrintControl recorder = {record_error, record_warning, record_log, record_dump};
 
 bool accept_all(const void *user, size_t offset, size_t length, uint64_t left, uint64_t right)
 {
-    record("offer %zu+%zu: %" PRId64 " %" PRId64, offset, length, (int64_t)left, (int64_t)right);
+    record_dump("offer %zu+%zu: %" PRId64 " %" PRId64, offset, length, (int64_t)left,
+                (int64_t)right);
     return true;
 }
 

@@ -31,7 +31,6 @@ const struct drop_in *drop_in(void);
 extern const PrintControl recorder;
 bool accept_all(const void *user, size_t offset, size_t length, uint64_t left, uint64_t right);
 bool refuse_all(const void *user, size_t offset, size_t length, uint64_t left, uint64_t right);
-void record(const char *format, ...) JD_PRINTF(1, 2);
 /* What was recorded since the last call; it holds until the next record. */
 const char *take_record(void);
 
