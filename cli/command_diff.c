@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -46,16 +47,22 @@ static const struct cli_option own_options[] = {
 struct side {
     struct jitdis_open_options options;
     struct cli_inputs inputs;
-    const char *tier;
+    const char *tier, *pattern;  /* for this side alone */
     struct jitdis_method *first; /* read ahead */
-    bool has_code;
 };
+
+/* "c1" also stands for "c1-tier3", but "Tier1" not for "Tier1OSR". */
+static bool has_tier(const struct jitdis_method *method, const char *wanted)
+{
+    const char *tier = jitdis_method_tier(method);
+    size_t size = strlen(wanted);
+    return tier && strncasecmp(tier, wanted, size) == 0 && !isalnum((unsigned char)tier[size]);
+}
 
 static struct jitdis_method *read_method(struct side *side)
 {
     for (struct jitdis_method *method; (method = cli_next_method(&side->inputs));) {
-        const char *tier = jitdis_method_tier(method);
-        if (!side->tier || (tier && strcasecmp(tier, side->tier) == 0))
+        if (!side->tier || has_tier(method, side->tier))
             return method;
         jitdis_method_destroy(method);
     }
@@ -77,13 +84,14 @@ static void open_side(struct side *side, const struct cli_arguments *arguments, 
                       .inputs = {.options = &side->options,
                                  .paths = arguments->operands + index % arguments->operand_count,
                                  .path_count = 1},
-                      .tier = arguments->own[OLD_TIER + index]};
-    if (arguments->own[OLD_METHOD + index]) {
-        side->options.patterns = &arguments->own[OLD_METHOD + index];
+                      .tier = arguments->own[OLD_TIER + index],
+                      .pattern = arguments->own[OLD_METHOD + index]};
+    side->options.skip_lines = true;
+    if (side->pattern) {
+        side->options.patterns = &side->pattern;
         side->options.pattern_count = 1;
     }
     side->first = read_method(side);
-    side->has_code = side->first;
 }
 
 /* Bare bytes are called after their file, which says nothing about what to compare them with. */
@@ -165,24 +173,33 @@ static void copy_spool(struct cli_output *spool, struct cli_output *output)
     spool->error_number = size < 0 ? errno : 0;
 }
 
-/* One side may have nothing that the patterns select, but an input without any code is a mistake.
- */
-static bool close_sides(struct side *sides, size_t count)
+/* -m may select nothing on one side: then it was added or removed. Any other empty side is a
+ * mistake. Says what is wrong, unless that has been said. */
+static bool check_sides(struct side *sides, size_t count)
 {
-    bool is_sound = true, has_code = sides[0].has_code || sides[count - 1].has_code;
+    bool is_sound = true, has_any = sides[0].first || sides[count - 1].first;
     for (struct side *side = sides; side < sides + count; side++) {
-        bool is_chosen_alone = side->options.patterns != sides[side == sides].options.patterns;
-        is_sound &= side->has_code ||
-                    (has_code && !side->inputs.has_complained && !side->tier && !is_chosen_alone);
-        if (!side->has_code && side->inputs.method_count)
+        const struct cli_inputs *inputs = &side->inputs;
+        if (side->first ||
+            (has_any && !inputs->has_complained && !inputs->method_count && !side->pattern))
+            continue;
+        if (inputs->method_count)
             cli_complain("%s: no method has the tier \"%s\"; \"jitdis list\" shows the tiers",
-                         side->inputs.paths[0], side->tier);
-        side->inputs.has_complained |=
-            has_code ? !is_chosen_alone : side > sides && !is_chosen_alone;
-        jitdis_method_destroy(side->first);
-        is_sound &= cli_close_inputs(&side->inputs) != CLI_TROUBLE;
+                         inputs->paths[0], side->tier);
+        else if (!inputs->has_complained && side->options.pattern_count)
+            cli_complain("%s: no method matches \"%s\"; \"jitdis list\" shows the names",
+                         inputs->paths[0], side->options.patterns[0]);
+        is_sound = false;
     }
     return is_sound;
+}
+
+/* False if some of its input could not be read. */
+static bool close_side(struct side *side)
+{
+    jitdis_method_destroy(side->first);
+    side->inputs.has_complained = true; /* check_sides has */
+    return cli_close_inputs(&side->inputs) != CLI_TROUBLE;
 }
 
 static int status_of(const struct jitdis_tally *tally, const char *path)
@@ -206,23 +223,23 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
     size_t count = rules.successive ? 1 : 2;
     for (size_t i = 0; i < count; i++)
         open_side(&sides[i], arguments, i);
-    sides[1].options.patterns =
-        rules.successive ? sides[0].options.patterns : sides[1].options.patterns;
     rules.ignore_names |= is_nameless(&sides[0]) && is_nameless(&sides[1]);
 
     struct jitdis_error error;
-    bool can_start =
-        jitdis_tally_create(comparing->options, &error, &comparing->tally) == JITDIS_OK &&
-        jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,
-                              &comparing->pairing) == JITDIS_OK;
-    if (!can_start)
+    bool is_sound = check_sides(sides, count);
+    if (is_sound &&
+        (jitdis_tally_create(comparing->options, &error, &comparing->tally) != JITDIS_OK ||
+         jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,
+                               &comparing->pairing) != JITDIS_OK)) {
         cli_complain("%s", error.message);
-    for (size_t i = 0; i < count; i++)
-        can_start &= sides[i].has_code || (!sides[i].inputs.has_complained && !sides[i].tier);
-    bool finished = can_start && cli_compare_all(comparing, body);
+        is_sound = false;
+    }
+    is_sound = is_sound && cli_compare_all(comparing, body);
     jitdis_pairing_destroy(comparing->pairing);
+    for (size_t i = 0; i < count; i++)
+        is_sound &= close_side(&sides[i]);
     /* If the output's reader has left, not all was compared, and nothing may be called the same. */
-    if (!close_sides(sides, count) || !finished || body->error_number)
+    if (!is_sound || body->error_number)
         return CLI_TROUBLE;
     return status_of(comparing->tally, arguments->operands[0]);
 }

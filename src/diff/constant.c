@@ -24,8 +24,11 @@ struct chain {
     struct step steps[MOST_STEPS];
     size_t count, built; /* the last step that left the value in the register */
     unsigned reg;
-    bool is_page;  /* the value means nothing until a later step adds the low bits */
-    bool has_tail; /* an access or a jump may hold the low bits */
+    bool is_page;         /* the value means nothing until a later step adds the low bits */
+    bool has_short_parts; /* the ISA builds a value by shifts and sums */
+    /* A sum, an access or a jump may yet hold the low bits. Else its number is an offset from
+     * whatever the value names, and must not pass for a part of that. */
+    bool has_tail;
 };
 
 static uint64_t result_of(const struct jd_effect *effect, uint64_t before, bool is_index)
@@ -62,10 +65,12 @@ static bool take_step(struct chain *chain, struct step step, struct jd_effect *e
             step.data_type = effect->data_type;
         }
         built->is_result = false;
-    } else if (effect->to == chain->reg) {
+    } else if (effect->to == chain->reg && (chain->has_tail || effect->operation == JD_OP_MERGE ||
+                                            (is_index && chain->has_short_parts))) {
         built->is_result = false;
+        chain->is_page &= effect->operation == JD_OP_MERGE; /* HotSpot's "adrp; movk; add" */
+        chain->has_tail = is_index || chain->is_page;
         chain->built = chain->count;
-        chain->is_page = false;
         effect->to = JD_NO_REGISTER;
     } else if (chain->is_page) {
         built->is_result = false;
@@ -94,9 +99,10 @@ static void follow(struct chain *chain, const struct jd_side *side, const struct
     chain->built = 0;
     chain->reg = effect.to;
     chain->is_page = item->insn.facts.reference == JD_REFERS_TO_PAGE;
-    chain->has_tail = chain->is_page || arch == JITDIS_ARCH_RISCV64 || arch == JITDIS_ARCH_PPC64 ||
-                      arch == JITDIS_ARCH_PPC64LE || arch == JITDIS_ARCH_LOONGARCH64;
-    if (effect.to >= JD_NO_REGISTER || item->insn.it_state)
+    chain->has_short_parts = arch == JITDIS_ARCH_RISCV64 || arch == JITDIS_ARCH_PPC64 ||
+                             arch == JITDIS_ARCH_PPC64LE || arch == JITDIS_ARCH_LOONGARCH64;
+    chain->has_tail = chain->is_page || chain->has_short_parts;
+    if (effect.to >= JD_NO_REGISTER || effect.operation > JD_OP_MERGE || item->insn.it_state)
         return;
 
     uint8_t it_state = decoder->it_state;
@@ -153,7 +159,8 @@ static enum jitdis_reason judge_result(struct jd_judge *judge, const struct chai
                                        size_t index, struct jd_operand operand, bool has_new_bits)
 {
     const struct step *step = &chains[0].steps[index];
-    bool is_relative = chains[0].steps[0].insn.facts.flags & JD_IS_PC_RELATIVE;
+    const struct jd_facts *first = &chains[0].steps[0].insn.facts;
+    bool is_relative = first->flags & JD_IS_PC_RELATIVE;
     uint64_t mask = judge->arch->pointer_size == 4 ? UINT32_MAX : UINT64_MAX;
     for (size_t side = 0; side < 2; side++) {
         operand.values[side] = chains[side].steps[index].value & mask;
@@ -172,7 +179,14 @@ static enum jitdis_reason judge_result(struct jd_judge *judge, const struct chai
     if (has_new_bits && !is_relative && !operand.relocations[0] &&
         operand.values[0] == operand.values[1])
         return JITDIS_REASON_NUMBER;
-    return jd_judge_operand(judge, &operand);
+    if (index == 0 && first->reference == JD_REFERS_TO_PAGE && !operand.relocations[0] &&
+        !operand.relocations[1])
+        return jd_judge_page(judge, operand.values);
+
+    enum jitdis_reason reason = jd_judge_operand(judge, &operand);
+    /* A name proves an address, but not an offset from some register. */
+    bool is_offset = !is_relative && !(first->flags & JD_STARTS_CONSTANT);
+    return is_offset && has_new_bits ? jd_worse(reason, JITDIS_REASON_UNNAMED_RELOCATION) : reason;
 }
 
 /* How many steps are built alike on both sides. */

@@ -53,10 +53,63 @@ static size_t string_size(const uint8_t *bytes, size_t most)
     return size >= SHORTEST_STRING && size < most && !bytes[size] ? size + 1 : 0;
 }
 
+bool jd_have_equal_content(const struct jd_judge *judge, const uint64_t starts[2], size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        size_t sizes[2] = {0, 0};
+        const uint8_t *bytes[2];
+        for (size_t side = 0; side < 2; side++)
+            bytes[side] = jd_symbols_content(jd_method_of(judge, side)->symbols, starts[side] + at,
+                                             &sizes[side]);
+        size_t part = JD_MIN(sizes[0], size - at);
+        if (part != JD_MIN(sizes[1], size - at) || (part && memcmp(bytes[0], bytes[1], part) != 0))
+            return false;
+        at += part ? part : 8 - at % 8;
+    }
+    return true;
+}
+
+/* How much is left of the object that holds the address; 0 if no symbol says. */
+static size_t size_by_symbol(const struct jitdis_method *method, uint64_t address)
+{
+    struct jd_found found = jd_symbols_find(method->symbols, address, method->time);
+    return found.symbol && found.symbol->size ? found.symbol->size - found.offset : 0;
+}
+
+/* Word by word, since it may hold addresses.  */
+static enum jitdis_reason judge_object(struct jd_judge *judge, struct contents contents)
+{
+    enum jitdis_reason reason = JITDIS_REASON_NONE;
+    for (size_t at = 0; at < contents.size && reason < JITDIS_REASON_ENCODING;) {
+        struct jd_operand load = {
+            .data_size = (uint8_t)JD_MIN(judge->arch->pointer_size, contents.size - at)};
+        const uint8_t *words[2] = {contents.bytes[0] + at, contents.bytes[1] + at};
+        reason = jd_worse(reason, jd_judge_literal(judge, &load, words));
+        at += load.data_size;
+    }
+    return reason;
+}
+
+static enum jitdis_reason judge_unsized(struct jd_judge *judge, const struct jd_operand *operand,
+                                        struct contents contents)
+{
+    enum jitdis_reason reason;
+    if (judge_table(judge, operand, contents, true, &reason) ||
+        judge_table(judge, operand, contents, false, &reason))
+        return reason;
+    size_t size = string_size(contents.bytes[0], contents.size);
+    if (!size || !string_size(contents.bytes[1], contents.size))
+        return JITDIS_REASON_UNCAPTURED_DATA;
+    return memcmp(contents.bytes[0], contents.bytes[1], size) ? JITDIS_REASON_LITERAL
+                                                              : JITDIS_REASON_NONE;
+}
+
 bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand,
                         enum jitdis_reason *reason)
 {
     struct contents contents = {.size = LONGEST_CONSTANT};
+    if (judge->is_in_content)
+        return false;
     for (size_t side = 0; side < 2; side++) {
         size_t size = 0;
         contents.bytes[side] =
@@ -65,22 +118,19 @@ bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand
         if (!contents.bytes[side] || size < operand->data_size)
             return false;
     }
-    if (operand->data_size) {
-        *reason = jd_judge_literal(judge, operand, contents.bytes);
-        return true;
-    }
-    /* Nothing says where it ends. */
-    if (memcmp(contents.bytes[0], contents.bytes[1], contents.size) == 0) {
-        *reason = JITDIS_REASON_NONE;
-        return true;
-    }
-    if (judge_table(judge, operand, contents, true, reason) ||
-        judge_table(judge, operand, contents, false, reason))
-        return true;
-    size_t size = string_size(contents.bytes[0], contents.size);
-    *reason = !size || !string_size(contents.bytes[1], contents.size)
-                  ? JITDIS_REASON_UNCAPTURED_DATA
-              : memcmp(contents.bytes[0], contents.bytes[1], size) ? JITDIS_REASON_LITERAL
-                                                                   : JITDIS_REASON_NONE;
+    size_t sizes[2] = {operand->data_size, operand->data_size};
+    for (size_t side = 0; side < 2 && !operand->data_size; side++)
+        sizes[side] = size_by_symbol(jd_method_of(judge, side), operand->values[side]);
+    bool is_sized = sizes[0] && sizes[1];
+    contents.size = is_sized ? JD_MIN(contents.size, sizes[0]) : contents.size;
+
+    judge->is_in_content = true;
+    *reason = is_sized && sizes[0] != sizes[1] ? JITDIS_REASON_LITERAL
+              : memcmp(contents.bytes[0], contents.bytes[1], contents.size) == 0
+                  ? JITDIS_REASON_NONE
+              : operand->data_size ? jd_judge_literal(judge, operand, contents.bytes)
+              : is_sized           ? judge_object(judge, contents)
+                                   : judge_unsized(judge, operand, contents);
+    judge->is_in_content = false;
     return true;
 }

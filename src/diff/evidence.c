@@ -5,7 +5,6 @@
 #include "model/symbols.h"
 
 enum {
-    PAGE_SIZE = 0x1000,
     FAR = 0x100000,        /* beyond any field of an object, and any edit of a constant's end */
     NEARBY = 0x10000000,   /* a heap or a data section lies this close to its code */
     BUSY_BITS = 8,         /* fewer are set in flags and multipliers */
@@ -23,7 +22,7 @@ void jd_learn_shift(struct jd_judge *judge, const uint64_t values[2])
     for (size_t i = 0; i < judge->shift_count; i++)
         if (judge->shifts[i] == shift)
             return;
-    if (shift && shift % PAGE_SIZE == 0 && judge->shift_count < JD_MOST_SHIFTS)
+    if (shift && shift % JD_PAGE_SIZE == 0 && judge->shift_count < JD_MOST_SHIFTS)
         judge->shifts[judge->shift_count++] = shift;
 }
 
@@ -65,9 +64,9 @@ static bool are_pointer_shaped(const struct jd_judge *judge, const struct jd_ope
 
     if (judge->arch->pointer_size == 8 && !is_wide) {
         /* Only a value that may be patched gets a field twice its size. HotSpot compresses. */
-        return (operand->size == 8 && least % 8 == 0 && most - least >= PAGE_SIZE) ||
+        return (operand->size == 8 && least % 8 == 0 && most - least >= JD_PAGE_SIZE) ||
                (jd_method_of(judge, 0)->runtime == JD_RUNTIME_HOTSPOT &&
-                (most - least) % PAGE_SIZE == 0);
+                (most - least) % JD_PAGE_SIZE == 0);
     }
     if (!is_wide && (most > UINT32_MAX - FAR || least % 4 == 2))
         return false;
@@ -113,7 +112,7 @@ static bool are_stack_cookies(struct jd_judge *judge, const uint64_t values[2])
         judge->cookies[side] = find_stack_cookie(&jd_method_of(judge, side)->segments.at[0]);
     judge->has_sought_cookies = true;
     return values[0] == judge->cookies[0] && values[1] == judge->cookies[1] &&
-           JD_MIN(values[0], values[1]) >= PAGE_SIZE;
+           JD_MIN(values[0], values[1]) >= JD_PAGE_SIZE;
 }
 
 /* .NET passes each process's random seed for string hashes in halves: "mov; mov; call". */
@@ -144,10 +143,23 @@ static bool is_hash_seed(const struct jd_judge *judge, const struct jd_operand *
     return true;
 }
 
+/* HotSpot on RISC-V: "lui t; lui r; slli t, 18; add r, t", and the low bits in what follows. */
+bool jd_builds_pointer(const struct jitdis_method *method, uint64_t address)
+{
+    static const uint8_t places[] = {0, 4, 16};
+    for (size_t i = 0; i < JD_COUNT(places) && method->arch == JITDIS_ARCH_RISCV64; i++) {
+        const uint8_t *start = jd_method_bytes_at(method, address - places[i], 12);
+        if (start && (start[0] & 0x7f) == 0x37 && (start[4] & 0x7f) == 0x37 &&
+            (jd_load(start + 8, 4, false) & 0xfff0707f) == 0x01201013)
+            return true;
+    }
+    return false;
+}
+
 /* Such as V8's distance from its roots to a C++ function, or a 32-bit card table's base. */
 static bool are_far_offsets(const uint64_t values[2])
 {
-    return distance(values[0], values[1]) >= PAGE_SIZE && values[0] + FAR >= 2 * (uint64_t)FAR &&
+    return distance(values[0], values[1]) >= JD_PAGE_SIZE && values[0] + FAR >= 2 * (uint64_t)FAR &&
            values[1] + FAR >= 2 * (uint64_t)FAR;
 }
 

@@ -175,6 +175,7 @@ static bool is_number_bit(const struct jd_decoder *decoder, const struct jd_insn
     struct jd_facts other_facts = decoder->isa->describe(other.bits);
     if (memcmp(&facts, &other_facts, sizeof facts) != 0)
         return false;
+    facts.size = (uint8_t)size;
     if (facts.reference)
         return word.distance != other.distance;
     struct jd_effect one = decoder->isa->effect(insn->bytes, &facts, 0);
@@ -317,6 +318,11 @@ enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item i
         return has_equal_bytes(items)
                    ? judge_names(judge, items, relocations[0].at[0], relocations[1].at[0])
                    : JITDIS_REASON_INSTRUCTION;
-    return items[0].decoder->split ? judge_word(judge, items, relocations)
-                                   : judge_x86(judge, items, relocations);
+    if (!items[0].decoder->split)
+        return judge_x86(judge, items, relocations);
+    enum jitdis_reason reason = judge_word(judge, items, relocations);
+    return reason == JITDIS_REASON_NUMBER &&
+                   jd_builds_pointer(jd_method_of(judge, 0), items[0].address)
+               ? JITDIS_REASON_POINTER
+               : reason;
 }

@@ -9,6 +9,7 @@
 
 enum {
     JD_MOST_SHIFTS = 8,
+    JD_PAGE_SIZE = 0x1000,
     /* Below this a value is a number, unless it is used as an address. */
     JD_LEAST_POINTER = 0x10000,
 };
@@ -18,7 +19,7 @@ enum {
     JD_FINDING_REASON = 0x1f,
     JD_FINDING_SETTLED = 0x20, /* a literal or a part of a constant, judged with its instruction */
     JD_FINDING_TARGET = 0x40,  /* the sweep's: something leads here */
-    JD_FINDING_START = 0x80,   /* the sweep's: an instruction starts here */
+    JD_FINDING_START = 0x80,   /* the sweep's: an instruction starts, or a literal lies, here */
 };
 
 struct jd_side {
@@ -42,6 +43,7 @@ struct jd_judge {
     size_t shift_count;
 
     bool takes_data_address; /* so the order of literals matters */
+    bool is_in_content;      /* addresses in there are not followed: they may form a cycle */
     bool has_sought_cookies;
     uint64_t cookies[2];
 };
@@ -106,11 +108,16 @@ bool jd_positions_correspond(const struct jd_judge *judge, uint32_t old_position
                              uint32_t new_position);
 enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand *operand);
 
+/* A page whose uses were not found: it may be for anything that lies there. */
+enum jitdis_reason jd_judge_page(struct jd_judge *judge, const uint64_t pages[2]);
 /* The bytes that a load gets. */
 enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand *load,
                                     const uint8_t *const bytes[2]);
 
-/* content.c: false unless both values lie in the read-only data of a linked file. */
+/* content.c */
+/* Whether whatever is read-only in these two ranges is equal. */
+bool jd_have_equal_content(const struct jd_judge *judge, const uint64_t starts[2], size_t size);
+/* False unless both values lie in the read-only data of a linked file. */
 bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand,
                         enum jitdis_reason *reason);
 
@@ -128,6 +135,8 @@ enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct 
 
 /* evidence.c, for values that differ and have no name. */
 void jd_learn_shift(struct jd_judge *judge, const uint64_t values[2]);
+/* Whether the instruction holds bits of a pointer that no one register's steps build. */
+bool jd_builds_pointer(const struct jitdis_method *method, uint64_t address);
 /* JITDIS_REASON_NUMBER unless there is evidence that they are no part of the program. */
 enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_operand *operand);
 

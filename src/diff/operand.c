@@ -1,6 +1,7 @@
 /* What two values mean: a place in the method, a literal, something with a name, or a number. */
 #include "base/sort.h"
 #include "diff/judge.h"
+#include "model/symbols.h"
 
 enum {
     LEAST_NAMED = 0x1000,
@@ -93,12 +94,12 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_o
                                              operand->data_size);
     if (bytes[0] && bytes[1]) {
         enum jitdis_reason reason = jd_judge_literal(judge, operand, bytes);
+        uint8_t flags = JD_FINDING_SETTLED | (judge->sides[0].groups ? 0 : JD_FINDING_START);
         for (size_t side = 0; side < 2; side++)
             for (size_t i = 0; i < operand->data_size; i++) {
                 uint8_t *finding = &judge->sides[side].findings[positions[side] + i];
-                *finding =
-                    (uint8_t)((*finding & ~(unsigned)JD_FINDING_REASON) | JD_FINDING_SETTLED |
-                              jd_worse(*finding & JD_FINDING_REASON, reason));
+                *finding = (uint8_t)((*finding & ~(unsigned)JD_FINDING_REASON) | flags |
+                                     jd_worse(*finding & JD_FINDING_REASON, reason));
             }
         /* A sweep does not compare the rows of data, so it must see that none has moved. */
         return judge->sides[0].groups || positions[0] == positions[1] ? reason
@@ -120,15 +121,31 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_o
                                             : JITDIS_REASON_NONE;
 }
 
+/* One record of one process, met twice, means the same in all that it does not say. */
+static bool is_one_record(const struct jd_judge *judge)
+{
+    const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
+    return one->time && one->time == other->time && one->pid == other->pid;
+}
+
+/* In a JVM's jitdump, a call that has not run yet leads to the same stub whatever its callee. */
+static bool may_hide_callee(const struct jd_judge *judge, uint64_t address)
+{
+    const struct jitdis_method *method = jd_method_of(judge, 0);
+    if (method->runtime != JD_RUNTIME_HOTSPOT || is_one_record(judge))
+        return false;
+    const struct jd_symbol *symbol = jd_symbols_find(method->symbols, address, method->time).symbol;
+    return symbol && strstr(symbol->name, "resolve_") && strstr(symbol->name, "_call");
+}
+
 /* Whether one address on both sides may hold a constant that neither input has. */
 static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
 {
-    const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
-    bool is_one_record = one->time && one->time == other->time && one->pid == other->pid;
+    const struct jitdis_method *one = jd_method_of(judge, 0);
     /* HotSpot keeps a method's constants just before it. Further off lie the VM's variables. */
     bool is_in_vm = one->runtime == JD_RUNTIME_HOTSPOT &&
                     jitdis_method_address(one) - address > FURTHEST_HOTSPOT_CONSTANT;
-    return !is_one_record && !is_in_vm;
+    return !is_one_record(judge) && !is_in_vm;
 }
 
 static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_operand *operand)
@@ -136,13 +153,13 @@ static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_
     const uint64_t *values = operand->values;
     enum jd_naming naming = jd_naming_of(judge->namings, values[0], values[1]);
     enum jitdis_reason by_content;
-    if (operand->usage != JD_USED_AS_CODE &&
-        (operand->data_size ? naming != JD_NAMED_OTHER_STARTS : naming == JD_NEITHER_NAMED) &&
+    if (operand->usage != JD_USED_AS_CODE && naming != JD_NAMED_OTHER_STARTS &&
         jd_judge_read_only(judge, operand, &by_content))
         return by_content;
     switch (naming) {
     case JD_NAMED_ALIKE:
-        return JITDIS_REASON_NONE;
+        return may_hide_callee(judge, values[0]) ? JITDIS_REASON_AMBIGUOUS_NAME
+                                                 : JITDIS_REASON_NONE;
     case JD_NAMED_AMBIGUOUSLY:
         return JITDIS_REASON_AMBIGUOUS_NAME;
     case JD_NAMED_APART:
@@ -159,6 +176,17 @@ static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_
     return values[0] == values[1] ? JITDIS_REASON_NONE : JITDIS_REASON_UNNAMED_TARGET;
 }
 
+enum jitdis_reason jd_judge_page(struct jd_judge *judge, const uint64_t pages[2])
+{
+    enum jd_naming naming = jd_naming_of(judge->namings, pages[0], pages[1]);
+    if (naming != JD_NAMED_ALIKE && (naming != JD_NEITHER_NAMED || pages[0] != pages[1]))
+        return JITDIS_REASON_UNNAMED_TARGET;
+    bool is_hidden = naming == JD_NEITHER_NAMED && may_hide_constant(judge, pages[0]);
+    return is_hidden || !jd_have_equal_content(judge, pages, JD_PAGE_SIZE)
+               ? JITDIS_REASON_UNCAPTURED_DATA
+               : JITDIS_REASON_NONE;
+}
+
 static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_operand *operand)
 {
     const uint64_t *values = operand->values;
@@ -172,7 +200,7 @@ static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_op
                                                        : JITDIS_REASON_TARGET;
     /* Code that is not position-independent has the addresses of its constants as numbers. */
     enum jitdis_reason by_content;
-    if (naming == JD_NEITHER_NAMED && JD_MIN(values[0], values[1]) >= JD_LEAST_POINTER &&
+    if (naming != JD_NAMED_APART && JD_MIN(values[0], values[1]) >= JD_LEAST_POINTER &&
         jd_judge_read_only(judge, operand, &by_content)) {
         if (is_certain(judge, operand) || (is_equal && !by_content))
             return by_content;

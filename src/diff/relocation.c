@@ -3,10 +3,6 @@
 #include "diff/judge.h"
 #include "model/symbols.h"
 
-enum {
-    PAGE_MASK = 0xfff
-};
-
 static bool is_kind(const struct jd_relocation *relocation, const char *kind)
 {
     return relocation->kind && strcmp(relocation->kind, kind) == 0;
@@ -51,8 +47,8 @@ static bool starts_with(const char *text, const char *start)
 static bool names_just_a_type(const struct jd_relocation *relocation)
 {
     const char *symbol = relocation->symbol;
-    return is_kind(relocation, "oop") && *symbol != '"' && strcmp(symbol, "null") != 0 &&
-           !strstr(symbol, " = ") && !starts_with(symbol, "Class:");
+    return is_kind(relocation, "oop") && *symbol != '"' && !strstr(symbol, " = ") &&
+           !starts_with(symbol, "Class:");
 }
 
 /* HotSpot names the blob that a call leads into, and some blobs hold many routines. */
@@ -93,8 +89,9 @@ enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand)
     uint64_t moved = operand->values[0] ^ operand->values[1];
     if (one->pending != other->pending || !moved)
         return JITDIS_REASON_NONE;
-    bool is_ambiguous = names_just_a_type(one) || strcmp(one->symbol, other->symbol) != 0 ||
-                        (moved & PAGE_MASK && names_many_routines(one));
+    bool is_ambiguous = names_just_a_type(one) || strcmp(one->symbol, "null") == 0 ||
+                        strcmp(one->symbol, other->symbol) != 0 ||
+                        (moved % JD_PAGE_SIZE && names_many_routines(one));
     return is_ambiguous ? JITDIS_REASON_AMBIGUOUS_NAME : JITDIS_REASON_NONE;
 }
 

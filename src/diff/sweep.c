@@ -119,7 +119,7 @@ static uint32_t skip_data(struct sweep *sweep, uint32_t position)
 {
     while (position < sweep->size) {
         uint32_t target;
-        if (sweep->findings[position] & JD_FINDING_SETTLED) {
+        if (sweep->findings[position] & JD_FINDING_START) {
             position++;
         } else if ((target = case_at(sweep, position)) != JD_NOWHERE) {
             sweep->findings[target] |= JD_FINDING_TARGET;
@@ -143,6 +143,14 @@ JD_HOT bool may_refer(const struct jd_insn *insn)
             ((int64_t)insn->numbers[JD_DISPLACEMENT] >= JD_LEAST_POINTER));
 }
 
+/* AArch64 sets every small number by a movz, and only a movk after it makes more of that. */
+JD_HOT bool is_lone_number(const struct sweep *sweep, const struct jd_insn *insn)
+{
+    return sweep->decoder->arch == JITDIS_ARCH_AARCH64 && !insn->facts.reference &&
+           insn->facts.flags & JD_STARTS_CONSTANT &&
+           (jd_load(insn->bytes + 4, 4, false) & 0x7f800000) != 0x72800000;
+}
+
 /* Marks the instructions up to `limit` that need no judging, and returns where they end. Most do
  * not, and this loop is most of the time of a diff. */
 JD_HOT size_t skim(const struct sweep *sweep, enum jd_lookup lookup, size_t position, size_t limit)
@@ -164,7 +172,7 @@ JD_HOT size_t skim(const struct sweep *sweep, enum jd_lookup lookup, size_t posi
                 return position;
             if (insn.facts.reference == JD_REFERS_TO_CODE && offset < sweep->size)
                 findings[offset] |= JD_FINDING_TARGET;
-            else if (may_refer(&insn))
+            else if (may_refer(&insn) && !is_lone_number(sweep, &insn))
                 return position;
         }
         findings[position] |= JD_FINDING_START;
@@ -191,6 +199,9 @@ static bool pass(struct sweep *sweep)
             position = (uint32_t)(decoder->lookup == JD_BY_TRIE
                                       ? skim(sweep, JD_BY_TRIE, position, limit)
                                       : skim(sweep, decoder->lookup, position, limit));
+
+        if (findings[position] & JD_FINDING_START || position & (decoder->unit - 1U))
+            return false; /* flow has run into a literal, or one has left it out of step */
 
         struct jd_insn insn;
         jd_decode(decoder, sweep->code[0]->bytes + position, size - position, start + position,
