@@ -1,1 +1,3 @@
-target_compile_definitions(test_install PRIVATE $<$<BOOL:${JITDIS_SANITIZE}>:SANITIZED>)
+if(JITDIS_SANITIZE)
+  target_compile_definitions(test_install PRIVATE SANITIZED)
+endif()
