@@ -11,9 +11,11 @@
 #ifndef JITDIS_H
 #define JITDIS_H
 
+#include "jitdis/builder.h"
 #include "jitdis/core.h"
 #include "jitdis/diff.h"
 #include "jitdis/filter.h"
+#include "jitdis/jitdump.h"
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
 #include "jitdis/source.h"

@@ -12,7 +12,9 @@ pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib)
 target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS stdc++)
 # xxHash is compiled in from its header, so the plug-ins need no library for it.
 pkg_check_modules(HASHING REQUIRED libxxhash)
-target_include_directories(jitdis_diff SYSTEM PRIVATE ${HASHING_INCLUDE_DIRS})
+foreach(layer model diff)
+  target_include_directories(jitdis_${layer} SYSTEM PRIVATE ${HASHING_INCLUDE_DIRS})
+endforeach()
 
 # The whole library, as those who have only the public header see it.
 add_library(jitdis_core INTERFACE)

@@ -3,9 +3,13 @@
 #include <stdlib.h>
 
 #include "model/crash.h"
+#include "render/jitdump.h"
+
+struct format;
 
 struct jitdis_printer {
     struct jitdis_print_options options;
+    const struct format *format;
     struct jd_decoders decoders;
     struct jd_decoders plain_decoders; /* to explain a crash with */
     struct jd_arena scratch;
@@ -14,6 +18,62 @@ struct jitdis_printer {
     char buffer[JD_OUTPUT_SIZE];
 };
 
+/* How a format is written. Whatever it has no use for is NULL. */
+struct format {
+    void (*start)(struct jitdis_printer *printer, const struct jitdis_method *first);
+    /* One of these two: with an analysis, or without. */
+    void (*listing)(const struct jd_rendering *rendering);
+    void (*method)(struct jitdis_printer *printer, const struct jitdis_method *method);
+    void (*summary)(struct jitdis_printer *printer, const struct jitdis_method *method);
+    void (*end)(struct jitdis_printer *printer);
+};
+
+static void write_text(const struct jd_rendering *rendering)
+{
+    const struct jd_crash *crash = rendering->analysis->method->crash;
+    if (crash && crash->is_window)
+        jd_write_crash_report(rendering);
+    else
+        jd_write_text_listing(rendering);
+}
+
+static void summarise_as_text(struct jitdis_printer *printer, const struct jitdis_method *method)
+{
+    jd_write_text_summary(&printer->output, method, printer->options.color);
+}
+
+static void summarise_as_json(struct jitdis_printer *printer, const struct jitdis_method *method)
+{
+    jd_write_json_summary(&printer->output, method);
+}
+
+static void start_jitdump(struct jitdis_printer *printer, const struct jitdis_method *first)
+{
+    jd_write_jitdump_header(&printer->output, first->arch, first->pid, first->time);
+}
+
+static void write_jitdump(struct jitdis_printer *printer, const struct jitdis_method *method)
+{
+    struct jd_load_stamp stamp = {method->pid, method->pid, method->time, jd_index_of(method)};
+    jd_write_jitdump_method(&printer->output, &printer->scratch, method, stamp);
+}
+
+static const struct format formats[] = {
+    [JITDIS_FORMAT_TEXT] = {.listing = write_text, .summary = summarise_as_text},
+    [JITDIS_FORMAT_JSON] = {.listing = jd_write_json_listing, .summary = summarise_as_json},
+    [JITDIS_FORMAT_HCF] = {.listing = jd_write_hcf},
+    [JITDIS_FORMAT_JITDUMP] = {.start = start_jitdump, .method = write_jitdump},
+};
+
+static const struct format *format_for(const struct jitdis_print_options *options)
+{
+    if ((size_t)options->format >= JD_COUNT(formats))
+        return NULL;
+    const struct format *format = &formats[options->format];
+    return (options->summary ? !!format->summary : format->listing || format->method) ? format
+                                                                                      : NULL;
+}
+
 enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *options,
                                          struct jitdis_sink sink, struct jitdis_error *error,
                                          struct jitdis_printer **out)
@@ -21,14 +81,15 @@ enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *opti
     *out = NULL;
     struct jitdis_print_options full;
     jd_copy_options(&full, sizeof full, options);
-    if (full.format != JITDIS_FORMAT_TEXT && full.format != JITDIS_FORMAT_JSON &&
-        (full.format != JITDIS_FORMAT_HCF || full.summary))
+    const struct format *format = format_for(&full);
+    if (!format)
         return jd_fail(error, JITDIS_UNSUPPORTED, "a listing cannot be written in that format");
     struct jitdis_printer *printer = calloc(1, sizeof *printer);
     if (!printer)
         return jd_no_memory(error);
 
     printer->options = full;
+    printer->format = format;
     printer->decoders.style = (struct jd_decoder_style){
         .syntax = full.syntax,
         .operand_column = full.format == JITDIS_FORMAT_TEXT ? JD_OPERAND_COLUMN : 0};
@@ -82,39 +143,29 @@ enum jitdis_status jd_print_with(struct jitdis_printer *printer, const struct ji
     return status == JITDIS_OK ? written : status;
 }
 
-static void write_in_format(const struct jd_rendering *rendering)
-{
-    const struct jd_crash *crash = rendering->analysis->method->crash;
-    if (rendering->options->format == JITDIS_FORMAT_JSON)
-        jd_write_json_listing(rendering);
-    else if (rendering->options->format == JITDIS_FORMAT_HCF)
-        jd_write_hcf(rendering);
-    else if (crash && crash->is_window)
-        jd_write_crash_report(rendering);
-    else
-        jd_write_text_listing(rendering);
-}
-
 enum jitdis_status jitdis_print(struct jitdis_printer *printer, const struct jitdis_method *method,
                                 struct jitdis_error *error)
 {
-    if (!printer->options.summary)
-        return jd_print_with(printer, method, write_in_format, error);
-    if (printer->options.format == JITDIS_FORMAT_JSON)
-        jd_write_json_summary(&printer->output, method);
-    else
-        jd_write_text_summary(&printer->output, method, printer->options.color);
-    return jd_output_flush(&printer->output, error);
+    const struct format *format = printer->format;
+    if (format->listing && !printer->options.summary)
+        return jd_print_with(printer, method, format->listing, error);
+    jd_arena_reset(&printer->scratch);
+    (printer->options.summary ? format->summary : format->method)(printer, method);
+    enum jitdis_status status = jd_output_flush(&printer->output, error);
+    return printer->scratch.failed ? jd_no_memory(error) : status;
 }
 
 enum jitdis_status jitdis_print_start(struct jitdis_printer *printer,
                                       const struct jitdis_method *first, struct jitdis_error *error)
 {
-    (void)first;
+    if (printer->format->start)
+        printer->format->start(printer, first);
     return jd_output_flush(&printer->output, error);
 }
 
 enum jitdis_status jitdis_print_end(struct jitdis_printer *printer, struct jitdis_error *error)
 {
+    if (printer->format->end)
+        printer->format->end(printer);
     return jd_output_flush(&printer->output, error);
 }

@@ -16,4 +16,36 @@ enum jd_record_id {
     JD_RECORD_UNWIND,
 };
 
+/* What a jitdump has no field for is the annex: the padding at the end of a method's debug record,
+ * which perf passes over without the warning that it gives for each record of an unknown id.
+ *
+ *   annex     u8 0, sections, u32 size of the sections, u32 version, JD_ANNEX_MAGIC
+ *   section   u32 kind, u32 size, then that many bytes
+ *
+ * Files are kept for years: a later version may add kinds and append to a section, and nothing
+ * else. Readers pass over what they do not know. Strings end in a NUL. */
+#define JD_ANNEX_MAGIC "\njitdis\n"
+
+enum {
+    JD_ANNEX_VERSION = 1,
+    JD_ANNEX_FOOTER_SIZE = 16,
+    JD_SECTION_HEADER_SIZE = 8,
+};
+
+enum jd_section_kind {
+    /* u32 flags, u32 how much of the load's name is the signature, arch, tier */
+    JD_SECTION_IDENTITY = 1,
+    /* u32 counts of strings, frames and positions; the strings; each jd_numbered_frame; and for
+     * each position u64 address, u32 number of its frame */
+    JD_SECTION_POSITIONS,
+    /* All else, as an object of docs/json.md. */
+    JD_SECTION_JSON,
+};
+
+enum jd_annex_flag {
+    JD_ANNEX_HOTSPOT = 1,
+    JD_ANNEX_HAS_TIER = 2,
+    JD_ANNEX_PART = 4, /* this load is for perf: the bytes are a segment of the method before it */
+};
+
 #endif

@@ -58,6 +58,34 @@ bool jd_method_add_gap(struct jitdis_method *method, uint64_t address, uint64_t 
     return true;
 }
 
+struct jd_symbols *jd_method_own_symbols(struct jitdis_method *method)
+{
+    if (!method->symbols)
+        method->symbols = jd_symbols_create();
+    method->arena.failed |= !method->symbols;
+    return method->symbols;
+}
+
+void jd_method_settle_symbols(struct jitdis_method *method, struct jd_symbols *shared)
+{
+    if (method->symbols) {
+        jd_symbols_set_fallback(method->symbols, shared);
+        method->arena.failed |= !jd_symbols_seal(method->symbols);
+    } else {
+        method->symbols = jd_symbols_retain(shared);
+    }
+}
+
+bool jd_region_is_sound(const struct jd_region *region)
+{
+    unsigned size = region->entry_size;
+    if (region->kind == JD_REGION_TABLE_KEYED)
+        return size == 8;
+    bool is_table =
+        region->kind == JD_REGION_TABLE_ABSOLUTE || region->kind == JD_REGION_TABLE_RELATIVE;
+    return size <= 8 && !(size & (size - 1)) && (size || !is_table);
+}
+
 static enum jitdis_status check_segments(const struct jitdis_method *method,
                                          struct jitdis_error *error)
 {

@@ -107,6 +107,9 @@ struct jd_region {
     uint8_t entry_size;    /* for data, 0 leaves the choice to analysis */
 };
 
+/* Whether its entries are of a size that its kind can have. */
+bool jd_region_is_sound(const struct jd_region *region);
+
 /* A place where control arrives from outside: an entry point, a handler, a stub. */
 struct jd_entry {
     uint64_t address;
@@ -136,8 +139,9 @@ struct jitdis_method {
     bool is_settled;          /* regions already cover the doubt at a fragment's start or a gap */
     bool is_fragment; /* cut out of more code: the first byte need not start an instruction */
     enum jd_runtime runtime;
-    uint32_t pid;  /* 0: not known */
-    uint64_t time; /* of loading, in the producer's clock; 0: not known */
+    uint32_t pid;         /* 0: not known */
+    uint64_t time;        /* of loading, in the producer's clock; 0: not known */
+    uint64_t load_number; /* 1 + a jitdump's code_index; 0: not known */
 
     /* The first is the main code, which every method has. They do not overlap. */
     JD_VEC(struct jd_segment) segments;
@@ -168,6 +172,11 @@ void jd_method_add_words(struct jitdis_method *method, enum jd_segment_kind kind
 
 /* Says that the input lacks these bytes. False if that only extends the last gap. */
 bool jd_method_add_gap(struct jitdis_method *method, uint64_t address, uint64_t size);
+
+/* A table of symbols for this method alone, made when first asked for. NULL if memory ran out. */
+struct jd_symbols *jd_method_own_symbols(struct jitdis_method *method);
+/* Seals that table, if there is one, and looks up all else in `shared`, which may be NULL. */
+void jd_method_settle_symbols(struct jitdis_method *method, struct jd_symbols *shared);
 
 /* Sorts the arrays and checks the segments. On failure the caller still owns the method. */
 enum jitdis_status jd_method_finish(struct jitdis_method *method, struct jitdis_error *error);

@@ -8,6 +8,7 @@
 #include "model/symbols.h"
 #include "read/beam.h"
 #include "read/demangle.h"
+#include "read/jitdump_annex.h"
 #include "read/jitdump_debug.h"
 #include "read/jitdump_records.h"
 
@@ -122,7 +123,7 @@ static void index_record(struct jitdump *dump, struct index *index, struct jd_re
     } else if (record->id == JD_RECORD_DEBUG) {
         uint64_t code = jd_cursor_u64(body), count = jd_cursor_u64(body);
         uint64_t first = jd_cursor_u64(body);
-        if (count && !body->overrun)
+        if (count && !body->overrun && !jd_find_annex(*body).bytes)
             index->least_line_offset =
                 JD_MIN(index->least_line_offset, first < code ? 0 : first - code);
     }
@@ -224,8 +225,16 @@ static const char *tier_of(const struct jitdump *dump, struct jitdis_method *met
     return NULL;
 }
 
+static bool wants_lines(const struct jitdump *dump)
+{
+    const struct jitdis_open_options *options = dump->walk.reading->options;
+    return !options->skip_notes && !options->skip_lines;
+}
+
 static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
 {
+    if (!wants_lines(dump) && !jd_find_annex(body).bytes)
+        return true;
     struct pending_debug *slot = &dump->pending[dump->next_slot++ % MOST_PENDING_DEBUG];
     jd_arena_reset(&slot->arena);
     slot->body = body;
@@ -234,18 +243,32 @@ static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
     return slot->body.bytes != NULL;
 }
 
-/* Hands the load's debug records to `method`, or drops them if that is NULL. */
-static void take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
+/* False if the load is only a part of another method. */
+static bool read_debug_record(struct jitdump *dump, struct jd_cursor body,
+                              struct jitdis_method *method)
 {
+    struct jd_cursor annex = jd_find_annex(body);
+    if (annex.bytes)
+        return jd_read_annex(method, annex, dump->walk.reading, wants_lines(dump));
+    if (!jd_add_debug_notes(method, body, dump->debug_bias, dump->walk.reading->input.path))
+        dump->corrupt_debug_count++;
+    return true;
+}
+
+/* Hands the load's debug records to `method`, or drops them if that is NULL. Returns whether the
+ * load is a method of its own. */
+static bool take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
+{
+    bool is_whole = true;
     for (size_t i = 0; i < MOST_PENDING_DEBUG; i++) {
         struct pending_debug *slot = &dump->pending[(dump->next_slot + i) % MOST_PENDING_DEBUG];
         if (!slot->body.bytes || slot->address != address)
             continue;
-        if (method && !jd_add_debug_notes(method, slot->body, dump->debug_bias,
-                                          dump->walk.reading->input.path))
-            dump->corrupt_debug_count++;
+        if (method)
+            is_whole &= read_debug_record(dump, slot->body, method);
         slot->body.bytes = NULL;
     }
+    return is_whole;
 }
 
 static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record *record,
@@ -268,7 +291,7 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     method->runtime = dump->runtime;
     method->pid = load.pid;
     method->time = record->time;
-    method->symbols = jd_symbols_retain(dump->symbols);
+    method->load_number = load.index + 1;
     for (size_t i = JD_LOWER_BOUND(dump->moves, load.index);
          i < dump->moves.count && dump->moves.at[i].index == load.index; i++)
         JD_APPEND(&method->arena, method->moves, dump->moves.at[i].to);
@@ -277,7 +300,12 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
         return jd_no_memory(error);
     if (!dump->is_v8_or_dart)
         jd_mark_beam_data(method);
-    take_debug_records(dump, load.address, method);
+    if (!take_debug_records(dump, load.address, method)) {
+        jitdis_method_destroy(method);
+        *out = NULL;
+        return JITDIS_OK;
+    }
+    jd_method_settle_symbols(method, dump->symbols);
     return JITDIS_OK;
 }
 
@@ -287,8 +315,7 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     struct jitdump *dump = state;
     struct jd_record record;
     while (jd_next_record(&dump->walk, &record)) {
-        if (record.id == JD_RECORD_DEBUG && !reading->options->skip_notes &&
-            !reading->options->skip_lines && !keep_debug_record(dump, record.body))
+        if (record.id == JD_RECORD_DEBUG && !keep_debug_record(dump, record.body))
             return jd_no_memory(error);
         if (record.id == JD_RECORD_LOAD) {
             enum jitdis_status status = read_load(dump, &record, error, out);

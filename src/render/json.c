@@ -130,7 +130,7 @@ static void write_gaps(struct jd_output *output, const struct jitdis_method *met
     jd_puts(output, has_any ? "]" : "");
 }
 
-void jd_write_json_listing(const struct jd_rendering *rendering)
+void jd_write_json_members(const struct jd_rendering *rendering)
 {
     const struct jitdis_method *method = rendering->analysis->method;
     struct jd_output *output = rendering->output;
@@ -143,5 +143,11 @@ void jd_write_json_listing(const struct jd_rendering *rendering)
         jd_write_json_crash(rendering);
     jd_puts(output, ",\"items\":[");
     write_items(rendering);
-    jd_puts(output, "]}\n");
+    jd_puts(output, "]");
+}
+
+void jd_write_json_listing(const struct jd_rendering *rendering)
+{
+    jd_write_json_members(rendering);
+    jd_puts(rendering->output, "}\n");
 }

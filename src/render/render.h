@@ -32,6 +32,8 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
 
 void jd_write_json_summary(struct jd_output *output, const struct jitdis_method *method);
 void jd_write_json_listing(const struct jd_rendering *rendering);
+/* The same without the closing brace, for a caller that has more members to add. */
+void jd_write_json_members(const struct jd_rendering *rendering);
 
 /* For a method that has a crash: the answer, then the instructions around the pc. */
 void jd_write_crash_report(const struct jd_rendering *rendering);

@@ -1,0 +1,46 @@
+/* What the parts of the builder share. */
+#ifndef JD_API_BUILDER_H
+#define JD_API_BUILDER_H
+
+#include "jitdis/builder.h"
+#include "model/method.h"
+
+#if defined __x86_64__
+#define JD_HOST_ARCH JITDIS_ARCH_X86_64
+#elif defined __i386__
+#define JD_HOST_ARCH JITDIS_ARCH_X86
+#elif defined __aarch64__
+#define JD_HOST_ARCH JITDIS_ARCH_AARCH64
+#elif defined __arm__
+#define JD_HOST_ARCH JITDIS_ARCH_ARM
+#elif defined __riscv && __riscv_xlen == 64
+#define JD_HOST_ARCH JITDIS_ARCH_RISCV64
+#elif defined __powerpc64__
+#define JD_HOST_ARCH JITDIS_ARCH_PPC64LE
+#elif defined __loongarch64
+#define JD_HOST_ARCH JITDIS_ARCH_LOONGARCH64
+#else
+#define JD_HOST_ARCH JITDIS_ARCH_UNKNOWN
+#endif
+
+/* Lives in the arena of its method. */
+struct jitdis_builder {
+    struct jitdis_method *method;
+    uint64_t address;
+    enum jitdis_status status; /* of the first misuse */
+    const char *complaint;
+};
+
+static inline uint64_t jd_builder_address(const struct jitdis_builder *builder, int64_t offset)
+{
+    return builder->address + (uint64_t)offset;
+}
+
+/* NULL stays NULL. */
+const char *jd_builder_copy(struct jitdis_builder *builder, const char *text);
+
+/* Whether to go on: there is a builder, and `condition` holds. If not, finishing will say
+ * `complaint`, which is static. */
+bool jd_builder_check(struct jitdis_builder *builder, bool condition, const char *complaint);
+
+#endif

@@ -1,0 +1,109 @@
+#include "read/jitdump_annex.h"
+
+#include "model/frames.h"
+#include "model/jitdump_layout.h"
+
+struct jd_cursor jd_find_annex(struct jd_cursor record)
+{
+    if (record.size < JD_ANNEX_FOOTER_SIZE)
+        return (struct jd_cursor){0};
+    size_t end = record.offset = record.size - JD_ANNEX_FOOTER_SIZE;
+    uint32_t size = jd_cursor_u32(&record);
+    jd_cursor_u32(&record); /* the version: any can be read */
+    if (size > end || memcmp(record.bytes + record.offset, JD_ANNEX_MAGIC, 8) != 0)
+        return (struct jd_cursor){0};
+    return (struct jd_cursor){record.bytes + end - size, size};
+}
+
+static const char *copy_string(struct jitdis_method *method, const char *text)
+{
+    return jd_arena_copy(&method->arena, text, strlen(text));
+}
+
+/* Returns the flags. */
+static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *section)
+{
+    uint32_t flags = jd_cursor_u32(section), signature_size = jd_cursor_u32(section);
+    enum jitdis_arch arch = jitdis_arch_from_name(jd_cursor_string(section));
+    const char *tier = jd_cursor_string(section);
+    if (section->overrun)
+        return 0;
+    if (arch) {
+        method->arch = arch;
+        method->arch_is_doubtful = false;
+    }
+    if (flags & JD_ANNEX_HAS_TIER)
+        method->tier = copy_string(method, tier);
+    if (flags & JD_ANNEX_HOTSPOT)
+        method->runtime = JD_RUNTIME_HOTSPOT;
+    size_t size = strlen(method->name);
+    const char *name = signature_size && signature_size <= size
+                           ? jd_arena_copy(&method->arena, method->name, size - signature_size)
+                           : NULL;
+    if (name) {
+        method->signature = method->name + size - signature_size;
+        method->name = name;
+    }
+    return flags;
+}
+
+/* The next number, which may be at most `most`. */
+static uint32_t take_number(struct jd_cursor *section, size_t most)
+{
+    uint32_t number = jd_cursor_u32(section);
+    section->overrun |= number > most;
+    return number > most ? 0 : number;
+}
+
+static void read_positions(struct jitdis_method *method, struct jd_cursor *section)
+{
+    uint32_t string_count = take_number(section, section->size);
+    uint32_t frame_count = take_number(section, section->size / sizeof(struct jd_numbered_frame));
+    uint32_t count = jd_cursor_u32(section);
+    const char **strings =
+        (const char **)jd_arena_zeroed(&method->arena, (size_t)string_count + 1, sizeof *strings);
+    struct jd_read_frame *frames = jd_arena_zeroed(&method->arena, frame_count, sizeof *frames);
+    if (!strings || !frames)
+        return;
+    for (size_t i = 1; i <= string_count && !section->overrun; i++)
+        strings[i] = copy_string(method, jd_cursor_string(section));
+    for (size_t i = 0; i < frame_count && !section->overrun; i++) {
+        struct jd_frame *frame = &frames[i].frame;
+        bool is_linked = jd_link_frame(frames, i, jd_cursor_u32(section));
+        frame->function = strings[take_number(section, string_count)];
+        frame->file = strings[take_number(section, string_count)];
+        frame->line = jd_cursor_u32(section);
+        frame->column = jd_cursor_u32(section);
+        frame->bytecode_index = (int32_t)jd_cursor_u32(section);
+        section->overrun |= !is_linked;
+    }
+    for (size_t i = 0; i < count && !section->overrun; i++) {
+        uint64_t address = jd_cursor_u64(section);
+        uint32_t number = take_number(section, frame_count);
+        if (number)
+            JD_APPEND(&method->arena, method->notes,
+                      (struct jd_note){address, .frame = &frames[number - 1].frame,
+                                       .kind = JD_NOTE_SOURCE});
+    }
+}
+
+bool jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct jd_reading *reading,
+                   bool with_positions)
+{
+    uint32_t flags = 0;
+    while (jd_cursor_left(&annex) && !annex.overrun) {
+        uint32_t kind = jd_cursor_u32(&annex), size = jd_cursor_u32(&annex);
+        struct jd_cursor section = {jd_cursor_bytes(&annex, size), size};
+        if (annex.overrun)
+            break;
+        if (kind == JD_SECTION_IDENTITY)
+            flags = read_identity(method, &section);
+        else if (kind == JD_SECTION_POSITIONS && with_positions)
+            read_positions(method, &section);
+        annex.overrun = section.overrun;
+    }
+    if (annex.overrun)
+        jd_reading_warn(reading, "%s: its debug record is damaged, so some notes are missing",
+                        method->name);
+    return !(flags & JD_ANNEX_PART);
+}

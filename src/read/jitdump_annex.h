@@ -1,0 +1,16 @@
+/* What our own writer adds to a jitdump; model/jitdump_layout.h describes it. */
+#ifndef JD_READ_JITDUMP_ANNEX_H
+#define JD_READ_JITDUMP_ANNEX_H
+
+#include "base/cursor.h"
+#include "read/reader.h"
+
+/* The sections of the annex that a debug record ends in; no bytes if it has none. */
+struct jd_cursor jd_find_annex(struct jd_cursor record);
+
+/* Adds what the annex says to the method of the load that follows it. Damage is a warning.
+ * False if that load only repeats a segment of another method. */
+bool jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct jd_reading *reading,
+                   bool with_positions);
+
+#endif
