@@ -7,6 +7,7 @@ set(JITDIS_TARGETS "X86;AArch64;ARM;RISCV;PowerPC;SystemZ;LoongArch" CACHE STRIN
 option(JITDIS_SHARED_LLVM "Link the shared libLLVM (smaller, but slow to start)" OFF)
 option(JITDIS_STRICT "Make compiler warnings errors" OFF)
 set(JITDIS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+option(JITDIS_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
 include(CTest)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,6 +30,10 @@ if(JITDIS_SANITIZE)
   add_link_options(-fsanitize=${JITDIS_SANITIZE})
 endif()
 
+if(JITDIS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 set(JITDIS_WARNINGS -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla
   -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wdouble-promotion
   -Wno-missing-field-initializers $<$<BOOL:${JITDIS_STRICT}>:-Werror>)
@@ -47,6 +52,7 @@ foreach(list ${plugin_lists})
 endforeach()
 if(BUILD_TESTING)
   add_subdirectory(tests)
+  add_subdirectory(fuzz)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
 endif()
 if(NOT JITDIS_SANITIZE)

@@ -7,6 +7,9 @@
 #define JD_MAX_METHOD_SIZE ((size_t)256 << 20)
 /* A HexCodeFile holds a whole method on one line, two digits a byte. */
 #define JD_MAX_LINE_SIZE (2 * JD_MAX_METHOD_SIZE + 4096)
+/* A compressed file may unpack to this size, or to this many times its own, whichever is more. */
+#define JD_MAX_INFLATED_SIZE ((size_t)512 << 20)
+#define JD_MAX_INFLATION 500
 #define JD_MAX_TABLE_ENTRIES ((size_t)1 << 20)
 #define JD_MAX_INLINE_DEPTH 1024
 #define JD_MAX_SEGMENTS 16

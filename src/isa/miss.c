@@ -137,7 +137,7 @@ static uint32_t link_of(const struct jd_decoder *decoder, const struct jd_shape 
 {
     const struct jd_facts *facts = &shape->facts;
     bool has_number = shape->numbers[0].stride || shape->numbers[1].stride;
-    bool is_decimal = decoder->style.verbatim || (has_number && decoder->isa->prints_decimal);
+    bool is_decimal = has_number && (decoder->style.verbatim || decoder->isa->prints_decimal);
     bool has_one_number = shape->numbers[1].stride <= 1 && !is_decimal;
     bool is_plain = has_one_number && !shape->needs_split && !facts->reference &&
                     facts->flow != JD_FLOW_INVALID && !(facts->flags & JD_IS_FILLER) &&
@@ -252,13 +252,20 @@ static uint32_t learn_word(struct jd_decoder *decoder, const uint8_t *bytes, siz
     return learn_first_template(decoder, jd_cache_add_word(&decoder->cache, link), bytes);
 }
 
+/* In decimal a word's number cannot be told from a shift, unless it is known to come last. */
+static bool has_verbatim_template(const struct jd_decoder *decoder, struct jd_word word)
+{
+    return word.mask && decoder->arch == JITDIS_ARCH_AARCH64 &&
+           decoder->isa->describe(word.bits).reference == JD_REFERS_TO_CODE;
+}
+
 uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, size_t left)
 {
     if (!decoder->split)
         return learn_x86(decoder, bytes, left);
 
     struct jd_word word = decoder->split(bytes, left);
-    if (decoder->style.verbatim)
+    if (decoder->style.verbatim && !has_verbatim_template(decoder, word))
         word.mask = 0;
     if (decoder->lookup == JD_BY_WORD && word.size == 4)
         decoder->cache.masks[word.bits >> (32 - JD_MASK_BITS)] = (uint32_t)word.mask;

@@ -51,7 +51,7 @@ static void find_decimal_tokens(const char *text, size_t size, struct tokens *to
 {
     tokens->are_decimal = true;
     for (size_t at = 1; at < size && tokens->count <= MOST_TOKENS; at++) {
-        if (!is_digit(text[at]) || !strchr(" \t-[:", text[at - 1]))
+        if (!is_digit(text[at]) || !strchr(" \t-[:#", text[at - 1]))
             continue;
         struct token token = read_token(text, size, at, 0);
         if (token.end == size || text[token.end] == ']' || text[token.end] == '(')

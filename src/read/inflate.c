@@ -15,6 +15,7 @@ struct jd_inflater {
     ZSTD_DStream *zstd; /* NULL: gzip */
     z_stream gzip;
     bool in_frame;
+    uint64_t consumed;
     const char *fault;
     ZSTD_inBuffer pending;
     uint8_t buffer[64 << 10];
@@ -41,6 +42,7 @@ struct jd_inflater *jd_inflater_create(const uint8_t *head, size_t size)
         return NULL;
     memcpy(inflater->buffer, head, size);
     inflater->pending = (ZSTD_inBuffer){inflater->buffer, size, 0};
+    inflater->consumed = size;
     if (is_gzip(head) ? inflateInit2(&inflater->gzip, GZIP_WINDOW_BITS) == Z_OK
                       : (inflater->zstd = ZSTD_createDStream()) != NULL)
         return inflater;
@@ -65,9 +67,14 @@ void jd_inflater_restart(struct jd_inflater *inflater)
         ZSTD_DCtx_reset(inflater->zstd, ZSTD_reset_session_only);
     else
         inflateReset(&inflater->gzip);
-    inflater->pending.size = inflater->pending.pos = 0;
+    inflater->consumed = inflater->pending.size = inflater->pending.pos = 0;
     inflater->in_frame = false;
     inflater->fault = NULL;
+}
+
+uint64_t jd_inflater_consumed(const struct jd_inflater *inflater)
+{
+    return inflater->consumed;
 }
 
 static void step_zstd(struct jd_inflater *inflater, ZSTD_outBuffer *out)
@@ -117,6 +124,7 @@ ssize_t jd_inflater_read(struct jd_inflater *inflater, int fd, uint8_t *out, siz
         if (size == 0)
             inflater->fault = "it is cut off";
         inflater->pending = (ZSTD_inBuffer){inflater->buffer, (size_t)size, 0};
+        inflater->consumed += (uint64_t)size;
     }
     *fault = inflater->fault;
     return -1;

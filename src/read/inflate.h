@@ -20,6 +20,9 @@ void jd_inflater_destroy(struct jd_inflater *inflater);
 /* Forgets all state, for a file that is back at its start. */
 void jd_inflater_restart(struct jd_inflater *inflater);
 
+/* How much of the file has been read. */
+uint64_t jd_inflater_consumed(const struct jd_inflater *inflater);
+
 /* As read(2), but a failure sets `*fault` to its cause, or to NULL if errno has it. */
 ssize_t jd_inflater_read(struct jd_inflater *inflater, int fd, uint8_t *out, size_t room,
                          const char **fault);

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/limits.h"
+#include "base/temporary.h"
 #include "read/inflate.h"
 
 enum {
@@ -89,7 +91,15 @@ static void read_more(struct jd_input *input)
     const char *fault = NULL;
     ssize_t size = input->inflater ? jd_inflater_read(input->inflater, input->fd, to, room, &fault)
                                    : TEMP_FAILURE_RETRY(read(input->fd, to, room));
-    if (size > 0) {
+    if (input->inflater && input->offset + (input->end - input->start) >
+                               JD_MAX(JD_MAX_INFLATED_SIZE,
+                                      JD_MAX_INFLATION * jd_inflater_consumed(input->inflater))) {
+        jd_set_error(
+            &input->failure, JITDIS_TOO_LARGE,
+            "%s: it unpacks to over %zu MB and over %d times its size, which is past the limit; "
+            "if it is genuine, unpack it first",
+            input->name, JD_MAX_INFLATED_SIZE >> 20, JD_MAX_INFLATION);
+    } else if (size > 0) {
         input->end += (size_t)size;
         input->ended = false;
     } else if (fault) {
@@ -127,7 +137,7 @@ enum jitdis_status jd_input_make_plain_file(struct jd_input *input, struct jitdi
     if (input->origin == 0 && !input->inflater)
         return JITDIS_OK;
 
-    FILE *copy = tmpfile();
+    FILE *copy = jd_open_temporary();
     const uint8_t *bytes;
     size_t size;
     while (copy && (size = jd_input_peek(input, 1, &bytes)) > 0 &&
@@ -139,8 +149,8 @@ enum jitdis_status jd_input_make_plain_file(struct jd_input *input, struct jitdi
     if (copy)
         fclose(copy);
     if (!copied)
-        return jd_fail(error, JITDIS_IO_ERROR, "%s: cannot copy it to a temporary file: %s",
-                       input->name, strerror(cause));
+        return jd_fail(error, JITDIS_IO_ERROR, "%s: cannot copy it to a temporary file in %s: %s",
+                       input->name, jd_temporary_folder(), strerror(cause));
 
     /* The copy is already decompressed. */
     jd_inflater_destroy(input->inflater);

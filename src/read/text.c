@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/temporary.h"
 #include "read/inflate.h"
 
 /* Whether it is all printable ASCII, as nearly every line is. */
@@ -190,7 +191,7 @@ enum jitdis_status jd_input_decode_utf16(struct jd_input *input, struct jitdis_e
         (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
         return JITDIS_OK;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    FILE *copy = (intptr_t)converter == -1 ? NULL : tmpfile();
+    FILE *copy = (intptr_t)converter == -1 ? NULL : jd_open_temporary();
     bool is_converted = copy && convert(input, converter, copy);
     int cause = errno;
     if (copy)
