@@ -38,9 +38,11 @@ static bool is_near_code(const struct jitdis_method *method, uint64_t value)
 {
     if (distance(value, method->segments.at[0].address) < NEARBY)
         return true;
-    size_t count = 0;
-    const struct jd_symbol *all = method->symbols ? jd_symbols_all(method->symbols, &count) : NULL;
-    size_t at = all ? jd_lower_bound(all, count, sizeof *all, value) : 0;
+    if (!method->symbols)
+        return false;
+    size_t count;
+    const struct jd_symbol *all = jd_symbols_all(method->symbols, &count);
+    size_t at = jd_lower_bound(all, count, sizeof *all, value);
     return (at < count && all[at].address - value < NEARBY) ||
            (at > 0 && value - all[at - 1].address < NEARBY);
 }

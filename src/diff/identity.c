@@ -67,10 +67,10 @@ static struct text name_without_tier(const struct jitdis_method *method)
     if (!tier.size)
         return name;
     size_t letters = 0;
-    while (isalpha((unsigned char)name.at[letters]))
+    while (letters < name.size && isalpha((unsigned char)name.at[letters]))
         letters++;
-    size_t mark = letters && name.at[letters] == ':' ? letters + 1 : 0;
-    if (name.at[mark] && strchr("^+*", name.at[mark]))
+    size_t mark = letters < name.size && name.at[letters] == ':' ? letters + 1 : 0;
+    if (mark < name.size && strchr("^+*", name.at[mark]))
         return (struct text){name.at + mark + 1, name.size - mark - 1};
     const char *bracket = strrchr(name.at, '[');
     if (bracket && strncmp(bracket + 1, tier.at, tier.size) == 0)

@@ -7,7 +7,9 @@
 
 struct jd_items jd_items_of(const struct jd_analysis *analysis)
 {
-    return (struct jd_items){.walk = jd_walk_from(analysis, 0)};
+    struct jd_decoder *const *decoders = analysis->decoders;
+    bool is_second = decoders[1] && decoders[1]->arch == JITDIS_ARCH_THUMB;
+    return (struct jd_items){jd_walk_from(analysis, 0), decoders[is_second], 0};
 }
 
 static uint64_t unless_address(uint64_t value)

@@ -7,22 +7,20 @@
 /* A walk that leaves out a linker's padding, and that may take turns with another on a decoder. */
 struct jd_items {
     struct jd_walk walk;
-    uint8_t it_states[2];
+    struct jd_decoder *thumb; /* the decoder that has a state, if any has */
+    uint8_t it_state;
 };
 
 struct jd_items jd_items_of(const struct jd_analysis *analysis);
 
 JD_HOT bool jd_next_item(struct jd_items *items, struct jd_item *item)
 {
-    struct jd_decoder *const *decoders = items->walk.analysis->decoders;
-    for (size_t i = 0; i < 2 && decoders[i]; i++)
-        decoders[i]->it_state = items->it_states[i];
+    items->thumb->it_state = items->it_state;
     bool has_item;
     do
         has_item = jd_walk_next(&items->walk, item);
     while (has_item && items->walk.span->kind == JD_SEGMENT_PADDING);
-    for (size_t i = 0; i < 2 && decoders[i]; i++)
-        items->it_states[i] = decoders[i]->it_state;
+    items->it_state = items->thumb->it_state;
     return has_item;
 }
 

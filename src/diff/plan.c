@@ -124,6 +124,7 @@ enum jitdis_status jd_plan_pairs(struct jitdis_pairing *pairing, struct jitdis_e
     pairing->plan = calloc(pairing->waiting_count + 1, sizeof *pairing->plan);
     if (!pairing->plan)
         return jd_no_memory(error);
+    pairing->plan_count = 0;
     for (uint32_t i = 0; i < pairing->waiting_count; i++) {
         pairing->waiting[i].link = JD_NO_ENTRY;
         if (!pairing->waiting[i].is_gone)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,26 +22,29 @@ static const char *temporary_folder(void)
     return folder && *folder ? folder : P_tmpdir;
 }
 
+/* Leaves errno set if it fails. */
 static FILE *open_temporary(void)
 {
-    char *path;
-    if (asprintf(&path, "%s/jitdis-XXXXXX", temporary_folder()) < 0)
-        return NULL;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/jitdis-XXXXXX", temporary_folder());
     int fd = mkostemp(path, O_CLOEXEC);
-    FILE *file = fd >= 0 && unlink(path) == 0 ? fdopen(fd, "w") : NULL;
-    if (fd >= 0 && !file)
+    if (fd < 0)
+        return NULL;
+    unlink(path);
+    FILE *file = fdopen(fd, "w");
+    if (!file) {
         close(fd);
-    free(path);
+        errno = ENOMEM;
+    }
     return file;
 }
 
 static void spill(struct jd_store *store)
 {
-    if (!store->file)
-        store->file = open_temporary();
-    if (!store->file || fwrite(store->buffer, store->buffered, 1, store->file) != 1 ||
+    if ((!store->file && !(store->file = open_temporary())) ||
+        fwrite(store->buffer, 1, store->buffered, store->file) != store->buffered ||
         fflush(store->file) != 0)
-        store->error_number = errno ? errno : EIO;
+        store->error_number = errno;
     store->file_size += store->buffered;
     store->buffered = 0;
 }

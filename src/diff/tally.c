@@ -30,7 +30,7 @@ enum jitdis_status jitdis_tally_create(const struct jitdis_diff_options *options
 
 static void free_movers(struct jd_movers *movers)
 {
-    for (size_t i = 0; i < movers->count; i++)
+    for (size_t i = 0; movers->at && i < movers->count; i++)
         free(movers->at[i].title);
     free(movers->at);
 }
