@@ -95,6 +95,20 @@ static void a_change_in_the_source_is_found(void **state)
     }
 }
 
+static void the_end_of_a_large_table_counts(void **state)
+{
+    static const char source[] = "const int table[5000] = {[4999] = LAST};\n"
+                                 "int get(int i) { return table[i]; }\n";
+    write_file("b.c", source, strlen(source));
+    for (int last = 1; last <= 2; last++)
+        output_of("clang --target=x86_64-linux-gnu -O1 -fPIE -DLAST=%d -c b.c && ld.lld -e get b.o "
+                  "-o b%d",
+                  last, last);
+    expect_same("x86_64", "b1 b1");
+    int status = run("jitdis diff b1 b2").status;
+    REQUIRE(status == 1 || status == 3);
+}
+
 /* Every bit is some opcode, register, condition, number, branch target, callee or literal. */
 static void no_flipped_bit_is_missed(void **state)
 {
@@ -138,4 +152,4 @@ static void no_flipped_bit_is_missed(void **state)
 }
 
 TEST_MAIN(TEST(linking_elsewhere_changes_nothing), TEST(a_change_in_the_source_is_found),
-          TEST(no_flipped_bit_is_missed))
+          TEST(the_end_of_a_large_table_counts), TEST(no_flipped_bit_is_missed))

@@ -61,8 +61,8 @@ bool jd_have_equal_content(const struct jd_judge *judge, const uint64_t starts[2
         for (size_t side = 0; side < 2; side++)
             bytes[side] = jd_symbols_content(jd_method_of(judge, side)->symbols, starts[side] + at,
                                              &sizes[side]);
-        size_t part = JD_MIN(sizes[0], size - at);
-        if (part != JD_MIN(sizes[1], size - at) || (part && memcmp(bytes[0], bytes[1], part) != 0))
+        size_t part = JD_MIN(JD_MIN(sizes[0], sizes[1]), size - at);
+        if (!sizes[0] != !sizes[1] || (part && memcmp(bytes[0], bytes[1], part) != 0))
             return false;
         at += part ? part : 8 - at % 8;
     }
@@ -132,5 +132,9 @@ bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand
               : is_sized           ? judge_object(judge, contents)
                                    : judge_unsized(judge, operand, contents);
     judge->is_in_content = false;
+    /* A large object comes in pieces, and only the first has been judged. */
+    if (is_sized && !*reason && contents.size < JD_MIN(sizes[0], LONGEST_CONSTANT) &&
+        !jd_have_equal_content(judge, operand->values, JD_MIN(sizes[0], LONGEST_CONSTANT)))
+        *reason = JITDIS_REASON_UNCAPTURED_DATA;
     return true;
 }
