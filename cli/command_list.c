@@ -15,7 +15,7 @@ const struct cli_command cli_list_command = {
     .summary = "print a line for each method, and the total code size",
     .details = "Each line has the address, size in bytes, instruction set, tier and name.\n"
                "Inputs and exit status are those of \"jitdis show\".\n",
-    .option_groups = CLI_INPUT_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .option_groups = CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_OUTPUT_OPTIONS,
     .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON,
     .reads_standard_input = true,
     .run = run,

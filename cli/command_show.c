@@ -1,7 +1,14 @@
+#include <unistd.h>
+
 #include "listing.h"
 
 static int run(struct cli_arguments *arguments)
 {
+    if (arguments->print.format == JITDIS_FORMAT_JITDUMP && !arguments->output_path &&
+        isatty(STDOUT_FILENO)) {
+        cli_complain("a jitdump is binary, and is not written to a terminal; name a file with -o");
+        return CLI_TROUBLE;
+    }
     return cli_print_methods(arguments);
 }
 
@@ -21,9 +28,10 @@ const struct cli_command cli_show_command = {
         "\n"
         "Exit status: 0 success, perhaps with warnings; 1 no code found or matched;\n"
         "2 wrong usage or unreadable input.\n",
-    .option_groups =
-        CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_LISTING_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_HCF,
+    .option_groups = CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_SYNTAX_OPTIONS |
+                     CLI_LISTING_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_HCF |
+               1 << JITDIS_FORMAT_JITDUMP,
     .reads_standard_input = true,
     .run = run,
 };

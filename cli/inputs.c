@@ -1,5 +1,7 @@
 #include "inputs.h"
 
+#include "progress.h"
+
 struct jitdis_method *cli_next_method(struct cli_inputs *inputs)
 {
     struct jitdis_method *method = NULL;
@@ -15,13 +17,14 @@ struct jitdis_method *cli_next_method(struct cli_inputs *inputs)
             inputs->source = NULL;
         }
         if (status != JITDIS_OK) {
+            cli_progress_clear();
             cli_complain("%s", error.message);
             inputs->has_complained = true;
             inputs->had_trouble |= status != JITDIS_NO_CODE;
         }
     }
     if (method) {
-        inputs->method_count++;
+        cli_progress_count(++inputs->method_count);
         inputs->code_size += jitdis_method_size(method);
     }
     return method;

@@ -3,9 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "inputs.h"
 #include "parallel.h"
+#include "profile.h"
+#include "progress.h"
 
 /* A batch is large enough that handing it over costs nothing, and its text fits the CPU's cache. */
 enum {
@@ -16,6 +21,7 @@ enum {
 struct shared {
     const struct cli_arguments *arguments;
     struct cli_inputs inputs;
+    bool is_watched; /* the output may be on the screen, where progress would get in its way */
 };
 
 struct worker {
@@ -52,6 +58,8 @@ static bool take_batch(void *user, void *state, bool *is_last)
         worker->batch[worker->count++] = method;
         size += jitdis_method_size(method);
     }
+    if (worker->is_first && shared->is_watched)
+        cli_progress_stop();
     return worker->count > 0;
 }
 
@@ -110,21 +118,52 @@ static bool end_document(struct cli_output *output, const struct jitdis_print_op
     return false;
 }
 
+bool cli_open_output(struct cli_output *output, const struct cli_arguments *arguments)
+{
+    size_t count = arguments->operand_count;
+    char **inputs = (char **)calloc(count + 1, sizeof *inputs);
+    if (!inputs) {
+        cli_complain("out of memory");
+        return false;
+    }
+    memcpy((void *)inputs, (const void *)arguments->operands, count * sizeof *inputs);
+    inputs[count] = (char *)arguments->profile_path;
+    bool is_open = cli_output_open(output, arguments->output_path, inputs, count + !!inputs[count]);
+    free((void *)inputs);
+    return is_open;
+}
+
+/* A terminal, or a pipe that may lead to a pager. */
+static bool is_watched(int fd)
+{
+    struct stat status;
+    return isatty(fd) || fstat(fd, &status) != 0 || S_ISFIFO(status.st_mode);
+}
+
 int cli_print_methods(const struct cli_arguments *arguments)
 {
     struct cli_output output;
-    if (!cli_output_open(&output, arguments->output_path, arguments->operands,
-                         arguments->operand_count))
+    if (!cli_open_output(&output, arguments))
         return CLI_TROUBLE;
-    struct shared shared = {arguments,
-                            {.options = &arguments->open,
-                             .paths = arguments->operands,
-                             .path_count = arguments->operand_count}};
+    struct jitdis_profile *profile;
+    if (!cli_read_profile(arguments->profile_path, arguments->operands, arguments->operand_count,
+                          &arguments->open, &profile))
+        return cli_output_close(&output, false, CLI_TROUBLE);
+    struct jitdis_open_options options = arguments->open;
+    options.profile = profile;
+    if (strcmp(arguments->operands[0], "-") != 0 || !isatty(STDIN_FILENO)) /* not while pasting */
+        cli_progress_step("reading code");
+
+    struct shared shared = {
+        arguments,
+        {.options = &options, .paths = arguments->operands, .path_count = arguments->operand_count},
+        is_watched(output.fd)};
     struct cli_work work = {&shared, start_worker, take_batch, print_batch, finish_worker};
     bool finished = cli_run_parallel(&work, arguments->jobs, &output);
+    cli_progress_stop();
     int status = cli_close_inputs(&shared.inputs);
+    jitdis_profile_destroy(profile);
     if (!finished || (shared.inputs.method_count && !end_document(&output, &arguments->print)))
-
         status = CLI_TROUBLE;
     else if (shared.inputs.method_count)
         write_totals(&output, &arguments->print, &shared.inputs);

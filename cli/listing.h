@@ -1,7 +1,10 @@
 #ifndef CLI_LISTING_H
 #define CLI_LISTING_H
 
-#include "cli.h"
+#include "output.h"
+
+/* Opens the output that the arguments name, unless that is an operand or the profile. */
+bool cli_open_output(struct cli_output *output, const struct cli_arguments *arguments);
 
 /* Prints every method of the operands, then the totals. Returns the exit status. */
 int cli_print_methods(const struct cli_arguments *arguments);

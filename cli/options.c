@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "progress.h"
+
 enum key {
     METHOD,
     ARCH,
@@ -237,6 +239,7 @@ static bool take_option(const struct cli_command *command, size_t key, const cha
 static void warn(void *user, const char *message)
 {
     (void)user;
+    cli_progress_clear();
     cli_complain("warning: %s", message);
 }
 

@@ -4,6 +4,7 @@
 
 #include "method.h"
 
+struct jitdis_profile;
 struct jitdis_source;
 
 struct jitdis_open_options {
@@ -27,6 +28,13 @@ struct jitdis_open_options {
     bool skip_notes;
     /* Leave out just what costs most to read: debug records, their side files, and DWARF. */
     bool skip_lines;
+
+    /* A finished profile, from which each method gets its samples. See profile.h. */
+    const struct jitdis_profile *profile;
+
+    /* Only methods whose name it accepts, of those that the patterns select. */
+    bool (*selects)(void *selector, const char *name);
+    void *selector;
 };
 
 /* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are

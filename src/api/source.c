@@ -1,11 +1,16 @@
 /* A path as a sequence of methods: one file, or each file of a folder. */
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "api/file.h"
+#include "api/profile.h"
 #include "read/perf_map.h"
+#include "read/slice.h"
 
 struct jitdis_source {
     struct jitdis_open_options options;
@@ -15,11 +20,24 @@ struct jitdis_source {
 
     struct jd_file file;
     bool is_file_open;
+    struct jd_symbols *own_map; /* of the process that wrote the open file, in a recording */
+    bool *has_given_samples;    /* by code of the profile */
 
-    bool is_folder, has_code;
+    bool is_folder, is_recording, has_code;
     struct dirent **entries;
     size_t entry_count, next_entry;
 };
+
+static enum jitdis_status read_map(const struct jitdis_source *source, const char *path,
+                                   struct jd_symbols *symbols, struct jitdis_error *error)
+{
+    struct jd_reading reading = {.options = &source->options};
+    enum jitdis_status status = jd_input_init(&reading.input, path, error);
+    if (status == JITDIS_OK)
+        status = jd_read_perf_map(&reading, symbols, error);
+    jd_input_deinit(&reading.input);
+    return status;
+}
 
 static enum jitdis_status read_maps(struct jitdis_source *source, struct jitdis_error *error)
 {
@@ -28,13 +46,8 @@ static enum jitdis_status read_maps(struct jitdis_source *source, struct jitdis_
         return JITDIS_OK;
     source->maps = jd_symbols_create();
     enum jitdis_status status = source->maps ? JITDIS_OK : jd_no_memory(error);
-    for (size_t i = 0; i < options->map_count && status == JITDIS_OK; i++) {
-        struct jd_reading reading = {.options = options};
-        status = jd_input_init(&reading.input, options->maps[i], error);
-        if (status == JITDIS_OK)
-            status = jd_read_perf_map(&reading, source->maps, error);
-        jd_input_deinit(&reading.input);
-    }
+    for (size_t i = 0; i < options->map_count && status == JITDIS_OK; i++)
+        status = read_map(source, options->maps[i], source->maps, error);
     return status != JITDIS_OK || jd_symbols_seal(source->maps) ? status : jd_no_memory(error);
 }
 
@@ -56,7 +69,19 @@ static enum jitdis_status open_path(struct jitdis_source *source, struct jitdis_
     if (count < 0)
         return jd_fail(error, JITDIS_IO_ERROR, "%s: %s", source->path, strerror(errno));
     source->entry_count = (size_t)count;
+    for (size_t i = 0; i < source->entry_count; i++)
+        source->is_recording |= strcmp(source->entries[i]->d_name, "record.json") == 0;
     return JITDIS_OK;
+}
+
+static enum jitdis_status take_profile(struct jitdis_source *source, struct jitdis_error *error)
+{
+    const struct jitdis_profile *profile = source->options.profile;
+    if (!profile->is_finished)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "the profile is not finished");
+    source->has_given_samples =
+        jd_arena_zeroed(&source->arena, profile->codes.count + 1, sizeof(bool));
+    return source->has_given_samples ? JITDIS_OK : jd_no_memory(error);
 }
 
 enum jitdis_status jitdis_source_open(const char *path, const struct jitdis_open_options *options,
@@ -70,6 +95,8 @@ enum jitdis_status jitdis_source_open(const char *path, const struct jitdis_open
     source->path = jd_arena_copy(&source->arena, path, strlen(path));
 
     enum jitdis_status status = source->path ? read_maps(source, error) : jd_no_memory(error);
+    if (status == JITDIS_OK && source->options.profile)
+        status = take_profile(source, error);
     if (status == JITDIS_OK)
         status = open_path(source, error);
     if (status != JITDIS_OK) {
@@ -87,30 +114,85 @@ static void close_file(struct jitdis_source *source)
         jd_file_close(&source->file);
     }
     source->is_file_open = false;
+    jd_symbols_release(source->own_map);
+    source->own_map = NULL;
+}
+
+static const char *path_in_folder(struct jitdis_source *source, const char *name)
+{
+    bool has_slash = source->path[strlen(source->path) - 1] == '/';
+    return jd_arena_printf(&source->arena, "%s%s%s", source->path, has_slash ? "" : "/", name);
+}
+
+/* "jit-PID.dump" takes the names that it lacks from "perf-PID.map". A bad map costs only those. */
+static bool read_own_map(struct jitdis_source *source, const char *dump_name)
+{
+    struct jd_slice rest = jd_slice_of(dump_name);
+    int64_t pid;
+    if (!jd_take(&rest, "jit-") || !jd_take_decimal(&rest, &pid))
+        return true;
+    const char *name = jd_arena_printf(&source->arena, "perf-%" PRId64 ".map", pid);
+    const char *path = name ? path_in_folder(source, name) : NULL;
+    if (!path || access(path, F_OK) != 0)
+        return path;
+    source->own_map = jd_symbols_create();
+    if (!source->own_map)
+        return false;
+    struct jitdis_error error;
+    if (read_map(source, path, source->own_map, &error) != JITDIS_OK && source->options.warn)
+        source->options.warn(source->options.user, error.message);
+    jd_symbols_set_fallback(source->own_map, source->maps);
+    return jd_symbols_seal(source->own_map);
+}
+
+/* A recording's samples and side files are many or large, and would be searched for code. */
+static bool is_side_file(const char *name)
+{
+    static const char *const patterns[] = {"record.json", "samples.txt*", "*.cmts", "perf-*.map"};
+    for (size_t i = 0; i < JD_COUNT(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
 }
 
 /* Files that are not ours lie beside those that are, and are passed over without a word. */
 static enum jitdis_status open_next_entry(struct jitdis_source *source, struct jitdis_error *error)
 {
-    size_t size = strlen(source->path);
-    const char *path = jd_arena_printf(&source->arena, "%s%s%s", source->path,
-                                       source->path[size - 1] == '/' ? "" : "/",
-                                       source->entries[source->next_entry++]->d_name);
+    const char *name = source->entries[source->next_entry++]->d_name;
+    if (source->is_recording && is_side_file(name))
+        return JITDIS_OK;
+    const char *path = path_in_folder(source, name);
     struct stat file_status;
     if (!path)
         return jd_no_memory(error);
     if (stat(path, &file_status) != 0 || !S_ISREG(file_status.st_mode))
         return JITDIS_OK;
+    if (source->is_recording && !read_own_map(source, name)) {
+        close_file(source);
+        return jd_no_memory(error);
+    }
 
     source->is_file_open = true;
     enum jitdis_status status =
-        jd_file_open(&source->file, path, &source->options, source->maps, error);
+        jd_file_open(&source->file, path, &source->options,
+                     source->own_map ? source->own_map : source->maps, error);
     const struct jd_format *format = source->file.format;
     bool is_foreign =
         format ? format->is_loose && !source->options.format : status == JITDIS_BAD_INPUT;
     if (status != JITDIS_OK || is_foreign)
         close_file(source);
     return is_foreign ? JITDIS_OK : status;
+}
+
+static enum jitdis_status give_samples(struct jitdis_source *source, struct jitdis_error *error,
+                                       struct jitdis_method **method)
+{
+    const struct jitdis_profile *profile = source->options.profile;
+    if (!profile || jd_profile_attach(profile, *method, source->has_given_samples))
+        return JITDIS_OK;
+    jitdis_method_destroy(*method);
+    *method = NULL;
+    return jd_no_memory(error);
 }
 
 enum jitdis_status jitdis_source_next(struct jitdis_source *source, struct jitdis_error *error,
@@ -122,7 +204,7 @@ enum jitdis_status jitdis_source_next(struct jitdis_source *source, struct jitdi
         if (source->is_file_open) {
             status = jd_file_next(&source->file, error, out);
             if (*out)
-                return JITDIS_OK;
+                return give_samples(source, error, out);
             close_file(source);
         } else {
             status = open_next_entry(source, error);

@@ -104,6 +104,11 @@ void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t en
     symbols->copy_shift = shift;
 }
 
+uint64_t jd_symbols_copy_shift(const struct jd_symbols *symbols, uint64_t address)
+{
+    return symbols && address - symbols->copy_start < symbols->copy_size ? symbols->copy_shift : 0;
+}
+
 void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,
                             size_t size)
 {

@@ -32,6 +32,9 @@ bool jd_symbols_seal(struct jd_symbols *symbols);
  * Allowed after sealing, until the table is shared. */
 void jd_symbols_set_copy(struct jd_symbols *symbols, uint64_t start, uint64_t end, uint64_t shift);
 
+/* How much further on a copy of `address` lies; 0 if there is none. `symbols` may be NULL. */
+uint64_t jd_symbols_copy_shift(const struct jd_symbols *symbols, uint64_t address);
+
 /* Makes `size` bytes of a file, from `offset`, known as the read-only data at `address`.
  * They are read when first asked for. */
 void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,

@@ -5,11 +5,13 @@
 bool jd_reading_wants(struct jd_reading *reading, const char *name)
 {
     const struct jitdis_open_options *options = reading->options;
-    for (size_t i = 0; i < options->pattern_count; i++)
-        if (strstr(name, options->patterns[i]) || fnmatch(options->patterns[i], name, 0) == 0)
-            return true;
-    reading->passed_over += options->pattern_count > 0;
-    return options->pattern_count == 0;
+    bool is_wanted = options->pattern_count == 0;
+    for (size_t i = 0; i < options->pattern_count && !is_wanted; i++)
+        is_wanted =
+            strstr(name, options->patterns[i]) || fnmatch(options->patterns[i], name, 0) == 0;
+    is_wanted = is_wanted && (!options->selects || options->selects(options->selector, name));
+    reading->passed_over += !is_wanted;
+    return is_wanted;
 }
 
 void jd_reading_warn(struct jd_reading *reading, const char *format, ...)

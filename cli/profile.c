@@ -1,0 +1,203 @@
+#include "profile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "progress.h"
+
+static bool succeeded(enum jitdis_status status, const struct jitdis_error *error)
+{
+    if (status != JITDIS_OK) {
+        cli_progress_stop();
+        cli_complain("%s", error->message);
+    }
+    return status == JITDIS_OK;
+}
+
+static bool is_perf_data(const char *path)
+{
+    struct stat status;
+    char magic[8];
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY) : -1;
+    if (fd < 0)
+        return false;
+    bool has_magic = read(fd, magic, sizeof magic) == sizeof magic &&
+                     (memcmp(magic, "PERFILE2", 8) == 0 || memcmp(magic, "2ELIFREP", 8) == 0);
+    close(fd);
+    return has_magic;
+}
+
+/* Returns an error number. Without its call chain, a sample's address is never file-relative. */
+static int start_perf_script(const char *path, int output, pid_t *child)
+{
+    const char *command[] = {"perf",
+                             "script",
+                             "--header",
+                             "--ns",
+                             "--hide-call-graph",
+                             "-F",
+                             "pid,tid,time,event,ip,sym,dso",
+                             "-i",
+                             path,
+                             NULL};
+    posix_spawn_file_actions_t actions;
+    int cause = posix_spawn_file_actions_init(&actions);
+    if (cause)
+        return cause;
+    cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!cause)
+        cause = posix_spawnp(child, command[0], &actions, NULL, (char **)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+static enum jitdis_status add_perf_data(struct jitdis_profile *profile, const char *path,
+                                        const struct jitdis_open_options *options,
+                                        struct jitdis_error *error)
+{
+    int ends[2] = {-1, -1}, ending = 0;
+    pid_t child = 0;
+    int cause = pipe2(ends, O_CLOEXEC) == 0 ? start_perf_script(path, ends[1], &child) : errno;
+    close(ends[1]);
+    char pipe_path[32];
+    snprintf(pipe_path, sizeof pipe_path, "/dev/fd/%d", ends[0]);
+    enum jitdis_status status =
+        cause ? JITDIS_IO_ERROR
+              : jitdis_profile_add_samples(profile, pipe_path, path, options, error);
+    close(ends[0]);
+    if (cause) {
+        snprintf(error->message, sizeof error->message,
+                 "%s: cannot run perf to read it: %s; install perf (Debian: linux-perf), or give "
+                 "the text of \"perf script\" from the machine that recorded it",
+                 path, strerror(cause));
+        return status;
+    }
+    TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
+    if (ending == 0 || (status != JITDIS_OK && WIFSIGNALED(ending)))
+        return status;
+    snprintf(error->message, sizeof error->message,
+             "%s: \"perf script\" could not read it; if it runs with other options, give its text",
+             path);
+    return JITDIS_BAD_INPUT;
+}
+
+static bool add_samples(struct jitdis_profile **profile, const char *path,
+                        const struct jitdis_open_options *options)
+{
+    struct jitdis_error error;
+    cli_progress_step("reading samples");
+    enum jitdis_status status = *profile ? JITDIS_OK : jitdis_profile_create(&error, profile);
+    if (status == JITDIS_OK)
+        status = strcmp(path, "-") != 0 && is_perf_data(path)
+                     ? add_perf_data(*profile, path, options, &error)
+                     : jitdis_profile_add_samples(*profile, path, NULL, options, &error);
+    return succeeded(status, &error);
+}
+
+/* False if `folder` is no recording, or one without samples. */
+static bool find_samples(const char *folder, char path[PATH_MAX])
+{
+    static const char *const names[] = {"samples.txt.zst", "samples.txt"};
+    snprintf(path, PATH_MAX, "%s/record.json", folder);
+    bool is_recording = access(path, F_OK) == 0;
+    for (size_t i = 0; is_recording && i < CLI_COUNT(names); i++) {
+        snprintf(path, PATH_MAX, "%s/%s", folder, names[i]);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Puts a file with the same bytes in the place of the pipe `fd`. */
+static bool replace_by_copy(int fd)
+{
+    FILE *copy = tmpfile();
+    char buffer[64 << 10];
+    ssize_t size = -1;
+    while (copy && (size = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) > 0 &&
+           fwrite(buffer, 1, (size_t)size, copy) == (size_t)size)
+        continue;
+    bool is_copied = size == 0 && fflush(copy) == 0 && dup2(fileno(copy), fd) >= 0 &&
+                     lseek(fd, 0, SEEK_SET) == 0;
+    if (copy)
+        fclose(copy);
+    return is_copied;
+}
+
+/* The descriptor behind "-", or behind the name that a shell gives to <(command); else -1. */
+static int descriptor_of(const char *path)
+{
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0)
+        return STDIN_FILENO;
+    bool is_descriptor =
+        strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/self/fd/", 14) == 0;
+    return is_descriptor ? (int)strtol(basename(path), NULL, 10) : -1;
+}
+
+static bool add_code(struct jitdis_profile *profile, const char *path,
+                     const struct jitdis_open_options *options)
+{
+    struct stat status;
+    int fd = descriptor_of(path);
+    if (fd < 0 && stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        cli_complain("%s: with a profile, code is read twice; give this pipe on standard input",
+                     path);
+        return false;
+    }
+    if (fd >= 0 && lseek(fd, 0, SEEK_CUR) < 0 && !replace_by_copy(fd)) {
+        cli_complain("%s: cannot copy it to a temporary file: %s", path, strerror(errno));
+        return false;
+    }
+    off_t start = fd < 0 ? 0 : lseek(fd, 0, SEEK_CUR);
+    struct jitdis_error error;
+    bool is_added = succeeded(jitdis_profile_add_code(profile, path, options, &error), &error);
+    if (fd >= 0)
+        lseek(fd, start, SEEK_SET);
+    return is_added;
+}
+
+static bool read_profile(const char *path, char *const *inputs, size_t input_count,
+                         const struct jitdis_open_options *options, struct jitdis_profile **profile)
+{
+    char found[PATH_MAX];
+    for (size_t i = 0; i < input_count; i++) {
+        if (path && descriptor_of(path) == STDIN_FILENO &&
+            descriptor_of(inputs[i]) == STDIN_FILENO) {
+            cli_complain("standard input cannot be both the code and the profile; name a file");
+            return false;
+        }
+        if (!path && find_samples(inputs[i], found) && !add_samples(profile, found, options))
+            return false;
+    }
+    if (path && !add_samples(profile, find_samples(path, found) ? found : path, options))
+        return false;
+    if (!*profile)
+        return true;
+
+    cli_progress_step("matching samples with code");
+    for (size_t i = 0; i < input_count; i++)
+        if (!add_code(*profile, inputs[i], options))
+            return false;
+    struct jitdis_error error;
+    return succeeded(jitdis_profile_finish(*profile, options, &error), &error);
+}
+
+bool cli_read_profile(const char *path, char *const *inputs, size_t input_count,
+                      const struct jitdis_open_options *options, struct jitdis_profile **out)
+{
+    *out = NULL;
+    if (read_profile(path, inputs, input_count, options, out))
+        return true;
+    cli_progress_stop();
+    jitdis_profile_destroy(*out);
+    *out = NULL;
+    return false;
+}

@@ -1,0 +1,297 @@
+/* What is hot in a profile: the split of time, the ranking, and the regions of the first methods.
+ */
+#include <stdlib.h>
+
+#include "analyse/hot_regions.h"
+#include "analyse/shares.h"
+#include "api/profile.h"
+#include "base/sort.h"
+#include "diff/hash.h"
+#include "read/reader.h"
+
+struct hot {
+    struct jitdis_hot report; /* first: the caller's pointer is ours too */
+    struct jd_arena arena;
+    const struct jitdis_profile *profile;
+    JD_VEC(struct jitdis_hot_share) shares;
+    JD_VEC(struct jitdis_hot_method) methods;
+    JD_VEC(struct jitdis_hot_region) regions;
+    struct jitdis_hot_method **listed; /* by code; NULL for those that are not */
+    JD_VEC(uint64_t) listed_names;     /* their hashes, sorted */
+};
+
+struct candidate {
+    struct jitdis_hot_method method;
+    uint32_t code;
+};
+
+/* For structs that start with their samples. Equal ones keep their order. */
+static void sort_hottest_first(struct jd_arena *arena, void *items, size_t count, size_t size)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < count; i++)
+            *(uint64_t *)((char *)items + i * size) ^= UINT64_MAX;
+        if (pass == 0)
+            jd_sort(arena, items, count, size);
+    }
+}
+
+#define SORT_HOTTEST_FIRST(arena, vec)                                                             \
+    sort_hottest_first(arena, (vec).at, (vec).count, sizeof *(vec).at)
+
+static uint64_t hash_of(const char *text)
+{
+    return jd_hash_bytes(text, strlen(text), 0);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct jitdis_hot_share *one = left, *other = right;
+    return one->kind != other->kind ? (int)one->kind - (int)other->kind
+                                    : strcmp(one->name, other->name);
+}
+
+static void split_time(struct hot *hot)
+{
+    const struct jitdis_profile *profile = hot->profile;
+    JD_VEC(struct jitdis_hot_share) parts = {0};
+    for (size_t i = 0; i < profile->sampled.count; i++) {
+        const struct jd_code *code = &profile->codes.at[profile->sampled.at[i].index];
+        JD_APPEND(&hot->arena, parts,
+                  (struct jitdis_hot_share){code->samples, code->kind, code->share});
+    }
+    for (size_t i = 0; i < profile->places.count; i++) {
+        struct jitdis_hot_share share = jd_share_of_place(&profile->places.at[i]);
+        share.samples = profile->places.at[i].samples;
+        if (share.samples)
+            JD_APPEND(&hot->arena, parts, share);
+    }
+    if (parts.count)
+        qsort(parts.at, parts.count, sizeof *parts.at, by_name);
+
+    for (size_t i = 0, first = 0; i < parts.count && !hot->arena.failed; i++) {
+        if (i && by_name(&parts.at[i], &parts.at[i - 1]) == 0)
+            hot->shares.at[hot->shares.count - 1].samples += parts.at[i].samples;
+        else
+            JD_APPEND(&hot->arena, hot->shares, parts.at[i]);
+        if (i + 1 == parts.count || parts.at[i + 1].kind != parts.at[i].kind) {
+            sort_hottest_first(&hot->arena, hot->shares.at + first, hot->shares.count - first,
+                               sizeof *hot->shares.at);
+            first = hot->shares.count;
+        }
+    }
+}
+
+static size_t count_processes(struct hot *hot)
+{
+    const struct jitdis_profile *profile = hot->profile;
+    JD_VEC(uint64_t) pids = {0};
+    for (size_t i = 0; i < profile->sampled.count; i++)
+        JD_APPEND(&hot->arena, pids, profile->codes.at[profile->sampled.at[i].index].pid);
+    JD_SORT(&hot->arena, pids);
+    size_t count = 0;
+    for (size_t i = 0; i < pids.count; i++)
+        count += i == 0 || pids.at[i] != pids.at[i - 1];
+    return count;
+}
+
+static void list_method(struct hot *hot, struct candidate *candidate)
+{
+    const struct jd_code *code =
+        candidate->code == JD_NO_CODE ? NULL : &hot->profile->codes.at[candidate->code];
+    if (code && code->signature)
+        candidate->method.name = jd_arena_printf(&hot->arena, "%s%s", code->name, code->signature);
+    if (code)
+        JD_APPEND(&hot->arena, hot->listed_names, hash_of(code->name));
+    JD_APPEND(&hot->arena, hot->methods, candidate->method);
+}
+
+static void rank_methods(struct hot *hot, const struct jitdis_open_options *open,
+                         const struct jitdis_hot_options *options)
+{
+    const struct jitdis_profile *profile = hot->profile;
+    struct jd_reading selection = {.options = open};
+    JD_VEC(struct candidate) all = {0};
+    for (uint32_t i = 0; i < profile->codes.count; i++) {
+        const struct jd_code *code = &profile->codes.at[i];
+        if (code->samples && jd_reading_wants(&selection, code->name))
+            JD_APPEND(&hot->arena, all,
+                      (struct candidate){{code->samples, code->kind, code->name, code->share,
+                                          code->address, code->size, code->pid},
+                                         i});
+    }
+    for (size_t i = 0; !options->only_code && i < profile->places.count; i++) {
+        const struct jd_place *place = &profile->places.at[i];
+        if (!place->samples || !*place->symbol || !jd_reading_wants(&selection, place->symbol))
+            continue;
+        struct jitdis_hot_share share = jd_share_of_place(place);
+        JD_APPEND(&hot->arena, all,
+                  (struct candidate){{place->samples, share.kind, place->symbol, share.name},
+                                     JD_NO_CODE});
+    }
+    SORT_HOTTEST_FIRST(&hot->arena, all);
+
+    size_t count = options->most_methods ? JD_MIN(options->most_methods, all.count) : all.count;
+    hot->report.unlisted_count = all.count - count;
+    for (size_t i = 0; i < all.count; i++)
+        if (i < count)
+            list_method(hot, &all.at[i]);
+        else
+            hot->report.unlisted_samples += all.at[i].method.samples;
+    JD_SORT(&hot->arena, hot->listed_names);
+    hot->listed = (struct jitdis_hot_method **)jd_arena_zeroed(
+        &hot->arena, profile->codes.count + 1, sizeof *hot->listed);
+    for (size_t i = 0; i < count && !hot->arena.failed; i++)
+        if (all.at[i].code != JD_NO_CODE)
+            hot->listed[all.at[i].code] = &hot->methods.at[i];
+}
+
+static bool is_listed_name(void *user, const char *name)
+{
+    const struct hot *hot = user;
+    uint64_t hash = hash_of(name);
+    size_t at = JD_LOWER_BOUND(hot->listed_names, hash);
+    return at < hot->listed_names.count && hot->listed_names.at[at] == hash;
+}
+
+/* Trouble with one file of a folder does not stop the others; the first is returned. */
+static enum jitdis_status read_methods(struct hot *hot, const char *path,
+                                       const struct jitdis_open_options *options,
+                                       struct jitdis_error *error)
+{
+    struct jitdis_source *source;
+    enum jitdis_status first = jitdis_source_open(path, options, error, &source);
+    while (source) {
+        struct jitdis_method *method;
+        enum jitdis_status status =
+            jitdis_source_next(source, first == JITDIS_OK ? error : NULL, &method);
+        first = first == JITDIS_OK ? status : first;
+        if (status == JITDIS_NO_MEMORY || (status == JITDIS_OK && !method))
+            break;
+        uint32_t code = method ? jd_profile_find(hot->profile, method) : JD_NO_CODE;
+        struct jitdis_hot_method *listed = code == JD_NO_CODE ? NULL : hot->listed[code];
+        if (listed && !listed->method)
+            listed->method = method;
+        else
+            jitdis_method_destroy(method);
+    }
+    jitdis_source_close(source);
+    if (first == JITDIS_NO_CODE && options->warn && error)
+        options->warn(options->user, error->message);
+    return first == JITDIS_NO_CODE ? JITDIS_OK : first;
+}
+
+static void index_regions(struct hot *hot)
+{
+    size_t *indexes = jd_arena_zeroed(&hot->arena, hot->regions.count + 1, sizeof *indexes);
+    if (hot->arena.failed)
+        return;
+    size_t end = 0;
+    for (size_t i = 0; i < hot->methods.count; i++) {
+        end += hot->methods.at[i].region_count;
+        hot->methods.at[i].regions = indexes + end;
+    }
+    for (size_t i = hot->regions.count; i-- > 0;)
+        indexes[--hot->methods.at[hot->regions.at[i].method].regions - indexes] = i;
+}
+
+static enum jitdis_status find_regions(struct hot *hot, struct jitdis_error *error)
+{
+    struct jd_decoders decoders = {0};
+    struct jd_arena scratch = {0};
+    enum jitdis_status status = JITDIS_OK;
+    for (size_t i = 0; i < hot->methods.count && status == JITDIS_OK; i++) {
+        if (!hot->methods.at[i].method)
+            continue;
+        struct jd_analysis analysis;
+        jd_arena_reset(&scratch);
+        status = jd_analyse(hot->methods.at[i].method, &(struct jd_analysis_options){0}, &decoders,
+                            &scratch, error, &analysis);
+        if (status != JITDIS_OK)
+            break;
+        struct jd_hot_regions regions = jd_find_hot_regions(&analysis, &scratch);
+        for (size_t j = 0; j < regions.all.count; j++) {
+            regions.all.at[j].method = i;
+            JD_APPEND(&hot->arena, hot->regions, regions.all.at[j]);
+        }
+        hot->methods.at[i].region_count = regions.all.count;
+        hot->arena.failed |= scratch.failed;
+    }
+    SORT_HOTTEST_FIRST(&hot->arena, hot->regions);
+    index_regions(hot);
+    jd_arena_deinit(&scratch);
+    jd_decoders_deinit(&decoders);
+    return status;
+}
+
+static enum jitdis_status build(struct hot *hot, const char *const *paths, size_t path_count,
+                                struct jitdis_open_options open,
+                                const struct jitdis_hot_options *options,
+                                struct jitdis_error *error)
+{
+    split_time(hot);
+    rank_methods(hot, &open, options);
+    hot->report.process_count = count_processes(hot);
+    if (hot->arena.failed)
+        return jd_no_memory(error);
+
+    /* Inputs are read even if no method is wanted, so that their faults are told. */
+    if (options->skip_code)
+        hot->listed_names.count = 0;
+    open.pattern_count = 0;
+    open.selects = is_listed_name;
+    open.selector = hot;
+    enum jitdis_status status = JITDIS_OK;
+    for (size_t i = 0; i < path_count && status == JITDIS_OK; i++)
+        status = read_methods(hot, paths[i], &open, error);
+    if (status == JITDIS_OK)
+        status = find_regions(hot, error);
+    return status == JITDIS_OK && hot->arena.failed ? jd_no_memory(error) : status;
+}
+
+enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count,
+                                     const struct jitdis_open_options *open,
+                                     const struct jitdis_hot_options *options,
+                                     struct jitdis_error *error, struct jitdis_hot **out)
+{
+    *out = NULL;
+    struct jitdis_open_options full_open;
+    struct jitdis_hot_options full;
+    jd_copy_options(&full_open, sizeof full_open, open);
+    jd_copy_options(&full, sizeof full, options);
+    const struct jitdis_profile *profile = full_open.profile;
+    if (!profile || !profile->is_finished)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "what is hot needs a finished profile");
+    struct hot *hot = calloc(1, sizeof *hot);
+    if (!hot)
+        return jd_no_memory(error);
+
+    hot->profile = profile;
+    enum jitdis_status status = build(hot, paths, path_count, full_open, &full, error);
+    struct jitdis_hot *report = &hot->report;
+    report->samples = profile->sample_count;
+    report->in_code = profile->in_code;
+    report->ambiguous = profile->ambiguous;
+    report->shares = hot->shares.at;
+    report->share_count = hot->shares.count;
+    report->methods = hot->methods.at;
+    report->method_count = hot->methods.count;
+    report->regions = hot->regions.at;
+    report->region_count = hot->regions.count;
+    if (status == JITDIS_OK)
+        *out = report;
+    else
+        jitdis_hot_destroy(report);
+    return status;
+}
+
+void jitdis_hot_destroy(struct jitdis_hot *report)
+{
+    struct hot *hot = (struct hot *)report;
+    if (!hot)
+        return;
+    for (size_t i = 0; i < hot->methods.count; i++)
+        jitdis_method_destroy((struct jitdis_method *)hot->methods.at[i].method);
+    jd_arena_deinit(&hot->arena);
+    free(hot);
+}

@@ -1,0 +1,85 @@
+#include <stdlib.h>
+
+#include "render/hot.h"
+
+struct hot_printer {
+    struct jitdis_print_options options;
+    struct jd_decoders decoders;
+    struct jd_arena scratch;
+    struct jd_analysis analysis;
+    struct jd_rendering rendering;
+    struct jd_output output;
+    struct jd_namer namer;
+    char buffer[JD_OUTPUT_SIZE];
+};
+
+static enum jitdis_status enter(struct hot_printer *printer, const struct jitdis_method *method,
+                                struct jitdis_error *error)
+{
+    if (printer->scratch.failed)
+        return jd_no_memory(error);
+    jd_arena_reset(&printer->scratch);
+    jd_namer_enter(&printer->namer, method);
+    return jd_analyse(method, &(struct jd_analysis_options){0}, &printer->decoders,
+                      &printer->scratch, error, &printer->analysis);
+}
+
+static enum jitdis_status write_json(struct hot_printer *printer, const struct jitdis_hot *hot,
+                                     struct jitdis_error *error)
+{
+    enum jitdis_status status = JITDIS_OK;
+    for (size_t i = 0; i < hot->method_count && status == JITDIS_OK; i++)
+        if (hot->methods[i].method &&
+            (status = enter(printer, hot->methods[i].method, error)) == JITDIS_OK)
+            jd_write_hot_json_method(&printer->rendering, hot, i);
+    return status;
+}
+
+static enum jitdis_status write_text(struct hot_printer *printer, const struct jitdis_hot *hot,
+                                     size_t region_count, size_t lines, struct jitdis_error *error)
+{
+    enum jitdis_status status = JITDIS_OK;
+    jd_write_hot_tables(&printer->output, hot, printer->options.color);
+    for (size_t i = 0; i < JD_MIN(region_count, hot->region_count) && status == JITDIS_OK; i++)
+        if ((status = enter(printer, hot->methods[hot->regions[i].method].method, error)) ==
+            JITDIS_OK)
+            jd_write_hot_region(&printer->rendering, hot, i, lines);
+    return status;
+}
+
+enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
+                                    const struct jitdis_print_options *options, size_t region_count,
+                                    size_t lines, struct jitdis_sink sink,
+                                    struct jitdis_error *error)
+{
+    struct jitdis_print_options full;
+    jd_copy_options(&full, sizeof full, options);
+    bool is_text = full.format == JITDIS_FORMAT_TEXT;
+    if (!is_text && full.format != JITDIS_FORMAT_JSON)
+        return jd_fail(error, JITDIS_UNSUPPORTED, "what is hot cannot be written in that format");
+    struct hot_printer *printer = calloc(1, sizeof *printer);
+    if (!printer)
+        return jd_no_memory(error);
+    printer->options = full;
+    printer->decoders.style = (struct jd_decoder_style){
+        .syntax = full.syntax, .operand_column = is_text ? JD_OPERAND_COLUMN : 0};
+    printer->rendering = (struct jd_rendering){&printer->output, &printer->options, &printer->namer,
+                                               &printer->scratch, &printer->analysis};
+    jd_output_init(&printer->output, sink, printer->buffer, sizeof printer->buffer);
+
+    enum jitdis_status status = JITDIS_OK;
+    if (is_text)
+        status = write_text(printer, hot, full.summary ? 0 : region_count, lines, error);
+    else if (full.summary)
+        jd_write_hot_json_summary(&printer->output, hot);
+    else
+        status = write_json(printer, hot, error);
+    if (status == JITDIS_OK)
+        status = printer->scratch.failed ? jd_no_memory(error)
+                                         : jd_output_flush(&printer->output, error);
+    jd_decoders_deinit(&printer->decoders);
+    jd_arena_deinit(&printer->scratch);
+    jd_namer_deinit(&printer->namer);
+    free(printer);
+    return status;
+}

@@ -1,0 +1,253 @@
+/* Building a profile: its samples, then the code of every input, then who gets which. */
+#include "api/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analyse/attribute.h"
+#include "analyse/shares.h"
+#include "base/sort.h"
+#include "diff/hash.h"
+#include "model/symbols.h"
+#include "read/perf_script.h"
+
+enum jitdis_status jitdis_profile_create(struct jitdis_error *error, struct jitdis_profile **out)
+{
+    *out = calloc(1, sizeof **out);
+    return *out ? JITDIS_OK : jd_no_memory(error);
+}
+
+void jitdis_profile_destroy(struct jitdis_profile *profile)
+{
+    if (!profile)
+        return;
+    free(profile->samples);
+    jd_arena_deinit(&profile->arena);
+    free(profile);
+}
+
+static const char *copy_text(struct jitdis_profile *profile, const char *text)
+{
+    return text ? jd_arena_copy(&profile->arena, text, strlen(text)) : NULL;
+}
+
+enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, const char *path,
+                                              const char *name,
+                                              const struct jitdis_open_options *options,
+                                              struct jitdis_error *error)
+{
+    if (profile->has_code)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "a profile takes its samples before its code");
+    struct jitdis_open_options full;
+    jd_copy_options(&full, sizeof full, options);
+    struct jd_reading reading = {.options = &full};
+    enum jitdis_status status = jd_input_init(&reading.input, path, error);
+    if (name)
+        reading.input.name = name;
+    if (!profile->name)
+        profile->name = copy_text(profile, reading.input.name);
+    if (status == JITDIS_OK)
+        status = jd_read_perf_script(&reading, profile, error);
+    jd_input_deinit(&reading.input);
+    return status;
+}
+
+static void close_samples(struct jitdis_profile *profile)
+{
+    if (profile->has_code)
+        return;
+    profile->has_code = true;
+    struct jd_arena scratch = {0};
+    jd_sort(&scratch, profile->samples, profile->sample_count, sizeof *profile->samples);
+    profile->arena.failed |= scratch.failed;
+    jd_arena_deinit(&scratch);
+    for (uint32_t i = 0; i < profile->places.count; i++)
+        if (profile->places.at[i].load_number)
+            JD_APPEND(&profile->arena, profile->injected,
+                      (struct jd_keyed_index){profile->places.at[i].load_number, i});
+    JD_SORT(&profile->arena, profile->injected);
+}
+
+static uint64_t key_of(const struct jitdis_method *method)
+{
+    uint64_t key = jd_hash_bytes(method->name, strlen(method->name), jitdis_method_address(method));
+    key = jd_hash_step(jd_hash_step(key, method->time), method->pid);
+    return jd_hash_bytes(jitdis_method_code(method), jitdis_method_size(method),
+                         jd_hash_step(key, method->load_number));
+}
+
+static void add_stay(struct jitdis_profile *profile, struct jd_stay stay)
+{
+    size_t at = jd_lower_bound(profile->samples, profile->sample_count, sizeof *profile->samples,
+                               stay.address);
+    if (at < profile->sample_count && profile->samples[at].address - stay.address < stay.size)
+        JD_APPEND(&profile->arena, profile->stays, stay);
+}
+
+static void add_stays(struct jitdis_profile *profile, const struct jitdis_method *method,
+                      const struct jd_segment *segment)
+{
+    struct jd_stay stay = {.address = segment->address,
+                           .size = segment->size,
+                           .from = method->time,
+                           .home = segment->address,
+                           .code = (uint32_t)profile->codes.count};
+    for (size_t i = 0; i < method->moves.count; i++) {
+        const struct jd_move *move = &method->moves.at[i];
+        stay.until = move->time;
+        add_stay(profile, stay);
+        stay.address = move->address + (segment->address - jitdis_method_address(method));
+        stay.from = move->time;
+    }
+    stay.until = 0;
+    add_stay(profile, stay);
+
+    uint64_t shift = jd_symbols_copy_shift(method->symbols, stay.address);
+    stay.address += shift;
+    if (shift)
+        add_stay(profile, stay);
+}
+
+static void add_method(struct jitdis_profile *profile, const struct jitdis_method *method)
+{
+    if (method->pid &&
+        (!profile->pids.count || profile->pids.at[profile->pids.count - 1] != method->pid))
+        JD_APPEND(&profile->arena, profile->pids, method->pid);
+    if (method->time && (!profile->first_load || method->time < profile->first_load))
+        profile->first_load = method->time;
+    profile->last_load = JD_MAX(profile->last_load, method->time);
+    profile->has_dart |= jd_is_dart_stub(method->name);
+
+    size_t stay_count = profile->stays.count;
+    for (size_t i = 0; i < method->segments.count; i++)
+        if (method->segments.at[i].kind <= JD_SEGMENT_COLD)
+            add_stays(profile, method, &method->segments.at[i]);
+    size_t at = JD_LOWER_BOUND(profile->injected, method->load_number);
+    bool is_named =
+        at < profile->injected.count && profile->injected.at[at].key == method->load_number;
+    if (is_named || profile->stays.count > stay_count)
+        JD_APPEND(&profile->arena, profile->codes,
+                  (struct jd_code){.key = key_of(method),
+                                   .name = copy_text(profile, method->name),
+                                   .signature = copy_text(profile, method->signature),
+                                   .tier = copy_text(profile, method->tier),
+                                   .address = jitdis_method_address(method),
+                                   .size = jitdis_method_size(method),
+                                   .load_number = method->load_number,
+                                   .pid = method->pid,
+                                   .runtime = method->runtime});
+}
+
+enum jitdis_status jitdis_profile_add_code(struct jitdis_profile *profile, const char *path,
+                                           const struct jitdis_open_options *options,
+                                           struct jitdis_error *error)
+{
+    if (profile->is_finished)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "a finished profile takes no more code");
+    close_samples(profile);
+    struct jitdis_open_options given;
+    jd_copy_options(&given, sizeof given, options);
+    struct jitdis_open_options all = {.size = sizeof all,
+                                      .format = given.format,
+                                      .arch = given.arch,
+                                      .base = given.base,
+                                      .skip_notes = true};
+    struct jitdis_source *source;
+    enum jitdis_status status = jitdis_source_open(path, &all, error, &source);
+    while (source && status != JITDIS_NO_MEMORY) {
+        struct jitdis_method *method;
+        status = jitdis_source_next(source, error, &method);
+        if (status == JITDIS_OK && !method)
+            break;
+        if (method)
+            add_method(profile, method);
+        jitdis_method_destroy(method);
+    }
+    jitdis_source_close(source);
+    return status == JITDIS_NO_MEMORY || profile->arena.failed ? jd_no_memory(error) : JITDIS_OK;
+}
+
+static void warn_of_doubts(const struct jitdis_profile *profile,
+                           const struct jitdis_open_options *options)
+{
+    struct jd_reading reading = {.input.name = profile->name, .options = options};
+    const char *cause =
+        profile->lacks_times
+            ? "other code lay at their address too, and the samples or the code have no times; "
+              "they are given to the last (a jitdump and \"perf record -k mono\" have times)"
+        : profile->clocks_differ
+            ? "other code lay at their address too, and the samples' clock does not seem to be "
+              "the code's; record with \"perf record -k mono\""
+            : "several processes have code at their address; use \"perf script -F +pid\"";
+    if (profile->ambiguous)
+        jd_reading_warn(&reading, "%" PRIu64 " of %zu samples are ambiguous: %s",
+                        profile->ambiguous, profile->sample_count, cause);
+    if (!profile->in_code && profile->of_other_processes)
+        jd_reading_warn(&reading,
+                        "%" PRIu64 " samples lie at this code's addresses, but in other processes; "
+                        "if the pids differ because of a container, leave them out with "
+                        "\"perf script -F time,ip\"",
+                        profile->of_other_processes);
+    else if (!profile->in_code && profile->last_load + profile->pids.count + profile->codes.count)
+        jd_reading_warn(&reading, "none of its %zu samples lies in this code; are both of one run?",
+                        profile->sample_count);
+}
+
+enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
+                                         const struct jitdis_open_options *options,
+                                         struct jitdis_error *error)
+{
+    if (profile->is_finished)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "the profile is finished already");
+    close_samples(profile);
+    JD_SORT(&profile->arena, profile->pids);
+    if (profile->arena.failed)
+        return jd_no_memory(error);
+    for (size_t i = 0; i < profile->codes.count; i++) {
+        struct jd_code *code = &profile->codes.at[i];
+        struct jitdis_hot_share share = jd_share_of_code(profile, code);
+        code->kind = share.kind;
+        code->share = share.name;
+    }
+    jd_attribute_samples(profile);
+    for (uint32_t i = 0; i < profile->codes.count; i++)
+        if (profile->codes.at[i].samples)
+            JD_APPEND(&profile->arena, profile->sampled,
+                      (struct jd_keyed_index){profile->codes.at[i].key, i});
+    JD_SORT(&profile->arena, profile->sampled);
+    if (profile->arena.failed)
+        return jd_no_memory(error);
+
+    free(profile->samples);
+    profile->samples = NULL;
+    profile->is_finished = true;
+    struct jitdis_open_options full;
+    jd_copy_options(&full, sizeof full, options);
+    if (profile->sample_count)
+        warn_of_doubts(profile, &full);
+    return JITDIS_OK;
+}
+
+uint32_t jd_profile_find(const struct jitdis_profile *profile, const struct jitdis_method *method)
+{
+    uint64_t key = key_of(method);
+    size_t at = JD_LOWER_BOUND(profile->sampled, key);
+    return at < profile->sampled.count && profile->sampled.at[at].key == key
+               ? profile->sampled.at[at].index
+               : JD_NO_CODE;
+}
+
+bool jd_profile_attach(const struct jitdis_profile *profile, struct jitdis_method *method,
+                       bool *is_taken)
+{
+    uint32_t index = jd_profile_find(profile, method);
+    method->samples = (struct jd_samples){.in_profile = profile->sample_count};
+    if (index == JD_NO_CODE || is_taken[index])
+        return true;
+    is_taken[index] = true;
+    const struct jd_code *code = &profile->codes.at[index];
+    for (size_t i = 0; i < code->counts.count; i++)
+        JD_APPEND(&method->arena, method->samples.counts, code->counts.at[i]);
+    jd_samples_finish(&method->samples, &method->arena);
+    return !method->arena.failed;
+}
