@@ -76,18 +76,21 @@ static const struct jd_symbols *table_of(const struct jd_symbol *symbol,
     return table;
 }
 
-static bool is_repeated(struct jd_namings *namings, size_t side, const struct jd_symbol *symbol)
+bool jd_is_repeated(struct jd_namings *namings, size_t side, const struct jd_symbol *symbol)
 {
+    if (symbol->is_ambiguous)
+        return true;
     const struct jd_symbols *table = table_of(symbol, namings->tables[side]);
     struct jd_census *census = namings->censuses;
-    while (census < namings->censuses + JD_KEPT_CENSUSES && census->table != table)
-        census++;
-    if (census == namings->censuses + JD_KEPT_CENSUSES) {
-        census = &namings->censuses[namings->next_census++ % JD_KEPT_CENSUSES];
+    for (size_t i = 1; i < JD_KEPT_CENSUSES && census->table != table; i++)
+        if (namings->censuses[i].table == table || namings->censuses[i].used < census->used)
+            census = &namings->censuses[i];
+    if (census->table != table) {
         forget_census(census);
         if (!take_census(census, table))
             return namings->failed = true;
     }
+    census->used = ++namings->census_uses;
     uint64_t hash = jd_hash_name(symbol->name, symbol->name_size, 0);
     size_t at = jd_lower_bound(census->repeated, census->count, sizeof hash, hash);
     return at < census->count && census->repeated[at] == hash;
@@ -104,7 +107,7 @@ static enum jd_naming compare_found(struct jd_namings *namings, const struct jd_
     bool is_one_offset = found[0].offset == found[1].offset;
     if (is_one_address && is_one_offset)
         return JD_NAMED_ALIKE;
-    if (is_repeated(namings, 0, one) || is_repeated(namings, 1, other))
+    if (jd_is_repeated(namings, 0, one) || jd_is_repeated(namings, 1, other))
         return JD_NAMED_AMBIGUOUSLY;
     return is_one_offset ? JD_NAMED_ALIKE : JD_NAMED_APART;
 }

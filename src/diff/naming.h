@@ -4,6 +4,8 @@
 
 #include "model/method.h"
 
+struct jd_symbol;
+
 enum jd_naming {
     JD_NEITHER_NAMED,
     JD_ONE_NAMED,
@@ -36,12 +38,16 @@ struct jd_namings {
         struct jd_symbols *table; /* retained */
         uint64_t *repeated;       /* their hashes, sorted; on the heap */
         size_t count;
+        uint64_t used; /* when last: a file's table must outlast those of single methods */
     } censuses[JD_KEPT_CENSUSES];
-    size_t next_census;
+    uint64_t census_uses;
 };
 
 void jd_namings_enter(struct jd_namings *namings, const struct jitdis_method *const methods[2]);
 void jd_namings_deinit(struct jd_namings *namings);
+
+/* Whether other addresses have the name of this symbol, which is from that side's table. */
+bool jd_is_repeated(struct jd_namings *namings, size_t side, const struct jd_symbol *symbol);
 
 enum jd_naming jd_naming_of(struct jd_namings *namings, uint64_t old_address, uint64_t new_address);
 

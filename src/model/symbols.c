@@ -26,6 +26,12 @@ struct content {
     _Atomic(uint8_t *) *blocks;
 };
 
+struct excerpt {
+    uint64_t address;
+    const uint8_t *bytes;
+    size_t size;
+};
+
 struct jd_symbols {
     atomic_size_t references;
     struct jd_arena names;
@@ -34,6 +40,7 @@ struct jd_symbols {
     struct range *ranges; /* sorted, and read as a balanced tree: each middle is a root */
     size_t range_count;
     uint64_t copy_start, copy_size, copy_shift;
+    JD_VEC(struct excerpt) excerpts;
     JD_VEC(struct content) contents;
     int content_fd; /* our own, if there are contents */
     struct jd_symbols *fallback;
@@ -120,6 +127,13 @@ void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd
         symbols->content_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
+void jd_symbols_add_bytes(struct jd_symbols *symbols, uint64_t address, const void *bytes,
+                          size_t size)
+{
+    JD_APPEND(&symbols->names, symbols->excerpts,
+              (struct excerpt){address, jd_arena_copy(&symbols->names, bytes, size), size});
+}
+
 static const uint8_t *load_block(int fd, const struct content *content, size_t start, size_t size)
 {
     _Atomic(uint8_t *) *block = &content->blocks[start / BLOCK_SIZE];
@@ -133,6 +147,13 @@ static const uint8_t *load_block(int fd, const struct content *content, size_t s
 
 const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size)
 {
+    size_t after =
+        symbols && symbols->excerpts.count ? JD_LOWER_BOUND(symbols->excerpts, address + 1) : 0;
+    const struct excerpt *excerpt = after ? &symbols->excerpts.at[after - 1] : NULL;
+    if (excerpt && address - excerpt->address < excerpt->size) {
+        *size = excerpt->size - (address - excerpt->address);
+        return excerpt->bytes + (address - excerpt->address);
+    }
     for (size_t i = 0; symbols && i < symbols->contents.count; i++) {
         const struct content *content = &symbols->contents.at[i];
         uint64_t offset = address - content->address, start = offset - offset % BLOCK_SIZE;

@@ -11,6 +11,7 @@ struct jd_symbol {
     const char *name;
     uint32_t size; /* 0 names just the one address */
     uint32_t name_size;
+    bool is_ambiguous; /* addresses that this table lacks have the name too */
 };
 
 struct jd_symbols;
@@ -39,6 +40,9 @@ uint64_t jd_symbols_copy_shift(const struct jd_symbols *symbols, uint64_t addres
  * They are read when first asked for. */
 void jd_symbols_add_content(struct jd_symbols *symbols, uint64_t address, int fd, uint64_t offset,
                             size_t size);
+/* The same with a copy of bytes from memory. Add them in order of address, without overlap. */
+void jd_symbols_add_bytes(struct jd_symbols *symbols, uint64_t address, const void *bytes,
+                          size_t size);
 /* The read-only bytes at `address`, at least 4 KB or to the end of their section, where the input
  * has them; else NULL. `symbols` may be NULL. */
 const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size);
