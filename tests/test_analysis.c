@@ -151,6 +151,15 @@ static void jump_tables_are_found_with_their_bounds(void **state)
     check_rows(rows, JD_COUNT(rows), "");
 }
 
+/* Found in libjvm.so, which has code at that address. */
+static void a_nop_that_reads_as_an_address_stays_code(void **state)
+{
+    struct bytes code = from_hex("90909090909090c3 0f1f840000000000 c3");
+    write_file("code", code.at, code.size);
+    assert_lacks(output_of("jitdis --input-format raw --arch x86-64 --base 0x841f00 code"),
+                 ".quad");
+}
+
 static void every_target_starts_an_instruction(void **state)
 {
     static const struct row rows[] = {
@@ -240,6 +249,7 @@ static void arrows_and_the_plain_sweep_are_options(void **state)
 }
 
 TEST_MAIN(TEST(literals_are_typed_and_shown_at_their_loads),
-          TEST(jump_tables_are_found_with_their_bounds), TEST(every_target_starts_an_instruction),
+          TEST(jump_tables_are_found_with_their_bounds),
+          TEST(a_nop_that_reads_as_an_address_stays_code), TEST(every_target_starts_an_instruction),
           TEST(split_constants_are_folded), TEST(loops_nest_and_slow_paths_are_none),
           TEST(arrows_and_the_plain_sweep_are_options))

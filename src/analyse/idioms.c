@@ -218,15 +218,19 @@ static bool is_pointer(const struct jd_analysis *analysis, uint64_t address, uin
     uint64_t value = bytes ? jd_load(bytes, size, arch->big_endian) : 0;
     if (value < LEAST_ADDRESS || value >> 48)
         return false;
+    uint32_t before = jd_position_of(analysis, address - size);
+    bool follows_data = before != JD_NOWHERE && analysis->marks[before] & JD_MARK_DATA;
+    /* One small value can be chance: x86's eight-byte nop reads as 0x841f0f. */
+    if (value <= UINT32_MAX) {
+        uint64_t next = room >= 2 * size ? jd_load(bytes + size, size, arch->big_endian) : value;
+        return jd_span_at(analysis, value) &&
+               ((next != value && jd_span_at(analysis, next)) || follows_data);
+    }
     if (jd_span_at(analysis, value))
         return true;
-    if (value <= UINT32_MAX)
-        return false;
 
-    uint32_t before = jd_position_of(analysis, address - size);
-    const uint8_t *neighbour = before != JD_NOWHERE && analysis->marks[before] & JD_MARK_DATA
-                                   ? jd_method_bytes_at(method, address - size, size)
-                                   : NULL;
+    const uint8_t *neighbour =
+        follows_data ? jd_method_bytes_at(method, address - size, size) : NULL;
     return (neighbour && (jd_load(neighbour, size, arch->big_endian) ^ value) >> 24 == 0) ||
            (room >= 2 * size &&
             (jd_load(bytes + size, size, arch->big_endian) ^ value) >> 24 == 0) ||
