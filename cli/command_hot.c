@@ -15,7 +15,7 @@ enum own_option {
 static const struct cli_option own_options[] = {
     [TOP] = {"top", 'n', "N", "methods to rank; 0 for all (default: 10; in JSON, all)"},
     [REGIONS] = {"regions", 0, "N", "regions of those methods to show (default: 3)"},
-    [LINES] = {"lines", 0, "N", "for each region; colder code is left out (default: 24)"},
+    [LINES] = {"lines", 0, "N", "for all regions; colder code is left out (default: 78)"},
     [SUMMARY] = {"summary", 0, NULL, "only where the time went, and the ranking"},
     {0},
 };
@@ -26,7 +26,7 @@ struct extent {
 
 static struct extent default_extent(const struct cli_arguments *arguments)
 {
-    return (struct extent){arguments->print.format == JITDIS_FORMAT_TEXT ? 10 : 0, 3, 24};
+    return (struct extent){arguments->print.format == JITDIS_FORMAT_TEXT ? 10 : 0, 3, 78};
 }
 
 static int print_report(const struct cli_arguments *arguments, struct extent extent,

@@ -52,7 +52,7 @@ struct jitdis_hot_region {
     uint64_t samples;
     size_t method;         /* index in `methods` */
     uint64_t address, end; /* of its first instruction, and just past its last */
-    /* The innermost loop that its samples lie in; all 0 if there is none. */
+    /* The loop that it is, or is a part of; all 0 if there is none. */
     uint64_t loop_address, loop_samples; /* the samples include those of inner loops */
     uint32_t loop_label, loop_depth;
 };
@@ -99,7 +99,7 @@ JITDIS_API enum jitdis_status jitdis_hot_create(const char *const *paths, size_t
                                                 struct jitdis_error *error,
                                                 struct jitdis_hot **out);
 
-/* As text: the shares, the methods and, in at most about `lines` lines each, the first
+/* As text: the shares, the methods and, in about `lines` lines that they share, the first
  * `region_count` regions. As JSON: a listing for each method whose code was read. With `summary`
  * in the options, either has just the shares and the ranking. */
 JITDIS_API enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,

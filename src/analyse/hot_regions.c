@@ -6,6 +6,13 @@
 enum {
     LONGEST_GAP = 96,
     LONGEST_GAP_IN_LOOP = 512,
+    WIDEST_NEST = 1024, /* from its first sample to its last */
+};
+
+/* With its inner loops. */
+struct loop {
+    uint64_t samples;
+    uint32_t first, last; /* the positions of its samples */
 };
 
 struct stretch {
@@ -22,6 +29,41 @@ static uint32_t innermost_loop(const struct jd_analysis *analysis, uint32_t posi
                               : block->loop;
 }
 
+static bool is_inside(const struct jd_analysis *analysis, uint32_t position, uint32_t loop)
+{
+    uint32_t around = innermost_loop(analysis, position);
+    while (around != JD_NOWHERE && around != loop)
+        around = analysis->blocks[around].loop;
+    return around == loop;
+}
+
+static struct loop *weigh_loops(const struct jd_analysis *analysis, struct jd_arena *arena)
+{
+    const struct jd_samples *samples = &analysis->method->samples;
+    struct loop *loops = jd_arena_zeroed(arena, analysis->leaders.count + 1, sizeof *loops);
+    for (size_t i = 0; loops && i < samples->counts.count; i++) {
+        uint32_t position = jd_position_of(analysis, samples->counts.at[i].address);
+        uint32_t at = position == JD_NOWHERE ? JD_NOWHERE : innermost_loop(analysis, position);
+        for (; at != JD_NOWHERE; at = analysis->blocks[at].loop)
+            loops[at] = (struct loop){loops[at].samples + samples->counts.at[i].count,
+                                      loops[at].samples ? loops[at].first : position, position};
+    }
+    return loops;
+}
+
+/* A small nest is shown as one, unless an inner loop has most of its time. */
+static uint32_t telling_loop(const struct jd_analysis *analysis, const struct loop *loops,
+                             uint32_t position)
+{
+    uint32_t loop = innermost_loop(analysis, position);
+    for (uint32_t outer; loop != JD_NOWHERE && (outer = analysis->blocks[loop].loop) != JD_NOWHERE;
+         loop = outer)
+        if (2 * loops[loop].samples > loops[outer].samples ||
+            loops[outer].last - loops[outer].first > WIDEST_NEST)
+            break;
+    return loop;
+}
+
 /* Widens a loop's stretch to its header and its last branch back, within `low` and `high`. */
 static void complete_loop(const struct jd_analysis *analysis, struct stretch *stretch, uint32_t low,
                           uint32_t high)
@@ -35,7 +77,7 @@ static void complete_loop(const struct jd_analysis *analysis, struct stretch *st
     const struct jd_block *past = analysis->blocks + analysis->leaders.count;
 
     for (const struct jd_block *block = first; block->position >= low; block--) {
-        if (innermost_loop(analysis, block->position) != stretch->loop)
+        if (!is_inside(analysis, block->position, stretch->loop))
             break;
         stretch->start = block->position;
         if (block == analysis->blocks)
@@ -43,7 +85,7 @@ static void complete_loop(const struct jd_analysis *analysis, struct stretch *st
     }
     for (const struct jd_block *block = last; block < past; block++) {
         uint32_t end = block + 1 < past ? block[1].position : analysis->size;
-        if (end > high || innermost_loop(analysis, block->position) != stretch->loop)
+        if (end > high || !is_inside(analysis, block->position, stretch->loop))
             break;
         stretch->end = end;
     }
@@ -51,7 +93,7 @@ static void complete_loop(const struct jd_analysis *analysis, struct stretch *st
 
 static struct jitdis_hot_region region_of(const struct jd_analysis *analysis,
                                           const struct stretch *stretch,
-                                          const uint64_t *loop_samples)
+                                          const struct loop *loops)
 {
     uint64_t address = jd_address_of(analysis, stretch->start);
     struct jitdis_hot_region region = {.samples = stretch->samples,
@@ -60,7 +102,7 @@ static struct jitdis_hot_region region_of(const struct jd_analysis *analysis,
     if (stretch->loop != JD_NOWHERE) {
         const struct jd_block *header = &analysis->blocks[stretch->loop];
         region.loop_address = jd_address_of(analysis, header->position);
-        region.loop_samples = loop_samples[stretch->loop];
+        region.loop_samples = loops[stretch->loop].samples;
         region.loop_label = jd_label_at(analysis, header->position);
         region.loop_depth = header->depth;
     }
@@ -72,14 +114,13 @@ struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
 {
     struct jd_hot_regions regions = {0};
     JD_VEC(struct stretch) stretches = {0};
-    uint64_t *loop_samples =
-        jd_arena_zeroed(arena, analysis->leaders.count + 1, sizeof *loop_samples);
+    const struct loop *loops = weigh_loops(analysis, arena);
     struct jd_walk walk = jd_walk_from(analysis, 0);
-    for (struct jd_item item; loop_samples && jd_walk_next(&walk, &item);) {
+    for (struct jd_item item; loops && jd_walk_next(&walk, &item);) {
         uint64_t samples = jd_samples_in(&analysis->method->samples, item.address, item.size);
         if (!samples)
             continue;
-        uint32_t loop = innermost_loop(analysis, item.position);
+        uint32_t loop = telling_loop(analysis, loops, item.position);
         struct stretch *last = stretches.count ? &stretches.at[stretches.count - 1] : NULL;
         if (last && last->loop == loop && last->start >= walk.span->position &&
             item.position - last->end <= (loop == JD_NOWHERE ? LONGEST_GAP : LONGEST_GAP_IN_LOOP))
@@ -87,8 +128,6 @@ struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
         else
             JD_APPEND(arena, stretches,
                       (struct stretch){item.position, walk.position, loop, samples});
-        for (; loop != JD_NOWHERE; loop = analysis->blocks[loop].loop)
-            loop_samples[loop] += samples;
     }
 
     for (size_t i = 0; i < stretches.count; i++) {
@@ -96,7 +135,7 @@ struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
         if (stretch->loop != JD_NOWHERE)
             complete_loop(analysis, stretch, i ? stretch[-1].end : 0,
                           i + 1 < stretches.count ? stretch[1].start : analysis->size);
-        JD_APPEND(arena, regions.all, region_of(analysis, stretch, loop_samples));
+        JD_APPEND(arena, regions.all, region_of(analysis, stretch, loops));
     }
     return regions;
 }

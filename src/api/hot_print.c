@@ -2,6 +2,10 @@
 
 #include "render/hot.h"
 
+enum {
+    LEAST_LINES = 10
+};
+
 struct hot_printer {
     struct jitdis_print_options options;
     struct jd_decoders decoders;
@@ -40,10 +44,24 @@ static enum jitdis_status write_text(struct hot_printer *printer, const struct j
 {
     enum jitdis_status status = JITDIS_OK;
     jd_write_hot_tables(&printer->output, hot, printer->options.color);
-    for (size_t i = 0; i < JD_MIN(region_count, hot->region_count) && status == JITDIS_OK; i++)
-        if ((status = enter(printer, hot->methods[hot->regions[i].method].method, error)) ==
-            JITDIS_OK)
-            jd_write_hot_region(&printer->rendering, hot, i, lines);
+    lines = JD_MIN(lines, UINT32_MAX);
+    region_count = JD_MIN(region_count, hot->region_count);
+    uint64_t samples = 0;
+    for (size_t i = 0; i < region_count; i++)
+        samples += hot->regions[i].samples;
+
+    /* Each region has a few lines for certain, and a share of the rest by its samples. */
+    size_t least = region_count ? JD_MIN((size_t)LEAST_LINES, lines / region_count) : 0;
+    lines -= least * region_count;
+    for (size_t i = 0; i < region_count && status == JITDIS_OK; i++) {
+        const struct jitdis_hot_region *region = &hot->regions[i];
+        size_t share = (size_t)((double)lines * ((double)region->samples / (double)samples));
+        samples -= region->samples;
+        lines -= JD_MIN(share, lines);
+        status = enter(printer, hot->methods[region->method].method, error);
+        if (status == JITDIS_OK)
+            lines += jd_write_hot_region(&printer->rendering, hot, i, least + share);
+    }
     return status;
 }
 

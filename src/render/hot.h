@@ -12,8 +12,9 @@ static inline double jd_hot_percent(const struct jitdis_hot *hot, uint64_t sampl
 
 /* Where the time went, and the ranking. */
 void jd_write_hot_tables(struct jd_output *output, const struct jitdis_hot *hot, bool color);
-/* The region's method is the one of `rendering`. Cold stretches are left out to fit `lines`. */
-void jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
+/* The region's method is the one of `rendering`. Cold stretches are left out to fit `lines`;
+ * returns how many of those it did not need. */
+size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
                          size_t index, size_t lines);
 
 void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot *hot);

@@ -9,6 +9,7 @@
 enum {
     CONTEXT = 2,       /* items on each side of the region */
     CONTEXT_SIZE = 64, /* bytes that surely hold those */
+    LONGEST_CLOSED_GAP = 16,
 };
 
 struct row {
@@ -89,6 +90,21 @@ static void show(struct excerpt *excerpt, size_t index, bool must)
     excerpt->lines_left -= JD_MIN(cost, excerpt->lines_left);
 }
 
+/* Short gaps go first: closing one saves its own line. */
+static void close_gaps(struct excerpt *excerpt)
+{
+    for (size_t longest = 1; longest <= LONGEST_CLOSED_GAP; longest *= 2)
+        for (size_t first = excerpt->first, end; first <= excerpt->last; first = end + 1) {
+            size_t lines = 0;
+            for (end = first; end <= excerpt->last && !excerpt->rows.at[end].is_shown; end++)
+                lines += excerpt->rows.at[end].lines;
+            if (end - first > longest || lines > excerpt->lines_left + 1)
+                continue;
+            for (size_t i = first; i < end; i++)
+                show(excerpt, i, true);
+        }
+}
+
 /* A sample often lands one instruction past the one that took the time, so each comes with the
  * instruction before it. A loop's first and last come next, so that its arrow has both ends. */
 static void choose_rows(struct excerpt *excerpt, bool is_loop)
@@ -117,9 +133,9 @@ static void choose_rows(struct excerpt *excerpt, bool is_loop)
             show(excerpt, excerpt->last, false);
         }
     }
-    for (size_t i = excerpt->first; i <= excerpt->last; i++)
-        if (fits || (i > 0 && excerpt->rows.at[i - 1].is_shown))
-            show(excerpt, i, fits);
+    for (size_t i = excerpt->first; i <= excerpt->last && fits; i++)
+        show(excerpt, i, true);
+    close_gaps(excerpt);
     for (size_t i = 1; i <= CONTEXT; i++) {
         if (i <= excerpt->first && excerpt->rows.at[excerpt->first - i + 1].is_shown)
             show(excerpt, excerpt->first - i, false);
@@ -179,13 +195,13 @@ static void write_heading(const struct jd_rendering *rendering, const struct jit
     jd_puts(output, "\n");
 }
 
-void jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
+size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
                          size_t index, size_t lines)
 {
     struct excerpt excerpt = {.rendering = rendering, .lines_left = lines};
     collect_rows(&excerpt, &hot->regions[index]);
     if (rendering->arena->failed || !excerpt.rows.count)
-        return;
+        return lines;
     choose_rows(&excerpt, hot->regions[index].loop_depth);
     write_heading(rendering, hot, index);
 
@@ -203,4 +219,5 @@ void jd_write_hot_region(const struct jd_rendering *rendering, const struct jitd
         jd_write_text_items(rendering, rows[first].position, rows[end - 1].end);
         shown = rows[end - 1].frame;
     }
+    return excerpt.lines_left;
 }
