@@ -37,6 +37,7 @@ struct cli_arguments {
     struct jitdis_open_options open; /* warns on standard error */
     struct jitdis_print_options print;
     const char *output_path, *profile_path; /* NULL if not given */
+    bool names_native_code;                 /* perf is to look up symbols for a perf.data */
     unsigned jobs;
 
     /* By index in the command's own options: the argument, "" for a flag, NULL if not given. */

@@ -10,6 +10,7 @@ enum own_option {
     REGIONS,
     LINES,
     SUMMARY,
+    NATIVE,
 };
 
 static const struct cli_option own_options[] = {
@@ -17,6 +18,7 @@ static const struct cli_option own_options[] = {
     [REGIONS] = {"regions", 0, "N", "regions of those methods to show (default: 3)"},
     [LINES] = {"lines", 0, "N", "for all regions; colder code is left out (default: 78)"},
     [SUMMARY] = {"summary", 0, NULL, "only where the time went, and the ranking"},
+    [NATIVE] = {"native", 0, NULL, "have perf name the native functions of a perf.data; slower"},
     {0},
 };
 
@@ -73,9 +75,7 @@ static int print_hot(struct cli_arguments *arguments, struct extent extent)
         return CLI_TROUBLE;
     struct jitdis_profile *profile;
     int status = CLI_TROUBLE;
-    if (cli_read_profile(arguments->profile_path, arguments->operands, arguments->operand_count,
-                         &arguments->open, &profile) &&
-        !profile)
+    if (cli_read_profile(arguments, &profile) && !profile)
         cli_complain("there are no samples: give them with --profile, or give a folder in which "
                      "\"jitdis record\" has left some");
     if (profile) {
@@ -105,6 +105,7 @@ static int run(struct cli_arguments *arguments)
 {
     struct extent extent = default_extent(arguments);
     arguments->print.summary = arguments->own[SUMMARY];
+    arguments->names_native_code = arguments->own[NATIVE];
     return parse_own(arguments, TOP, 0, &extent.methods) &&
                    parse_own(arguments, REGIONS, 0, &extent.regions) &&
                    parse_own(arguments, LINES, 1, &extent.lines)

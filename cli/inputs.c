@@ -1,5 +1,13 @@
 #include "inputs.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "progress.h"
 
 struct jitdis_method *cli_next_method(struct cli_inputs *inputs)
@@ -43,4 +51,17 @@ int cli_close_inputs(struct cli_inputs *inputs)
                      inputs->options->patterns[0],
                      inputs->options->pattern_count > 1 ? " or the other patterns" : "");
     return CLI_NOTHING_FOUND;
+}
+
+int cli_open_temporary(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/jitdis-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd >= 0)
+        unlink(path);
+    else
+        cli_complain("cannot write %s: %s; set TMPDIR to another folder", path, strerror(errno));
+    return fd;
 }

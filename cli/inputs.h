@@ -22,4 +22,7 @@ struct jitdis_method *cli_next_method(struct cli_inputs *inputs);
 /* Returns the exit status that the inputs call for, and says why if nothing was found. */
 int cli_close_inputs(struct cli_inputs *inputs);
 
+/* A file without a name in $TMPDIR. Complains and returns -1 if it fails. */
+int cli_open_temporary(void);
+
 #endif

@@ -146,8 +146,7 @@ int cli_print_methods(const struct cli_arguments *arguments)
     if (!cli_open_output(&output, arguments))
         return CLI_TROUBLE;
     struct jitdis_profile *profile;
-    if (!cli_read_profile(arguments->profile_path, arguments->operands, arguments->operand_count,
-                          &arguments->open, &profile))
+    if (!cli_read_profile(arguments, &profile))
         return cli_output_close(&output, false, CLI_TROUBLE);
     struct jitdis_open_options options = arguments->open;
     options.profile = profile;

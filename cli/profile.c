@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "inputs.h"
+#include "output.h"
 #include "progress.h"
 
 static bool succeeded(enum jitdis_status status, const struct jitdis_error *error)
@@ -35,19 +37,14 @@ static bool is_perf_data(const char *path)
     return has_magic;
 }
 
-/* Returns an error number. Without its call chain, a sample's address is never file-relative. */
-static int start_perf_script(const char *path, int output, pid_t *child)
+/* Returns an error number. Without its call chain, a sample's address is never file-relative.
+ * Loading symbols takes nine tenths of perf's time, so unless asked it is shown where none are. */
+static int start_perf_script(const char *path, bool names_native_code, int output, pid_t *child)
 {
-    const char *command[] = {"perf",
-                             "script",
-                             "--header",
-                             "--ns",
-                             "--hide-call-graph",
-                             "-F",
-                             "pid,tid,time,event,ip,sym,dso",
-                             "-i",
-                             path,
-                             NULL};
+    const char *fields = "--fields=pid,tid,time,event,ip,sym,dso";
+    const char *symbols = names_native_code ? NULL : "--symfs=/dev/null";
+    const char *command[] = {"perf", "script", "--header", "--ns",  "--hide-call-graph",
+                             fields, "-i",     path,       symbols, NULL};
     posix_spawn_file_actions_t actions;
     int cause = posix_spawn_file_actions_init(&actions);
     if (cause)
@@ -60,18 +57,20 @@ static int start_perf_script(const char *path, int output, pid_t *child)
 }
 
 static enum jitdis_status add_perf_data(struct jitdis_profile *profile, const char *path,
-                                        const struct jitdis_open_options *options,
+                                        const struct cli_arguments *arguments,
                                         struct jitdis_error *error)
 {
     int ends[2] = {-1, -1}, ending = 0;
     pid_t child = 0;
-    int cause = pipe2(ends, O_CLOEXEC) == 0 ? start_perf_script(path, ends[1], &child) : errno;
+    int cause = pipe2(ends, O_CLOEXEC) == 0
+                    ? start_perf_script(path, arguments->names_native_code, ends[1], &child)
+                    : errno;
     close(ends[1]);
     char pipe_path[32];
     snprintf(pipe_path, sizeof pipe_path, "/dev/fd/%d", ends[0]);
     enum jitdis_status status =
         cause ? JITDIS_IO_ERROR
-              : jitdis_profile_add_samples(profile, pipe_path, path, options, error);
+              : jitdis_profile_add_samples(profile, pipe_path, path, &arguments->open, error);
     close(ends[0]);
     if (cause) {
         snprintf(error->message, sizeof error->message,
@@ -83,6 +82,12 @@ static enum jitdis_status add_perf_data(struct jitdis_profile *profile, const ch
     TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
     if (ending == 0 || (status != JITDIS_OK && WIFSIGNALED(ending)))
         return status;
+    if (status == JITDIS_OK && jitdis_profile_sample_count(profile)) {
+        cli_complain("warning: %s: \"perf script\" failed before the end; the samples up to there "
+                     "are used",
+                     path);
+        return status;
+    }
     snprintf(error->message, sizeof error->message,
              "%s: \"perf script\" could not read it; if it runs with other options, give its text",
              path);
@@ -90,15 +95,15 @@ static enum jitdis_status add_perf_data(struct jitdis_profile *profile, const ch
 }
 
 static bool add_samples(struct jitdis_profile **profile, const char *path,
-                        const struct jitdis_open_options *options)
+                        const struct cli_arguments *arguments)
 {
     struct jitdis_error error;
     cli_progress_step("reading samples");
     enum jitdis_status status = *profile ? JITDIS_OK : jitdis_profile_create(&error, profile);
     if (status == JITDIS_OK)
         status = strcmp(path, "-") != 0 && is_perf_data(path)
-                     ? add_perf_data(*profile, path, options, &error)
-                     : jitdis_profile_add_samples(*profile, path, NULL, options, &error);
+                     ? add_perf_data(*profile, path, arguments, &error)
+                     : jitdis_profile_add_samples(*profile, path, NULL, &arguments->open, &error);
     return succeeded(status, &error);
 }
 
@@ -117,18 +122,20 @@ static bool find_samples(const char *folder, char path[PATH_MAX])
 }
 
 /* Puts a file with the same bytes in the place of the pipe `fd`. */
-static bool replace_by_copy(int fd)
+static bool replace_by_copy(const char *path, int fd)
 {
-    FILE *copy = tmpfile();
+    struct cli_output copy = {.fd = cli_open_temporary()};
+    if (copy.fd < 0)
+        return false;
     char buffer[64 << 10];
-    ssize_t size = -1;
-    while (copy && (size = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) > 0 &&
-           fwrite(buffer, 1, (size_t)size, copy) == (size_t)size)
+    ssize_t size;
+    while ((size = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof buffer))) > 0 &&
+           cli_output_write(&copy, buffer, (size_t)size))
         continue;
-    bool is_copied = size == 0 && fflush(copy) == 0 && dup2(fileno(copy), fd) >= 0 &&
-                     lseek(fd, 0, SEEK_SET) == 0;
-    if (copy)
-        fclose(copy);
+    bool is_copied = size == 0 && dup2(copy.fd, fd) >= 0 && lseek(fd, 0, SEEK_SET) == 0;
+    if (!is_copied)
+        cli_complain("%s: cannot copy it to a temporary file: %s", path, strerror(errno));
+    close(copy.fd);
     return is_copied;
 }
 
@@ -152,10 +159,8 @@ static bool add_code(struct jitdis_profile *profile, const char *path,
                      path);
         return false;
     }
-    if (fd >= 0 && lseek(fd, 0, SEEK_CUR) < 0 && !replace_by_copy(fd)) {
-        cli_complain("%s: cannot copy it to a temporary file: %s", path, strerror(errno));
+    if (fd >= 0 && lseek(fd, 0, SEEK_CUR) < 0 && !replace_by_copy(path, fd))
         return false;
-    }
     off_t start = fd < 0 ? 0 : lseek(fd, 0, SEEK_CUR);
     struct jitdis_error error;
     bool is_added = succeeded(jitdis_profile_add_code(profile, path, options, &error), &error);
@@ -164,37 +169,36 @@ static bool add_code(struct jitdis_profile *profile, const char *path,
     return is_added;
 }
 
-static bool read_profile(const char *path, char *const *inputs, size_t input_count,
-                         const struct jitdis_open_options *options, struct jitdis_profile **profile)
+static bool read_profile(const struct cli_arguments *arguments, struct jitdis_profile **profile)
 {
+    const char *path = arguments->profile_path;
     char found[PATH_MAX];
-    for (size_t i = 0; i < input_count; i++) {
-        if (path && descriptor_of(path) == STDIN_FILENO &&
-            descriptor_of(inputs[i]) == STDIN_FILENO) {
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        const char *input = arguments->operands[i];
+        if (path && descriptor_of(path) == STDIN_FILENO && descriptor_of(input) == STDIN_FILENO) {
             cli_complain("standard input cannot be both the code and the profile; name a file");
             return false;
         }
-        if (!path && find_samples(inputs[i], found) && !add_samples(profile, found, options))
+        if (!path && find_samples(input, found) && !add_samples(profile, found, arguments))
             return false;
     }
-    if (path && !add_samples(profile, find_samples(path, found) ? found : path, options))
+    if (path && !add_samples(profile, find_samples(path, found) ? found : path, arguments))
         return false;
     if (!*profile)
         return true;
 
     cli_progress_step("matching samples with code");
-    for (size_t i = 0; i < input_count; i++)
-        if (!add_code(*profile, inputs[i], options))
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (!add_code(*profile, arguments->operands[i], &arguments->open))
             return false;
     struct jitdis_error error;
-    return succeeded(jitdis_profile_finish(*profile, options, &error), &error);
+    return succeeded(jitdis_profile_finish(*profile, &arguments->open, &error), &error);
 }
 
-bool cli_read_profile(const char *path, char *const *inputs, size_t input_count,
-                      const struct jitdis_open_options *options, struct jitdis_profile **out)
+bool cli_read_profile(const struct cli_arguments *arguments, struct jitdis_profile **out)
 {
     *out = NULL;
-    if (read_profile(path, inputs, input_count, options, out))
+    if (read_profile(arguments, out))
         return true;
     cli_progress_stop();
     jitdis_profile_destroy(*out);

@@ -5,10 +5,9 @@
 #include "cli.h"
 #include "jitdis/profile.h"
 
-/* Reads `path` or, if that is NULL, the samples of those inputs that are recordings, and matches
- * them with the inputs' code. `*out` stays NULL if there are neither. Complains if it fails.
- * The inputs will be read again, so one that is a pipe is replaced by a copy. */
-bool cli_read_profile(const char *path, char *const *inputs, size_t input_count,
-                      const struct jitdis_open_options *options, struct jitdis_profile **out);
+/* Reads --profile or, without it, the samples of those operands that are recordings, and matches
+ * them with the operands' code. `*out` stays NULL if there are neither. Complains if it fails.
+ * The operands will be read again, so one that is a pipe is replaced by a copy. */
+bool cli_read_profile(const struct cli_arguments *arguments, struct jitdis_profile **out);
 
 #endif

@@ -17,6 +17,8 @@ JITDIS_API enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *
                                                          const struct jitdis_open_options *options,
                                                          struct jitdis_error *error);
 
+JITDIS_API uint64_t jitdis_profile_sample_count(const struct jitdis_profile *profile);
+
 /* Notes where and when each method of `path` lay, whatever the patterns select. Input that cannot
  * be read is passed over without a word: reading it for its methods will tell. */
 JITDIS_API enum jitdis_status jitdis_profile_add_code(struct jitdis_profile *profile,

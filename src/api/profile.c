@@ -52,6 +52,11 @@ enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, co
     return status;
 }
 
+uint64_t jitdis_profile_sample_count(const struct jitdis_profile *profile)
+{
+    return profile->sample_count;
+}
+
 static void close_samples(struct jitdis_profile *profile)
 {
     if (profile->has_code)
@@ -98,6 +103,7 @@ static void add_stays(struct jitdis_profile *profile, const struct jitdis_method
         add_stay(profile, stay);
         stay.address = move->address + (segment->address - jitdis_method_address(method));
         stay.from = move->time;
+        profile->last_load = JD_MAX(profile->last_load, move->time);
     }
     stay.until = 0;
     add_stay(profile, stay);
@@ -110,6 +116,7 @@ static void add_stays(struct jitdis_profile *profile, const struct jitdis_method
 
 static void add_method(struct jitdis_profile *profile, const struct jitdis_method *method)
 {
+    profile->method_count++;
     if (method->pid &&
         (!profile->pids.count || profile->pids.at[profile->pids.count - 1] != method->pid))
         JD_APPEND(&profile->arena, profile->pids, method->pid);
@@ -188,7 +195,7 @@ static void warn_of_doubts(const struct jitdis_profile *profile,
                         "if the pids differ because of a container, leave them out with "
                         "\"perf script -F time,ip\"",
                         profile->of_other_processes);
-    else if (!profile->in_code && profile->last_load + profile->pids.count + profile->codes.count)
+    else if (!profile->in_code && profile->method_count)
         jd_reading_warn(&reading, "none of its %zu samples lies in this code; are both of one run?",
                         profile->sample_count);
 }

@@ -83,6 +83,7 @@ struct jitdis_profile {
     JD_VEC(struct jd_stay) stays;
     JD_VEC(uint64_t) pids;          /* of all code, with samples or not */
     uint64_t first_load, last_load; /* likewise; 0: not known */
+    size_t method_count;            /* likewise */
     bool has_dart;
 
     JD_VEC(struct jd_keyed_index) sampled; /* the codes that have samples, by key */

@@ -130,9 +130,10 @@ static bool parse_with_time(struct jd_slice text, struct jd_perf_line *line)
 /* Here the number before an event is its period, if another has come before it. */
 static void parse_without_time(struct jd_slice text, struct jd_perf_line *line)
 {
+    const char *start = text.at;
     struct jd_perf_line before_last = *line;
     for (struct jd_slice rest = text, word; jd_size(word = jd_take_word(&rest)); text = rest) {
-        bool is_alone = !line->id_kind && !jd_size(jd_trim(rest));
+        bool is_alone = text.at == start && !jd_size(jd_trim(rest));
         if (is_surely_address(text, word) || jd_size(line->event) || is_alone) {
             jd_parse_perf_frame(text, line);
             return;

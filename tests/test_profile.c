@@ -1,0 +1,369 @@
+/* Reading samples, and giving them to code, on dumps that are made here. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "jitdis/builder.h"
+#include "support.h"
+
+#define SECOND UINT64_C(1000000000)
+
+/* 0 xor eax,eax   2 inc eax   4 imul eax,eax   7 dec edi   9 jne 2   b ret */
+#define LOOP "31c0 ffc0 0fafc0 ffcf 75f7 c3"
+
+struct load {
+    const char *name;
+    uint64_t address, seconds;
+    const char *code; /* NULL: LOOP */
+};
+
+static bool write_to_file(void *file, const char *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, file) == size;
+}
+
+static void write_dump(const char *path, uint32_t pid, const struct load *loads, size_t count)
+{
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file);
+    struct jitdis_printer *printer;
+    struct jitdis_print_options print = {sizeof print, JITDIS_FORMAT_JITDUMP};
+    REQUIRE(
+        !jitdis_printer_create(&print, (struct jitdis_sink){write_to_file, file}, NULL, &printer));
+    for (size_t i = 0; i < count; i++) {
+        struct bytes code = from_hex(loads[i].code ? loads[i].code : LOOP);
+        struct jitdis_method_options options = {.size = sizeof options,
+                                                .arch = JITDIS_ARCH_X86_64,
+                                                .address = loads[i].address,
+                                                .time = loads[i].seconds * SECOND,
+                                                .pid = pid};
+        struct jitdis_method *method;
+        REQUIRE(!jitdis_builder_finish(
+            jitdis_builder_create(loads[i].name, code.at, code.size, &options), NULL, &method));
+        REQUIRE(i > 0 || !jitdis_print_start(printer, method, NULL));
+        REQUIRE(!jitdis_print(printer, method, NULL));
+        jitdis_method_destroy(method);
+    }
+    jitdis_printer_destroy(printer);
+    fclose(file);
+}
+
+/* Process 70 puts "new" where "old" was, and process 80 has "other" there. */
+static void write_dumps(void)
+{
+    static const struct load first[] = {
+        {"old", 0x7f0000001000, 10},
+        {"new", 0x7f0000001000, 20},
+        {"alone", 0x7f0000002000, 21},
+        {"last", 0x7f0000003000, 90},
+    };
+    write_dump("jit-70.dump", 70, first, JD_COUNT(first));
+    write_dump("jit-80.dump", 80, &(struct load){"other", 0x7f0000001000, 5}, 1);
+}
+
+static void write_text(const char *path, const char *text)
+{
+    write_file(path, text, strlen(text));
+}
+
+/* "name+offset*count", for each instruction with samples, in the order of the output. */
+static char *describe(const char *json)
+{
+    char *text = format("%s", "");
+    json_t *methods = json_lines(json), *method, *item;
+    size_t i, j;
+    json_array_foreach(methods, i, method) json_array_foreach(
+        json_object_get(method, "items"), j, item) if (number_of(item, "samples")) text =
+        format("%s%s%s+%" PRIx64 "*%" PRIu64, text, *text ? " " : "", text_of(method, "name"),
+               number_of(item, "address") - number_of(method, "address"),
+               number_of(item, "samples"));
+    return text;
+}
+
+struct row {
+    const char *why, *samples, *want;
+    const char *warning; /* NULL: none */
+};
+
+static void check_rows(const char *inputs, const struct row *rows, size_t count)
+{
+    for (const struct row *row = rows; row < rows + count; row++) {
+        write_text("samples", row->samples);
+        struct run shown = run("jitdis --format json --arch x86-64 %s --profile samples", inputs);
+        const char *got = describe(shown.out);
+        if (shown.status || strcmp(got, row->want) != 0 ||
+            (row->warning ? !strstr(shown.err, row->warning) : *shown.err))
+            FAIL("%s: got \"%s\", status %d; %s", row->why, got, shown.status, shown.err);
+    }
+}
+
+static void every_form_of_line_is_read(void **state)
+{
+    (void)state;
+#define AT "7f0000002004"
+#define HIT "alone+4*1"
+    static const struct row rows[] = {
+        {"default",
+         "  node 70  25.000001:  250000 cpu-clock:u:  " AT " [unknown] (/tmp/perf-70.map)\n", HIT},
+        {"a command that ends in a number, and a cpu",
+         "Worker 80 70/71 [003] 25.000000001: 9 cycles:  " AT " f(int) (//anon)\n", HIT},
+        {"a file with brackets", "a 70/71 25.0: 9 cycles: " AT " f (/memfd:doublemapper (deleted))",
+         HIT},
+        {"a period and no event", "70 25.000001: 250000     " AT "\n", HIT},
+        {"a symbol that reads as hex", "70 25.000001:     " AT " add\n", HIT},
+        {"an address alone", "    " AT "\n", HIT},
+        {"with 0x", "0x" AT "\n", HIT},
+        {"no time", "   70     " AT "\n", HIT},
+        {"no time, and a period that is no pid", "     cc 70/71  80 cycles:     " AT " f (x)\n",
+         HIT},
+        {"only the innermost frame counts",
+         "node 70 25.000001: 1 cpu-clock: \n\t    " AT " [unknown] (/tmp/perf-70.map)\n"
+         "\t    7f0000002007 [unknown] (/tmp/perf-70.map)\n\n",
+         HIT},
+        {"a chain whose tabs became blanks",
+         "70 25.000001:\n    " AT "\n    7f0000002007\n70 25.1:\n    " AT "\n", "alone+4*2"},
+        {"a chain with a period and nothing else", "70 25.000001: 250000\n\t" AT "\n\n", HIT},
+        {"chains with no heading", "\n\t" AT "\n\t7f0000002007\n\n\n\t" AT "\n\n", "alone+4*2"},
+        {"a frame's address counts from its file",
+         "70 25.0:\n\t" AT " f (/lib/x.so)\n\n70 25.0:\n\t" AT "\n", HIT},
+        {"Windows line ends, a mark and comments", "\xef\xbb\xbf# ====\r\n70 25.0: " AT "\r\n",
+         HIT},
+        {"other records", "a 70 1.0: PERF_RECORD_COMM exec: a:70/70\n70 25.0: " AT "\n", HIT},
+        {"inside an instruction", "70 25.0: 7f0000002006\n", HIT},
+        {"a stray line", "70 25.0: " AT "\nProcessed 7 events and lost 1 chunks!\n", HIT,
+         "line 2: not a sample"},
+        {"two events do not add up", "a 70 25.0: 1 cycles: " AT "\na 70 25.0: 1 faults: " AT, HIT,
+         "only the event cycles"},
+        {"two kinds of core do",
+         "a 70 25.0: 1 cpu_core/cycles/: " AT "\na 70 25.0: 1 cpu_atom/cycles/: " AT, "alone+4*2"},
+    };
+    write_dumps();
+    check_rows("jit-70.dump", rows, JD_COUNT(rows));
+}
+
+static void a_sample_goes_to_its_time_and_process(void **state)
+{
+    (void)state;
+#define REUSED "7f0000001004"
+    static const struct row rows[] = {
+        {"by time", "70 19.999999: " REUSED "\n70 20.000000: " REUSED "\n70 21.0: " REUSED,
+         "old+4*1 new+4*2"},
+        {"by process", "80/81 25.0: " REUSED "\n70/71 25.0: " REUSED, "new+4*1 other+4*1"},
+        {"a third process", "70/70 25.0: " AT "\n99/99 25.0: " AT, HIT},
+        {"a third process, by pids alone", "70 25.0: " AT "\n99 25.0: " AT, HIT},
+        {"only other processes", "99/99 25.0: " AT, "", "in other processes"},
+        {"a thread, whose map tells the process",
+         "a 85 25.0: 1 c: " REUSED " [unknown] (/tmp/perf-80.map)\na 85 25.0: 1 c: " REUSED
+         " f (x)",
+         "other+4*2"},
+        {"a container's pid", "a 4000/4001 25.0: 1 c: " AT " [unknown] (/tmp/perf-70.map)", HIT},
+        {"a thread beside the main one",
+         "a 70 25.0: 1 c: " AT " f (x)\na 71 25.0: 1 c: " AT " f (x)", "alone+4*2"},
+        {"a thread that could be of either", "71 25.0: " REUSED, "new+4*1",
+         "1 of 1 samples are ambiguous: several processes"},
+        {"before the code was there", "70 15.0: " AT "\n70 25.0: " AT, HIT},
+        {"no times", "70     " REUSED "\n70     " AT, "new+4*1 " HIT,
+         "1 of 2 samples are ambiguous"},
+        {"another clock", "70 1.0: " REUSED "\n70 1.0: " AT, "old+4*1 " HIT, "1 of 2 samples"},
+        {"perf says that it is another clock",
+         "# event : name = cycles, sample_type = IP|TID|TIME\n70 25.0: " REUSED, "new+4*1",
+         "-k mono"},
+        {"another run", "70 25.0: 7f0000009000", "", "none of its 1 samples"},
+    };
+    write_dumps();
+    check_rows("jit-70.dump jit-80.dump", rows, JD_COUNT(rows));
+
+    static const struct row unselected = {"code that is not shown keeps its samples",
+                                          "70 15.0: " REUSED "\n70 25.0: " REUSED, "old+4*1"};
+    check_rows("jit-70.dump -m old", &unselected, 1);
+}
+
+static void samples_follow_code_that_moves(void **state)
+{
+    (void)state;
+    write_dump("moved.dump", 70, &(struct load){"f", 0x7f0000001000, 10}, 1);
+    struct bytes dump = read_file("moved.dump");
+    uint64_t index = jd_load(dump.at + dump.size - 12 - 2 - 8, 8, false); /* before name and code */
+    uint64_t move[] = {1 | UINT64_C(64) << 32, 20 * SECOND,    70, 0x7f0000005000,
+                       0x7f0000001000,         0x7f0000005000, 12, index};
+    write_file("move", move, sizeof move);
+    output_of("cat move >> moved.dump");
+    static const struct row row = {
+        "before, after, and where it no longer is",
+        "70 9.0: 1234\n70 15.0: 7f0000001002\n70 25.0: 7f0000005004\n70 25.0: 7f0000001007\n",
+        "f+2*1 f+4*1"};
+    check_rows("moved.dump", &row, 1);
+}
+
+static void write_recording(void)
+{
+    static const struct load loads[] = {
+        {"twin", 0x7f0000001000, 10},
+        {"twin", 0x7f0000002000, 11},
+        {"stub <Precode>", 0x7f0000003000, 12},
+        {"caller\x1b[2J", 0x7f0000004000, 30, "e8 fb0f0000 c3"},
+    };
+    output_of("rm -rf run && mkdir run");
+    write_dump("run/jit-70.dump", 70, loads, JD_COUNT(loads));
+    write_text("run/record.json", "{\"format\": \"jitdis-record\", \"version\": 1}");
+    write_text("run/perf-70.map", "7f0000005000 10 its_own_helper\n");
+    write_text("run/perf-80.map", "7f0000005000 10 another_helper\n");
+    FILE *samples = fopen("run/samples.txt", "w");
+    REQUIRE(samples);
+    static const struct {
+        int count;
+        const char *where;
+    } places[] = {
+        {40, "7f0000002004 [unknown] (/tmp/perf-70.map)"},
+        {10, "7f0000002007 [unknown] (/tmp/perf-70.map)"},
+        {1, "7f0000002000 [unknown] (/tmp/perf-70.map)"},
+        {20, "7f0000001004 [unknown] (/tmp/perf-70.map)"},
+        {5, "7f0000003004 [unknown] (/tmp/perf-70.map)"},
+        {2, "7f0000004000 [unknown] (/tmp/perf-70.map)"},
+        {3, "7f0000009000 [unknown] (/tmp/perf-70.map)"},
+        {12, "7f1000000000 G1ParScanThreadState::trim_queue (/jdk/libjvm.so)"},
+        {7, "ffffffff81000000 clear_page ([kernel.kallsyms])"},
+    };
+    for (size_t i = 0; i < JD_COUNT(places); i++)
+        for (int j = 0; j < places[i].count; j++)
+            fprintf(samples, "java 70/71 %d.000000000: 1 cpu-clock: %s\n", 25 + 10 * (i == 5),
+                    places[i].where);
+    fclose(samples);
+}
+
+static void hot_splits_ranks_and_finds_the_loop(void **state)
+{
+    (void)state;
+    write_recording();
+    char *report = output_of("jitdis hot run");
+    static const char *const parts[] = {
+        " 76.00%       76  JIT code\n 73.00%       73    compiled\n  3.00%        3    not in the",
+        " 17.00%       17  runtime\n 12.00%       12    libjvm.so\n  5.00%        5    stubs\n",
+        "  7.00%        7  other\n  7.00%        7    kernel\n",
+        " 51.00%       51  compiled   twin  0x7f0000002000\n"
+        " 20.00%       20  compiled   twin  0x7f0000001000\n"
+        " 12.00%       12  libjvm.so  G1ParScanThreadState::trim_queue\n",
+        "Region 1  50.00%  loop L1  0x7f0000002002..0x7f000000200b\n",
+        " 40.00% │   0x7f0000002004  imul    eax, eax\n",
+        "└─  0x7f0000002009  jne     L1\n",
+        "caller\\x1b[2J",
+    };
+    for (size_t i = 0; i < JD_COUNT(parts); i++)
+        assert_contains(report, parts[i]);
+    assert_lacks(report, "Region 4");
+    assert_lacks(output_of("jitdis hot --summary run"), "Region");
+    assert_contains(output_of("jitdis hot -m stub run"), "Region 1  5.00%");
+    assert_contains(output_of("jitdis hot --top 1 run"), "46.00%       46  5 more");
+
+    json_t *methods = json_lines(output_of("jitdis hot --format json run"));
+    assert_int_equal(json_array_size(methods), 4);
+    json_t *first = json_array_get(methods, 0);
+    json_t *region = json_array_get(json_object_get(first, "regions"), 0);
+    assert_int_equal(number_of(first, "samples"), 51);
+    assert_int_equal(number_of(region, "samples"), 50);
+    assert_int_equal(number_of(json_object_get(region, "loop"), "address"), 0x7f0000002002);
+}
+
+static void a_long_region_is_cut_to_its_hot_lines(void **state)
+{
+    (void)state;
+    char *body = format("%s", "");
+    for (int i = 0; i < 200; i++)
+        body = format("%sffc0", body);
+    write_dump("long.dump", 70,
+               &(struct load){"f", 0x7f0000001000, 10, format("%s 0f856afeffff c3", body)}, 1);
+    write_text("samples", "7f0000001100\n7f0000001100\n7f0000001020\n");
+    char *report = output_of("jitdis hot long.dump --profile samples --lines 14");
+    assert_contains(report, " 66.67% │   0x7f0000001100  inc");
+    assert_contains(report, " 33.33% │   0x7f0000001020  inc");
+    assert_contains(report, "jne     L1");
+    assert_in_range(count_of(strstr(report, "Region 1"), "\n"), 10, 2 + 14);
+    assert_int_equal(
+        count_of(output_of("jitdis hot long.dump --profile samples --lines 999"), "inc"), 200);
+}
+
+static void a_recording_brings_its_samples_and_names(void **state)
+{
+    (void)state;
+    write_recording();
+    char *listing =
+        output_of("zstd -q --rm run/samples.txt && env PATH=/nowhere $BUILD/jitdis run");
+    assert_contains(listing, " 40.00%   0x7f0000002004  imul");
+    assert_contains(listing, "its_own_helper");
+    assert_contains(output_of("cat run/jit-70.dump | jitdis hot --profile run"),
+                    "Region 1  50.00%");
+    assert_contains(output_of("bash -c 'jitdis hot <(cat run/jit-70.dump) --profile run'"),
+                    "Region 1  50.00%");
+    assert_lacks(output_of("rm run/samples.txt.zst && jitdis run"), "%");
+    assert_contains(run("jitdis hot run").err, "there are no samples");
+}
+
+static void trouble_is_explained(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *command;
+        int status;
+        const char *message;
+    } rows[] = {
+        {"jitdis hot jit-70.dump", 2, "--profile"},
+        {"jitdis hot jit-70.dump --profile missing", 2, "missing: No such file"},
+        {"jitdis hot missing --profile good", 2, "missing: No such file"},
+        {"jitdis hot jit-70.dump --profile jit-80.dump", 2, "not a profile"},
+        {"echo 'main;f;g 12' > p; jitdis jit-70.dump --profile p", 2, "line 1: no sampled address"},
+        {"jitdis hot jit-70.dump --profile /dev/null", 1, "has no samples"},
+        {"jitdis hot jit-70.dump --profile good -m nothing", 1, "no method with samples"},
+        {"jitdis hot jit-80.dump --profile good", 1, "are both of one run?"},
+        {"jitdis hot --profile - < good", 2, "both the code and the profile"},
+        {"jitdis hot jit-70.dump --profile good -o good", 2, "is an input"},
+        {"jitdis jit-70.dump --profile good -o good", 2, "is an input"},
+        {"env PATH=/nowhere $BUILD/jitdis hot jit-70.dump --profile perf.data", 2, "install perf"},
+        {"jitdis hot jit-70.dump --profile - < perf.data", 2, "only from a plain file"},
+        {"script -qec 'jitdis --format jitdump jit-70.dump' /dev/null >&2", 2, "is binary"},
+    };
+    write_dumps();
+    write_text("good", "70 25.0: " AT "\n");
+    write_text("perf.data", "PERFILE2");
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run result = run("%s", rows[i].command);
+        if (result.status != rows[i].status || !strstr(result.err, rows[i].message))
+            FAIL("%s: status %d; %s", rows[i].command, result.status, result.err);
+    }
+}
+
+static void a_perf_data_equals_its_text(void **state)
+{
+    (void)state;
+    if (run("perf record -N -q -e cpu-clock:u -o probe.data true").status != 0)
+        skip();
+    output_of("mkdir real && cd real && perf record -N -q -g -k mono -e cpu-clock:u -o 'a b;.data' "
+              "node --perf-prof $SOURCE/examples/primes.js && perf script -i 'a b;.data' > text");
+    char *direct = output_of("jitdis -m JS: real/jit-*.dump --profile real/*.data");
+    assert_contains(direct, " samples, ");
+    assert_string_equal(direct, output_of("jitdis -m JS: real/jit-*.dump --profile real/text"));
+    assert_contains(output_of("jitdis hot -n 0 --native real/jit-*.dump --profile real/*.data"),
+                    "v8::internal::");
+
+    write_text("bad.data", "PERFILE2");
+    struct run bad = run("jitdis hot real/jit-*.dump --profile bad.data");
+    assert_int_equal(bad.status, 2);
+    assert_contains(bad.err, "could not read it");
+}
+
+static void slow_work_shows_progress_on_a_terminal(void **state)
+{
+    (void)state;
+    write_dumps();
+    static const char slow[] = "(sleep 1.8; cat jit-70.dump) | jitdis list";
+    char *screen = output_of(
+        "(%s) 2> messages >/dev/null & TERM=xterm script -qec '%s' /dev/null; wait", slow, slow);
+    assert_contains(screen, "jitdis: reading code, 1 s\x1b[K\r");
+    assert_contains(screen, "\r\x1b[K0x7f0000001000");
+    assert_int_equal(read_file("messages").size, 0);
+}
+
+TEST_MAIN(TEST(every_form_of_line_is_read), TEST(a_sample_goes_to_its_time_and_process),
+          TEST(samples_follow_code_that_moves), TEST(hot_splits_ranks_and_finds_the_loop),
+          TEST(a_long_region_is_cut_to_its_hot_lines),
+          TEST(a_recording_brings_its_samples_and_names), TEST(trouble_is_explained),
+          TEST(a_perf_data_equals_its_text), TEST(slow_work_shows_progress_on_a_terminal))
