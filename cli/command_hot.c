@@ -49,13 +49,15 @@ static int print_report(const struct cli_arguments *arguments, struct extent ext
         jitdis_hot_create((const char *const *)arguments->operands, arguments->operand_count,
                           &arguments->open, &options, &error, &hot);
     cli_progress_stop();
-    if (status == JITDIS_OK && hot->samples)
+    if (status == JITDIS_OK && hot->samples && (hot->in_code || !hot->unread_count))
         status = jitdis_hot_print(hot, &print, extent.regions, extent.lines,
                                   (struct jitdis_sink){cli_output_write, output}, &error);
 
     int exit_status = CLI_NOTHING_FOUND;
     if (status != JITDIS_OK && !output->error_number) { /* the output reports that itself */
         cli_complain("%s", error.message);
+        exit_status = CLI_TROUBLE;
+    } else if (hot->unread_count) {
         exit_status = CLI_TROUBLE;
     } else if (!hot->samples) {
         cli_complain("the profile has no samples; the program may have run too briefly");

@@ -15,6 +15,7 @@ struct load {
     const char *name;
     uint64_t address, seconds;
     const char *code; /* NULL: LOOP */
+    const char *signature;
 };
 
 static bool write_to_file(void *file, const char *bytes, size_t size)
@@ -35,6 +36,7 @@ static void write_dump(const char *path, uint32_t pid, const struct load *loads,
         struct jitdis_method_options options = {.size = sizeof options,
                                                 .arch = JITDIS_ARCH_X86_64,
                                                 .address = loads[i].address,
+                                                .signature = loads[i].signature,
                                                 .time = loads[i].seconds * SECOND,
                                                 .pid = pid};
         struct jitdis_method *method;
@@ -199,7 +201,7 @@ static void write_recording(void)
 {
     static const struct load loads[] = {
         {"twin", 0x7f0000001000, 10},
-        {"twin", 0x7f0000002000, 11},
+        {"twin", 0x7f0000002000, 11, NULL, "(I)V"},
         {"stub <Precode>", 0x7f0000003000, 12},
         {"caller\x1b[2J", 0x7f0000004000, 30, "e8 fb0f0000 c3"},
     };
@@ -240,7 +242,7 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
         " 76.00%       76  JIT code\n 73.00%       73    compiled\n  3.00%        3    not in the",
         " 17.00%       17  runtime\n 12.00%       12    libjvm.so\n  5.00%        5    stubs\n",
         "  7.00%        7  other\n  7.00%        7    kernel\n",
-        " 51.00%       51  compiled   twin  0x7f0000002000\n"
+        " 51.00%       51  compiled   twin(I)V  0x7f0000002000\n"
         " 20.00%       20  compiled   twin  0x7f0000001000\n"
         " 12.00%       12  libjvm.so  G1ParScanThreadState::trim_queue\n",
         "Region 1  50.00%  loop L1  0x7f0000002002..0x7f000000200b\n",
@@ -254,6 +256,8 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
     assert_lacks(output_of("jitdis hot --summary run"), "Region");
     assert_contains(output_of("jitdis hot -m stub run"), "Region 1  5.00%");
     assert_contains(output_of("jitdis hot --top 1 run"), "46.00%       46  5 more");
+    assert_contains(output_of("jitdis hot -m 'twin(I' run"), "Region 1  50.00%");
+    assert_contains(output_of("jitdis hot -n 1 -m G1 -m caller run"), "Region 1  2.00%");
 
     json_t *methods = json_lines(output_of("jitdis hot --format json run"));
     assert_int_equal(json_array_size(methods), 4);
@@ -294,7 +298,12 @@ static void a_recording_brings_its_samples_and_names(void **state)
                     "Region 1  50.00%");
     assert_contains(output_of("bash -c 'jitdis hot <(cat run/jit-70.dump) --profile run'"),
                     "Region 1  50.00%");
-    assert_lacks(output_of("rm run/samples.txt.zst && jitdis run"), "%");
+
+    struct run damaged = run("head -c 20 run/jit-70.dump > run/jit-7.dump; jitdis hot run");
+    assert_int_equal(damaged.status, 2);
+    assert_contains(damaged.err, "jit-7.dump");
+    assert_contains(damaged.out, "Region 1  50.00%");
+    assert_lacks(output_of("rm run/jit-7.dump run/samples.txt.zst && jitdis run"), "%");
     assert_contains(run("jitdis hot run").err, "there are no samples");
 }
 

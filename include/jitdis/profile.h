@@ -84,11 +84,12 @@ struct jitdis_hot {
     const struct jitdis_hot_region *regions; /* of every method whose code was read */
     size_t share_count, method_count, region_count;
     uint64_t unlisted_count, unlisted_samples; /* of the methods past `most_methods` */
+    size_t unread_count; /* inputs that could not be read; `warn` has heard why */
 };
 
 struct jitdis_hot_options {
     size_t size;
-    size_t most_methods; /* 0: all that have samples */
+    size_t most_methods; /* 0: all. If none of them is JIT code, the hottest that is comes too */
     bool only_code;      /* leave out native functions */
     bool skip_code;      /* rank only: no method is kept, and there are no regions */
 };

@@ -9,6 +9,11 @@
 #include "diff/hash.h"
 #include "read/reader.h"
 
+struct candidate {
+    struct jitdis_hot_method method;
+    uint32_t code;
+};
+
 struct hot {
     struct jitdis_hot report; /* first: the caller's pointer is ours too */
     struct jd_arena arena;
@@ -16,13 +21,9 @@ struct hot {
     JD_VEC(struct jitdis_hot_share) shares;
     JD_VEC(struct jitdis_hot_method) methods;
     JD_VEC(struct jitdis_hot_region) regions;
-    struct jitdis_hot_method **listed; /* by code; NULL for those that are not */
-    JD_VEC(uint64_t) listed_names;     /* their hashes, sorted */
-};
-
-struct candidate {
-    struct jitdis_hot_method method;
-    uint32_t code;
+    JD_VEC(struct candidate) candidates;
+    size_t *places; /* in the ranking, from 1, by code; 0 for those that are not listed */
+    JD_VEC(uint64_t) listed_names; /* their hashes, sorted */
 };
 
 /* For structs that start with their samples. Equal ones keep their order. */
@@ -95,55 +96,63 @@ static size_t count_processes(struct hot *hot)
     return count;
 }
 
-static void list_method(struct hot *hot, struct candidate *candidate)
-{
-    const struct jd_code *code =
-        candidate->code == JD_NO_CODE ? NULL : &hot->profile->codes.at[candidate->code];
-    if (code && code->signature)
-        candidate->method.name = jd_arena_printf(&hot->arena, "%s%s", code->name, code->signature);
-    if (code)
-        JD_APPEND(&hot->arena, hot->listed_names, hash_of(code->name));
-    JD_APPEND(&hot->arena, hot->methods, candidate->method);
-}
-
-static void rank_methods(struct hot *hot, const struct jitdis_open_options *open,
-                         const struct jitdis_hot_options *options)
+static void collect_candidates(struct hot *hot, const struct jitdis_open_options *open,
+                               bool only_code)
 {
     const struct jitdis_profile *profile = hot->profile;
     struct jd_reading selection = {.options = open};
-    JD_VEC(struct candidate) all = {0};
     for (uint32_t i = 0; i < profile->codes.count; i++) {
         const struct jd_code *code = &profile->codes.at[i];
-        if (code->samples && jd_reading_wants(&selection, code->name))
-            JD_APPEND(&hot->arena, all,
-                      (struct candidate){{code->samples, code->kind, code->name, code->share,
+        const char *name = code->samples && code->signature
+                               ? jd_arena_printf(&hot->arena, "%s%s", code->name, code->signature)
+                               : code->name;
+        if (code->samples && name &&
+            (jd_reading_wants(&selection, code->name) || jd_reading_wants(&selection, name)))
+            JD_APPEND(&hot->arena, hot->candidates,
+                      (struct candidate){{code->samples, code->kind, name, code->share,
                                           code->address, code->size, code->pid},
                                          i});
     }
-    for (size_t i = 0; !options->only_code && i < profile->places.count; i++) {
+    for (size_t i = 0; !only_code && i < profile->places.count; i++) {
         const struct jd_place *place = &profile->places.at[i];
         if (!place->samples || !*place->symbol || !jd_reading_wants(&selection, place->symbol))
             continue;
         struct jitdis_hot_share share = jd_share_of_place(place);
-        JD_APPEND(&hot->arena, all,
+        JD_APPEND(&hot->arena, hot->candidates,
                   (struct candidate){{place->samples, share.kind, place->symbol, share.name},
                                      JD_NO_CODE});
     }
-    SORT_HOTTEST_FIRST(&hot->arena, all);
+    SORT_HOTTEST_FIRST(&hot->arena, hot->candidates);
+}
 
-    size_t count = options->most_methods ? JD_MIN(options->most_methods, all.count) : all.count;
-    hot->report.unlisted_count = all.count - count;
-    for (size_t i = 0; i < all.count; i++)
-        if (i < count)
-            list_method(hot, &all.at[i]);
-        else
-            hot->report.unlisted_samples += all.at[i].method.samples;
+/* Some readers choose by the name with its signature, and some by the name alone. */
+static void list_method(struct hot *hot, const struct candidate *candidate)
+{
+    if (!JD_PUSH(&hot->arena, hot->methods, candidate->method) || candidate->code == JD_NO_CODE)
+        return;
+    hot->places[candidate->code] = hot->methods.count;
+    JD_APPEND(&hot->arena, hot->listed_names, hash_of(candidate->method.name));
+    JD_APPEND(&hot->arena, hot->listed_names,
+              hash_of(hot->profile->codes.at[candidate->code].name));
+}
+
+static void rank_methods(struct hot *hot, size_t most)
+{
+    hot->places = jd_arena_zeroed(&hot->arena, hot->profile->codes.count + 1, sizeof *hot->places);
+    bool has_jit_code = false;
+    for (size_t i = 0; hot->places && i < hot->candidates.count; i++) {
+        const struct candidate *candidate = &hot->candidates.at[i];
+        bool is_jit_code =
+            candidate->code != JD_NO_CODE && candidate->method.kind == JITDIS_TIME_JIT;
+        if (!most || i < most || (is_jit_code && !has_jit_code)) {
+            list_method(hot, candidate);
+        } else {
+            hot->report.unlisted_count++;
+            hot->report.unlisted_samples += candidate->method.samples;
+        }
+        has_jit_code |= is_jit_code;
+    }
     JD_SORT(&hot->arena, hot->listed_names);
-    hot->listed = (struct jitdis_hot_method **)jd_arena_zeroed(
-        &hot->arena, profile->codes.count + 1, sizeof *hot->listed);
-    for (size_t i = 0; i < count && !hot->arena.failed; i++)
-        if (all.at[i].code != JD_NO_CODE)
-            hot->listed[all.at[i].code] = &hot->methods.at[i];
 }
 
 static bool is_listed_name(void *user, const char *name)
@@ -154,31 +163,36 @@ static bool is_listed_name(void *user, const char *name)
     return at < hot->listed_names.count && hot->listed_names.at[at] == hash;
 }
 
-/* Trouble with one file of a folder does not stop the others; the first is returned. */
-static enum jitdis_status read_methods(struct hot *hot, const char *path,
-                                       const struct jitdis_open_options *options,
-                                       struct jitdis_error *error)
+static void keep_if_listed(struct hot *hot, struct jitdis_method *method)
+{
+    uint32_t code = jd_profile_find(hot->profile, method);
+    size_t place = code == JD_NO_CODE ? 0 : hot->places[code];
+    if (place && !hot->methods.at[place - 1].method)
+        hot->methods.at[place - 1].method = method;
+    else
+        jitdis_method_destroy(method);
+}
+
+/* Trouble with one file does not stop the others. False if memory ran out. */
+static bool read_methods(struct hot *hot, const char *path,
+                         const struct jitdis_open_options *options)
 {
     struct jitdis_source *source;
-    enum jitdis_status first = jitdis_source_open(path, options, error, &source);
-    while (source) {
-        struct jitdis_method *method;
-        enum jitdis_status status =
-            jitdis_source_next(source, first == JITDIS_OK ? error : NULL, &method);
-        first = first == JITDIS_OK ? status : first;
-        if (status == JITDIS_NO_MEMORY || (status == JITDIS_OK && !method))
+    struct jitdis_error error;
+    enum jitdis_status status = jitdis_source_open(path, options, &error, &source);
+    while (status != JITDIS_NO_MEMORY) {
+        if (status != JITDIS_OK && options->warn)
+            options->warn(options->user, error.message);
+        hot->report.unread_count += status != JITDIS_OK && status != JITDIS_NO_CODE;
+        struct jitdis_method *method = NULL;
+        status = source ? jitdis_source_next(source, &error, &method) : JITDIS_OK;
+        if (method)
+            keep_if_listed(hot, method);
+        else if (status == JITDIS_OK)
             break;
-        uint32_t code = method ? jd_profile_find(hot->profile, method) : JD_NO_CODE;
-        struct jitdis_hot_method *listed = code == JD_NO_CODE ? NULL : hot->listed[code];
-        if (listed && !listed->method)
-            listed->method = method;
-        else
-            jitdis_method_destroy(method);
     }
     jitdis_source_close(source);
-    if (first == JITDIS_NO_CODE && options->warn && error)
-        options->warn(options->user, error->message);
-    return first == JITDIS_NO_CODE ? JITDIS_OK : first;
+    return status == JITDIS_OK;
 }
 
 static void index_regions(struct hot *hot)
@@ -230,7 +244,8 @@ static enum jitdis_status build(struct hot *hot, const char *const *paths, size_
                                 struct jitdis_error *error)
 {
     split_time(hot);
-    rank_methods(hot, &open, options);
+    collect_candidates(hot, &open, options->only_code);
+    rank_methods(hot, options->most_methods);
     hot->report.process_count = count_processes(hot);
     if (hot->arena.failed)
         return jd_no_memory(error);
@@ -241,11 +256,10 @@ static enum jitdis_status build(struct hot *hot, const char *const *paths, size_
     open.pattern_count = 0;
     open.selects = is_listed_name;
     open.selector = hot;
-    enum jitdis_status status = JITDIS_OK;
-    for (size_t i = 0; i < path_count && status == JITDIS_OK; i++)
-        status = read_methods(hot, paths[i], &open, error);
-    if (status == JITDIS_OK)
-        status = find_regions(hot, error);
+    for (size_t i = 0; i < path_count; i++)
+        if (!read_methods(hot, paths[i], &open))
+            return jd_no_memory(error);
+    enum jitdis_status status = find_regions(hot, error);
     return status == JITDIS_OK && hot->arena.failed ? jd_no_memory(error) : status;
 }
 
