@@ -170,6 +170,9 @@ static void a_sample_goes_to_its_time_and_process(void **state)
         {"perf says that it is another clock",
          "# event : name = cycles, sample_type = IP|TID|TIME\n70 25.0: " REUSED, "new+4*1",
          "-k mono"},
+        {"after all loads", "70 99.0: " REUSED, "new+4*1", "-k mono"},
+        {"after all loads, and perf says that it is the same clock",
+         "# event : sample_type = IP, use_clockid = 1, clockid = 1\n70 99.0: " REUSED, "new+4*1"},
         {"another run", "70 25.0: 7f0000009000", "", "none of its 1 samples"},
     };
     write_dumps();
@@ -242,8 +245,8 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
         " 76.00%       76  JIT code\n 73.00%       73    compiled\n  3.00%        3    not in the",
         " 17.00%       17  runtime\n 12.00%       12    libjvm.so\n  5.00%        5    stubs\n",
         "  7.00%        7  other\n  7.00%        7    kernel\n",
-        " 51.00%       51  compiled   twin(I)V  0x7f0000002000\n"
-        " 20.00%       20  compiled   twin  0x7f0000001000\n"
+        " 51.00%       51  compiled   twin(I)V  0x7f0000002000\n",
+        "0x7f0000002000\n 20.00%       20  compiled   twin  0x7f0000001000\n 12.00%",
         " 12.00%       12  libjvm.so  G1ParScanThreadState::trim_queue\n",
         "Region 1  50.00%  loop L1  0x7f0000002002..0x7f000000200b\n",
         " 40.00% │   0x7f0000002004  imul    eax, eax\n",
@@ -305,6 +308,16 @@ static void a_recording_brings_its_samples_and_names(void **state)
     assert_contains(damaged.out, "Region 1  50.00%");
     assert_lacks(output_of("rm run/jit-7.dump run/samples.txt.zst && jitdis run"), "%");
     assert_contains(run("jitdis hot run").err, "there are no samples");
+}
+
+static void a_crashed_method_can_be_hot(void **state)
+{
+    (void)state;
+    json_t *methods = json_lines(output_of(
+        "log=$SOURCE/tests/data/hs_err-jdk8.log; jitdis list $log | grep -o '^0x[0-9a-f]*' | "
+        "jitdis hot --format json $log --profile -"));
+    assert_non_null(json_object_get(json_array_get(methods, 0), "crash"));
+    assert_int_equal(number_of(json_array_get(methods, 0), "samples"), 1);
 }
 
 static void trouble_is_explained(void **state)
@@ -374,5 +387,6 @@ static void slow_work_shows_progress_on_a_terminal(void **state)
 TEST_MAIN(TEST(every_form_of_line_is_read), TEST(a_sample_goes_to_its_time_and_process),
           TEST(samples_follow_code_that_moves), TEST(hot_splits_ranks_and_finds_the_loop),
           TEST(a_long_region_is_cut_to_its_hot_lines),
-          TEST(a_recording_brings_its_samples_and_names), TEST(trouble_is_explained),
-          TEST(a_perf_data_equals_its_text), TEST(slow_work_shows_progress_on_a_terminal))
+          TEST(a_recording_brings_its_samples_and_names), TEST(a_crashed_method_can_be_hot),
+          TEST(trouble_is_explained), TEST(a_perf_data_equals_its_text),
+          TEST(slow_work_shows_progress_on_a_terminal))

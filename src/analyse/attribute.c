@@ -196,8 +196,10 @@ static bool do_clocks_differ(const struct attribution *self)
             misfits += is_misfit(self, match, sample->time);
         }
     }
+    /* So it is with a clock that is ahead, but also with a process that had warmed up. */
+    bool is_all_later = first > profile->last_load && !profile->has_same_clock;
     return last && profile->last_load &&
-           (profile->has_other_clock || last < profile->first_load || first > profile->last_load ||
+           (profile->has_other_clock || last < profile->first_load || is_all_later ||
             (misfits >= LEAST_MISFITS && misfits > tried / SAMPLES_PER_MISFIT));
 }
 

@@ -92,8 +92,7 @@ static void complete_loop(const struct jd_analysis *analysis, struct stretch *st
 }
 
 static struct jitdis_hot_region region_of(const struct jd_analysis *analysis,
-                                          const struct stretch *stretch,
-                                          const struct loop *loops)
+                                          const struct stretch *stretch, const struct loop *loops)
 {
     uint64_t address = jd_address_of(analysis, stretch->start);
     struct jitdis_hot_region region = {.samples = stretch->samples,
@@ -114,6 +113,7 @@ struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
 {
     struct jd_hot_regions regions = {0};
     JD_VEC(struct stretch) stretches = {0};
+    struct stretch open = {0};
     const struct loop *loops = weigh_loops(analysis, arena);
     struct jd_walk walk = jd_walk_from(analysis, 0);
     for (struct jd_item item; loops && jd_walk_next(&walk, &item);) {
@@ -121,14 +121,18 @@ struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
         if (!samples)
             continue;
         uint32_t loop = telling_loop(analysis, loops, item.position);
-        struct stretch *last = stretches.count ? &stretches.at[stretches.count - 1] : NULL;
-        if (last && last->loop == loop && last->start >= walk.span->position &&
-            item.position - last->end <= (loop == JD_NOWHERE ? LONGEST_GAP : LONGEST_GAP_IN_LOOP))
-            *last = (struct stretch){last->start, walk.position, loop, last->samples + samples};
-        else
-            JD_APPEND(arena, stretches,
-                      (struct stretch){item.position, walk.position, loop, samples});
+        uint32_t longest_gap = loop == JD_NOWHERE ? LONGEST_GAP : LONGEST_GAP_IN_LOOP;
+        if (open.samples && open.loop == loop && open.start >= walk.span->position &&
+            item.position - open.end <= longest_gap) {
+            open = (struct stretch){open.start, walk.position, loop, open.samples + samples};
+            continue;
+        }
+        if (open.samples)
+            JD_APPEND(arena, stretches, open);
+        open = (struct stretch){item.position, walk.position, loop, samples};
     }
+    if (open.samples)
+        JD_APPEND(arena, stretches, open);
 
     for (size_t i = 0; i < stretches.count; i++) {
         struct stretch *stretch = &stretches.at[i];

@@ -9,6 +9,7 @@ enum {
 struct hot_printer {
     struct jitdis_print_options options;
     struct jd_decoders decoders;
+    struct jd_decoders plain_decoders; /* to explain a crash with */
     struct jd_arena scratch;
     struct jd_analysis analysis;
     struct jd_rendering rendering;
@@ -24,8 +25,13 @@ static enum jitdis_status enter(struct hot_printer *printer, const struct jitdis
         return jd_no_memory(error);
     jd_arena_reset(&printer->scratch);
     jd_namer_enter(&printer->namer, method);
-    return jd_analyse(method, &(struct jd_analysis_options){0}, &printer->decoders,
-                      &printer->scratch, error, &printer->analysis);
+    enum jitdis_status status =
+        jd_analyse(method, &(struct jd_analysis_options){0}, &printer->decoders, &printer->scratch,
+                   error, &printer->analysis);
+    return status == JITDIS_OK && method->crash
+               ? jd_decoders_get(&printer->plain_decoders, method->arch, error,
+                                 &printer->rendering.plain_decoder)
+               : status;
 }
 
 static enum jitdis_status write_json(struct hot_printer *printer, const struct jitdis_hot *hot,
@@ -96,6 +102,7 @@ enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
         status = printer->scratch.failed ? jd_no_memory(error)
                                          : jd_output_flush(&printer->output, error);
     jd_decoders_deinit(&printer->decoders);
+    jd_decoders_deinit(&printer->plain_decoders);
     jd_arena_deinit(&printer->scratch);
     jd_namer_deinit(&printer->namer);
     free(printer);

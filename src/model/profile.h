@@ -77,7 +77,7 @@ struct jitdis_profile {
     size_t sample_count, sample_capacity;
     JD_VEC(struct jd_place) places;
     JD_VEC(struct jd_keyed_index) injected; /* the places that have a load number, by that */
-    bool has_other_clock; /* perf says that it was not told to use the runtimes' */
+    bool has_same_clock, has_other_clock;   /* as the runtimes, if perf's header says */
 
     JD_VEC(struct jd_code) codes;
     JD_VEC(struct jd_stay) stays;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "read/perf_line.h"
 #include "read/text.h"
@@ -198,9 +199,12 @@ static void read_frame(struct script *script, struct jd_slice text, uint64_t num
 /* From --header: "# event : name = cpu-clock, ..., use_clockid = 1, clockid = 1". */
 static void read_comment(struct script *script, struct jd_slice text)
 {
-    if (jd_take(&text, "# event :") && jd_contains(text, "sample_type") &&
-        !jd_contains(text, "use_clockid = 1"))
-        script->profile->has_other_clock = true;
+    if (!jd_take(&text, "# event :") || !jd_contains(text, "sample_type"))
+        return;
+    int64_t clock;
+    script->profile->has_other_clock |= !jd_contains(text, "use_clockid = 1");
+    script->profile->has_same_clock |= jd_take_through(&text, ", clockid =", NULL) &&
+                                       jd_take_decimal(&text, &clock) && clock == CLOCK_MONOTONIC;
 }
 
 static void read_line(struct script *script, struct jd_slice text, uint64_t number)

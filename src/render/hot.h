@@ -15,7 +15,7 @@ void jd_write_hot_tables(struct jd_output *output, const struct jitdis_hot *hot,
 /* The region's method is the one of `rendering`. Cold stretches are left out to fit `lines`;
  * returns how many of those it did not need. */
 size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
-                         size_t index, size_t lines);
+                           size_t index, size_t lines);
 
 void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot *hot);
 /* The method at `index`, which is the one of `rendering`. */

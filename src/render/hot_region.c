@@ -196,7 +196,7 @@ static void write_heading(const struct jd_rendering *rendering, const struct jit
 }
 
 size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
-                         size_t index, size_t lines)
+                           size_t index, size_t lines)
 {
     struct excerpt excerpt = {.rendering = rendering, .lines_left = lines};
     collect_rows(&excerpt, &hot->regions[index]);
