@@ -2,107 +2,11 @@
 
 #include <ctype.h>
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "hsdis.h"
-
-struct path path_format(const char *format, ...)
-{
-    struct path path;
-    va_list arguments;
-    va_start(arguments, format);
-    if ((size_t)vsnprintf(path.text, sizeof path.text, format, arguments) >= sizeof path.text)
-        path.text[0] = '\0';
-    va_end(arguments);
-    return path;
-}
-
-struct path path_parent(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return path_format("%.*s", slash ? (int)(slash - path) : 0, path);
-}
-
-struct path path_resolve(const char *path)
-{
-    struct path resolved;
-    if (!realpath(path, resolved.text))
-        resolved.text[0] = '\0';
-    return resolved;
-}
-
-struct path path_match(const char *folder, const char *pattern)
-{
-    struct path literal = {""}, found = {""};
-    for (size_t size = 0; *folder && size + 2 < sizeof literal.text; folder++) {
-        if (strchr("*?[\\", *folder))
-            literal.text[size++] = '\\';
-        literal.text[size++] = *folder;
-    }
-    glob_t matches = {0};
-    if (glob(path_format("%s/%s", literal.text, pattern).text, GLOB_BRACE, NULL, &matches) == 0)
-        found = path_resolve(matches.gl_pathv[0]);
-    globfree(&matches);
-    return found;
-}
-
-struct path path_search(const char **list, const char *name)
-{
-    while (*list && **list) {
-        int size = (int)strcspn(*list, ":");
-        struct path path = path_format("%.*s/%s", size ? size : 1, size ? *list : ".", name);
-        *list += size + ((*list)[size] != '\0');
-        struct stat status;
-        if (stat(path.text, &status) == 0 && S_ISREG(status.st_mode))
-            return path;
-    }
-    return (struct path){""};
-}
-
-bool path_is_taken(const char *path)
-{
-    struct stat status;
-    return lstat(path, &status) == 0;
-}
-
-struct contents contents_map(const char *path)
-{
-    struct contents contents = {0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return contents;
-    struct stat status;
-    if (fstat(fd, &status) == 0) {
-        void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-        if (bytes != MAP_FAILED)
-            contents = (struct contents){bytes, (size_t)status.st_size};
-    }
-    close(fd);
-    return contents;
-}
-
-void contents_unmap(struct contents contents)
-{
-    if (contents.bytes)
-        munmap((void *)contents.bytes, contents.size);
-}
-
-bool file_contains(const char *path, const char *bytes, size_t size)
-{
-    struct contents contents = contents_map(path);
-    bool is_there = contents.bytes && memmem(contents.bytes, contents.size, bytes, size);
-    contents_unmap(contents);
-    return is_there;
-}
 
 bool files_are_equal(const char *one, const char *other)
 {

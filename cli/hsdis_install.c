@@ -9,24 +9,11 @@
 
 #include "hsdis.h"
 #include "hsdis_actions.h"
-#include "output.h"
 
 /* Someone else's plug-in waits under this name for "remove". */
 #define KEPT_SUFFIX ".before-jitdis"
 /* An earlier one of ours, until the new one has been proven. */
 #define OUTDATED_SUFFIX ".outdated"
-
-/* Beside the command, as in the build folder, or where it is installed. */
-static struct path find_our_plugin(void)
-{
-    struct path folder = path_parent(path_resolve("/proc/self/exe").text);
-    struct path plugin = path_match(folder.text, "{.,../lib*/jitdis,../lib/*/jitdis}/" HSDIS_FILE);
-    if (!*plugin.text)
-        cli_complain("this jitdis lacks its " HSDIS_FILE ", which belongs in %s or in "
-                     "%s/lib/jitdis; build or install it again",
-                     folder.text, path_parent(folder.text).text);
-    return plugin;
-}
 
 static struct path first_taken_place(const struct jdk *jdk)
 {
@@ -45,21 +32,12 @@ static bool move(const char *from, const char *to)
     return false;
 }
 
+/* Whoever can run the JVM must be able to read it, whatever the installer's umask. */
 static bool copy(const char *from, const char *to)
 {
-    struct contents contents = contents_map(from);
-    struct cli_output output;
-    if (!contents.bytes)
-        cli_complain("cannot read %s: %s", from, strerror(errno));
-    /* Whoever can run the JVM must be able to read it, whatever the installer's umask. */
     mode_t mask = umask(S_IWGRP | S_IWOTH);
-    bool is_copied = contents.bytes && cli_output_open(&output, to, NULL, 0);
-    if (is_copied) {
-        cli_output_write(&output, contents.bytes, contents.size);
-        is_copied = cli_output_close(&output, true, CLI_SUCCESS) == CLI_SUCCESS;
-    }
+    bool is_copied = file_copy(from, to);
     umask(mask);
-    contents_unmap(contents);
     return is_copied;
 }
 
@@ -137,7 +115,7 @@ static int offer_library_path(const struct jdk *jdk, const char *plugin, const c
 
 int hsdis_install(const struct jdk *jdk, bool replaces_others)
 {
-    struct path plugin = find_our_plugin();
+    struct path plugin = path_of_plugin(HSDIS_FILE);
     if (!*plugin.text)
         return CLI_TROUBLE;
     struct path present = first_taken_place(jdk);

@@ -1,14 +1,10 @@
 #include "hsdis_jdk.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "hsdis.h"
+#include "tool.h"
 
 enum {
     JVM_SECONDS = 60,
@@ -16,41 +12,19 @@ enum {
     QUOTED_SIZE = 1000,
 };
 
-static _Noreturn void become_java(const char *const *arguments, const char *library_path,
-                                  int output)
-{
-    /* These could send the output elsewhere, or start an agent. */
-    static const char *const variables[] = {"JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS",
-                                            "_JAVA_OPTIONS", "LD_LIBRARY_PATH"};
-    for (size_t i = 0; i < CLI_COUNT(variables); i++)
-        unsetenv(variables[i]);
-    if (library_path)
-        setenv("LD_LIBRARY_PATH", library_path, 1);
-    dup2(output, STDOUT_FILENO);
-    dup2(output, STDERR_FILENO);
-    alarm(JVM_SECONDS);
-    execv(arguments[0], (char *const *)arguments);
-    dprintf(output, "it cannot be started: %s", strerror(errno));
-    _exit(CLI_TROUBLE);
-}
-
 /* Whether it ran and succeeded. Keeps the start of what it printed. */
 static bool run_java(const char *const *arguments, const char *library_path,
                      char output[OUTPUT_SIZE])
 {
-    int fd = memfd_create("java", MFD_CLOEXEC), status = -1;
-    pid_t child = fd < 0 ? -1 : fork();
-    if (child == 0)
-        become_java(arguments, library_path, fd);
-    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
-        snprintf(output, OUTPUT_SIZE, "it cannot be started: %s", strerror(errno));
-    } else {
-        ssize_t size = pread(fd, output, OUTPUT_SIZE - 1, 0);
-        output[size > 0 ? size : 0] = '\0';
-    }
-    if (fd >= 0)
-        close(fd);
-    return status == 0;
+    /* These could send the output elsewhere, or start an agent. */
+    const struct variable variables[] = {{"JAVA_TOOL_OPTIONS"},
+                                         {"JDK_JAVA_OPTIONS"},
+                                         {"_JAVA_OPTIONS"},
+                                         {"LD_LIBRARY_PATH", library_path},
+                                         {NULL}};
+    struct tool java = {.arguments = arguments, .variables = variables, .seconds = JVM_SECONDS};
+    tool_start(&java);
+    return tool_finish(&java, output, OUTPUT_SIZE);
 }
 
 /* JDK 9 and later; a JDK 8; a JRE 8. The server VM is the default wherever there is one. */
@@ -73,16 +47,6 @@ static struct path ask_for_home(const char *java)
     return path_format("%.*s", (int)strcspn(home, "\n"), home);
 }
 
-static struct path java_on_path(void)
-{
-    const char *list = getenv("PATH");
-    struct path java;
-    do
-        java = path_search(&list, "java");
-    while (*java.text && access(java.text, X_OK) != 0);
-    return java;
-}
-
 /* The real launcher's own home comes first: "/usr" or a conda prefix may hold several JDKs. */
 static struct path find_libjvm(const char *java, const char *home)
 {
@@ -100,7 +64,7 @@ bool jdk_find(const char *home, struct jdk *jdk)
     const char *origin = home ? "--java-home" : "JAVA_HOME";
     if (!home && (home = getenv("JAVA_HOME")) && !*home)
         home = NULL;
-    jdk->java = home ? path_format("%s/bin/java", *home ? home : ".") : java_on_path();
+    jdk->java = home ? path_format("%s/bin/java", *home ? home : ".") : path_of_program("java");
     if (!home && !*jdk->java.text) {
         cli_complain("there is no java on the PATH; name a JDK with --java-home or JAVA_HOME");
         return false;

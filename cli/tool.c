@@ -1,0 +1,69 @@
+#include "tool.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define NOT_STARTED "it cannot be started: %s"
+
+static _Noreturn void become(const struct tool *tool, int pipe_end)
+{
+    for (const struct variable *variable = tool->variables; variable->name; variable++)
+        if (variable->value)
+            setenv(variable->name, variable->value, 1);
+        else
+            unsetenv(variable->name);
+    if (tool->is_sheltered)
+        setpgid(0, 0);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    if (tool->is_piped)
+        dup2(pipe_end, STDIN_FILENO);
+    dup2(tool->is_piped ? pipe_end : tool->messages, STDOUT_FILENO);
+    dup2(tool->messages, STDERR_FILENO);
+    alarm(tool->seconds);
+    execv(tool->arguments[0], (char *const *)tool->arguments);
+    dprintf(tool->messages, NOT_STARTED, strerror(errno));
+    _exit(CLI_TROUBLE);
+}
+
+void tool_start(struct tool *tool)
+{
+    int ends[2] = {-1, -1};
+    tool->messages = memfd_create("messages", MFD_CLOEXEC);
+    bool is_ready = tool->messages >= 0;
+    if (is_ready && tool->is_piped)
+        is_ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
+                   (tool->output = fdopen(ends[0], "r"));
+    tool->pid = is_ready ? fork() : -1;
+    if (tool->pid == 0)
+        become(tool, ends[1]);
+    tool->error_number = errno;
+    if (ends[1] >= 0)
+        close(ends[1]);
+    if (ends[0] >= 0 && !tool->output)
+        close(ends[0]);
+}
+
+bool tool_finish(struct tool *tool, char *messages, size_t size)
+{
+    int status = -1;
+    if (tool->output)
+        fclose(tool->output);
+    tool->output = NULL;
+    if (tool->pid < 0 || TEMP_FAILURE_RETRY(waitpid(tool->pid, &status, 0)) < 0) {
+        snprintf(messages, size, NOT_STARTED, strerror(tool->pid < 0 ? tool->error_number : errno));
+    } else {
+        ssize_t used = pread(tool->messages, messages, size - 1, 0);
+        messages[used > 0 ? used : 0] = '\0';
+    }
+    if (tool->messages >= 0)
+        close(tool->messages);
+    return status == 0;
+}
