@@ -1,0 +1,13 @@
+add_library(recording_interface INTERFACE)
+target_include_directories(recording_interface INTERFACE include)
+pkg_check_modules(RECORDING REQUIRED IMPORTED_TARGET GLOBAL libzstd jansson)
+target_link_libraries(jitdis PRIVATE recording_interface PkgConfig::RECORDING)
+
+# It goes into every process of a recorded command, so it has nothing of the core, and no sanitizer.
+add_library(record_preload SHARED preload.c recorded.c)
+set_target_properties(record_preload PROPERTIES OUTPUT_NAME jitdis-record)
+target_compile_options(record_preload PRIVATE ${JITDIS_WARNINGS} -fno-sanitize=all
+  -fno-delete-null-pointer-checks)
+target_link_options(record_preload PRIVATE -fno-sanitize=all)
+target_link_libraries(record_preload PRIVATE recording_interface ${CMAKE_DL_LIBS})
+add_dependencies(jitdis record_preload)
