@@ -77,6 +77,9 @@ static void check_items(const struct jd_analysis *analysis, uint64_t seed)
             FAIL("%s, seed %lu: the item at %u has %u bytes",
                  jitdis_arch_name(analysis->method->arch), (unsigned long)seed, item.position,
                  item.size);
+        /* A crash's pc can lie anywhere, and its report starts there. */
+        assert_int_equal(jd_walk_from(analysis, item.position + item.size - 1).position,
+                         item.position);
         covered += item.size;
         labels += jd_item_label(analysis, &item) != 0;
     }

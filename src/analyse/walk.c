@@ -14,8 +14,21 @@ static struct jd_walk enter(struct jd_walk walk, const struct jd_span *span)
     return walk;
 }
 
+static uint32_t start_of_item(const struct jd_analysis *analysis, uint32_t position)
+{
+    if (position >= analysis->size)
+        return analysis->size;
+    if (!(analysis->marks[position] & JD_MARK_DATA))
+        return jd_instruction_holding(analysis, position);
+    uint64_t address = jd_address_of(analysis, position);
+    const struct jd_data *data =
+        &analysis->data.at[JD_LOWER_BOUND(analysis->data, address + 1) - 1];
+    return position - (uint32_t)((address - data->address) % data->entry_size);
+}
+
 struct jd_walk jd_walk_from(const struct jd_analysis *analysis, uint32_t position)
 {
+    position = start_of_item(analysis, position);
     uint64_t address = position ? jd_address_of(analysis, position) : 0;
     struct jd_walk walk = {.analysis = analysis,
                            .marks = analysis->marks,

@@ -39,7 +39,7 @@ struct jd_walk {
     uint64_t remark_address;
 };
 
-/* Starts at `position`, where an item must start. */
+/* Starts at the item that holds `position`. */
 struct jd_walk jd_walk_from(const struct jd_analysis *analysis, uint32_t position);
 
 /* For jd_walk_next. */
