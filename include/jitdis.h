@@ -19,5 +19,6 @@
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
 #include "jitdis/source.h"
+#include "jitdis/tables.h"
 
 #endif

@@ -8,7 +8,7 @@ jitdis_layer(render USES analyse diff)
 jitdis_layer(api USES read render)
 
 jitdis_use_llvm(jitdis_isa ${JITDIS_TARGETS})
-pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib)
+pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib jansson)
 target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS stdc++)
 # xxHash is compiled in from its header, so the plug-ins need no library for it.
 pkg_check_modules(HASHING REQUIRED libxxhash)

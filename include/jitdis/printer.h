@@ -31,6 +31,13 @@ struct jitdis_print_options {
     bool arrows;  /* draw branches in the margin */
     bool linear;  /* a plain linear sweep: no data, labels or loops */
     bool summary; /* one line per method instead of its listing */
+
+    /* Asked about each address outside the method that an instruction refers to or builds, and
+     * about 64-bit immediates and pointers in data, which may be plain numbers. Returns NULL, or a
+     * name that lasts until the next call; sets `*offset` if the address lies that far inside it.
+     */
+    const char *(*name_address)(void *user, uint64_t address, uint64_t *offset);
+    void *user;
 };
 
 /* Keeps `sink`. */

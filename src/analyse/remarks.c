@@ -1,6 +1,7 @@
 /* Putting what the producer said, and what was inferred, at the items that it is about. */
 #include "analyse/hotspot.h"
 #include "analyse/tracer.h"
+#include "analyse/vm_tables.h"
 #include "base/sort.h"
 
 const struct jd_relocation *jd_pending_relocation(const struct jitdis_method *method,
@@ -142,6 +143,7 @@ void jd_place_remarks(struct jd_tracer *tracer)
         JD_APPEND(arena, analysis->remarks,
                   (struct jd_remark){place_note(analysis, note), JD_REMARK_NOTE, .note = note});
     }
+    jd_note_table_rows(analysis, arena);
     if (method->runtime == JD_RUNTIME_HOTSPOT && !tracer->options->linear)
         jd_name_hotspot_idioms(analysis, arena);
     JD_SORT(arena, analysis->remarks);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "diff/naming.h"
 #include "model/crash.h"
 #include "render/jitdump.h"
 
@@ -15,6 +16,7 @@ struct jitdis_printer {
     struct jd_arena scratch;
     struct jd_output output;
     struct jd_namer namer;
+    struct jd_namings namings;
     char buffer[JD_OUTPUT_SIZE];
 };
 
@@ -90,6 +92,9 @@ enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *opti
 
     printer->options = full;
     printer->format = format;
+    printer->namer.ask = full.name_address;
+    printer->namer.user = full.user;
+    printer->namer.arena = &printer->scratch;
     printer->decoders.style = (struct jd_decoder_style){
         .syntax = full.syntax,
         .operand_column = full.format == JITDIS_FORMAT_TEXT ? JD_OPERAND_COLUMN : 0};
@@ -106,6 +111,7 @@ void jitdis_printer_destroy(struct jitdis_printer *printer)
     jd_decoders_deinit(&printer->plain_decoders);
     jd_arena_deinit(&printer->scratch);
     jd_namer_deinit(&printer->namer);
+    jd_namings_deinit(&printer->namings);
     free(printer);
 }
 
@@ -116,8 +122,9 @@ static enum jitdis_status write_listing(struct jitdis_printer *printer,
 {
     struct jd_analysis analysis;
     struct jd_analysis_options options = {.linear = printer->options.linear};
-    struct jd_rendering rendering = {&printer->output, &printer->options, &printer->namer,
-                                     &printer->scratch, &analysis};
+    struct jd_rendering rendering = {&printer->output, &printer->options,
+                                     &printer->namer,  &printer->scratch,
+                                     &analysis,        .namings = &printer->namings};
     jd_arena_reset(&printer->scratch);
     enum jitdis_status status =
         jd_analyse(method, &options, &printer->decoders, &printer->scratch, error, &analysis);

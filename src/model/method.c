@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/sort.h"
 #include "model/symbols.h"
+#include "model/tables.h"
 
 struct jitdis_method *jd_method_create(const char *name, size_t name_size, enum jitdis_arch arch)
 {
@@ -62,6 +63,7 @@ struct jd_symbols *jd_method_own_symbols(struct jitdis_method *method)
 {
     if (!method->symbols)
         method->symbols = jd_symbols_create();
+    method->has_own_symbols = method->symbols;
     method->arena.failed |= !method->symbols;
     return method->symbols;
 }
@@ -118,6 +120,8 @@ enum jitdis_status jd_method_finish(struct jitdis_method *method, struct jitdis_
     JD_SORT(&method->arena, method->relocations);
     JD_SORT(&method->arena, method->regions);
     JD_SORT(&method->arena, method->entries);
+    for (size_t i = 0; i < method->tables.count; i++)
+        JD_SORT(&method->arena, method->tables.at[i].rows);
     jd_samples_finish(&method->samples, &method->arena);
     return method->arena.failed ? jd_no_memory(error) : check_segments(method, error);
 }

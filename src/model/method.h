@@ -9,8 +9,10 @@
 #include "jitdis/method.h"
 #include "model/samples.h"
 
+struct jd_alias;
 struct jd_crash;
 struct jd_symbols;
+struct jd_vm_table;
 
 enum jd_segment_kind {
     JD_SEGMENT_CODE,
@@ -137,6 +139,7 @@ struct jitdis_method {
     uint16_t possible_arches; /* for the guess: a bit for each that the input allows; 0: any */
     bool may_be_words;        /* the input leaves open whether it gave bytes or 32-bit values */
     bool is_settled;          /* regions already cover the doubt at a fragment's start or a gap */
+    bool has_own_symbols;     /* they were given with this method, not with its file */
     bool is_fragment; /* cut out of more code: the first byte need not start an instruction */
     enum jd_runtime runtime;
     uint32_t pid;         /* 0: not known */
@@ -153,6 +156,8 @@ struct jitdis_method {
     JD_VEC(struct jd_entry) entries;
 
     JD_VEC(struct jd_move) moves; /* in order of time */
+    JD_VEC(struct jd_vm_table) tables;
+    JD_VEC(struct jd_alias) aliases;
 
     struct jd_samples samples;
     const struct jd_crash *crash; /* if the process died here */

@@ -3,12 +3,14 @@
 
 extern const struct jd_format jd_jitdump_format;
 extern const struct jd_format jd_elf_format;
+extern const struct jd_format jd_json_format;
 extern const struct jd_format jd_hex_format;
 extern const struct jd_format jd_raw_format;
 
 /* Formats with a magic number come first; the looser the test, the later. */
 static const struct jd_format *const formats[] = {
-    &jd_jitdump_format, &jd_elf_format, &jd_hex_format, &jd_log_format, &jd_raw_format,
+    &jd_jitdump_format, &jd_elf_format, &jd_json_format,
+    &jd_hex_format,     &jd_log_format, &jd_raw_format,
 };
 
 const char *jitdis_input_format_name(size_t index)

@@ -2,6 +2,7 @@
 
 #include "model/frames.h"
 #include "model/jitdump_layout.h"
+#include "read/json_facts.h"
 
 struct jd_cursor jd_find_annex(struct jd_cursor record)
 {
@@ -87,6 +88,16 @@ static void read_positions(struct jitdis_method *method, struct jd_cursor *secti
     }
 }
 
+static void read_json(struct jitdis_method *method, struct jd_cursor *section, bool with_notes)
+{
+    json_t *object = json_loadb((const char *)section->bytes, section->size, JSON_ALLOW_NUL, NULL);
+    struct jd_json_reader reader = {method, .is_newer = true};
+    if (object)
+        jd_read_json_facts(&reader, object, with_notes);
+    json_decref(object);
+    section->overrun = !object || reader.fault.status != JITDIS_OK;
+}
+
 bool jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct jd_reading *reading,
                    bool with_positions)
 {
@@ -100,6 +111,8 @@ bool jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct 
             flags = read_identity(method, &section);
         else if (kind == JD_SECTION_POSITIONS && with_positions)
             read_positions(method, &section);
+        else if (kind == JD_SECTION_JSON)
+            read_json(method, &section, with_positions);
         annex.overrun = section.overrun;
     }
     if (annex.overrun)

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "render/color.h"
 #include "render/fault.h"
+#include "render/json_members.h"
 #include "render/render.h"
 
 enum {
@@ -151,12 +152,18 @@ void jd_write_crash_report(const struct jd_rendering *rendering)
     jd_puts(rendering->output, "\n");
 }
 
-static void write_json_string_field(struct jd_output *output, const char *key, const char *text)
+/* Every register, where "registers" has those that the instruction uses. */
+static void write_json_context(struct jd_output *output, const struct jd_crash *crash)
 {
-    if (!text)
-        return;
-    jd_printf(output, ",\"%s\":", key);
-    jd_write_json_string(output, text);
+    struct jd_json_list list = {output, "context"};
+    for (size_t i = 0; i < crash->registers.count; i++) {
+        jd_json_next(&list);
+        output->at = jd_put_quoted_hex(jd_put(jd_output_room(output), "{\"value\":"),
+                                       crash->registers.at[i].value);
+        jd_json_text(output, "name", crash->registers.at[i].name);
+        jd_puts(output, "}");
+    }
+    jd_json_end(&list);
 }
 
 void jd_write_json_crash(const struct jd_rendering *rendering)
@@ -168,12 +175,14 @@ void jd_write_json_crash(const struct jd_rendering *rendering)
     decode(analysis->decoders[0], analysis->method, crash->pc, &decoded);
     jd_printf(output, ",\"crash\":{\"pc\":\"0x%" PRIx64 "\",\"text\":\"%s\"", crash->pc,
               decoded.text);
-    write_json_string_field(output, "signal", crash->signal);
-    write_json_string_field(output, "frame", crash->frame);
+    jd_json_text(output, "signal", crash->signal);
+    jd_json_text(output, "frame", crash->frame);
     if (crash->has_fault_address)
         jd_printf(output, ",\"fault_address\":\"0x%" PRIx64 "\"", crash->fault_address);
-    if (crash->is_window)
-        jd_puts(output, ",\"window\":true");
+    jd_json_flag(output, "window", crash->is_window);
+    if (crash->method_start)
+        jd_json_address(output, "method_start", crash->method_start);
+    write_json_context(output, crash);
 
     struct jd_fault fault;
     explain(rendering, &fault);

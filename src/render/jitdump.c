@@ -5,6 +5,7 @@
 #include "diff/hash.h"
 #include "model/frames.h"
 #include "model/jitdump_layout.h"
+#include "render/json_facts.h"
 
 enum {
     LOAD_FIELDS_SIZE = 40,
@@ -117,6 +118,46 @@ static void add_positions(struct body *body, const struct jitdis_method *method)
     end_section(body, section);
 }
 
+/* Positions alone, which are most of what a JVM has to say, are quicker to read without JSON. */
+static bool has_only_positions(const struct jitdis_method *method)
+{
+    for (size_t i = 0; i < method->notes.count; i++) {
+        const struct jd_note *note = &method->notes.at[i];
+        if (note->kind != JD_NOTE_SOURCE || note->text || note->anchor != JD_AT)
+            return false;
+    }
+    return true;
+}
+
+static bool add_output(void *body, const char *bytes, size_t size)
+{
+    add(body, bytes, size);
+    return true;
+}
+
+static void add_json(struct body *body, const struct jitdis_method *method, bool with_notes)
+{
+    size_t before = body->bytes.count, section = start_section(body, JD_SECTION_JSON), count;
+    char buffer[2 * JD_OUTPUT_ROOM];
+    struct jd_output output;
+    jd_output_init(&output, (struct jitdis_sink){add_output, body}, buffer, sizeof buffer);
+    jd_write_json_facts(&output, method);
+    if (with_notes)
+        jd_write_json_notes(&output, body->arena, method);
+    if (method->has_own_symbols) {
+        const struct jd_symbol *symbols = jd_symbols_all(method->symbols, &count);
+        jd_write_json_symbols(&output, symbols, count);
+    }
+    jd_output_drain(&output);
+    if (body->bytes.count == section || body->arena->failed) {
+        body->bytes.count = before;
+        return;
+    }
+    body->bytes.at[section] = '{'; /* for the first member's comma */
+    add(body, "}", 1);
+    end_section(body, section);
+}
+
 static struct body debug_body(struct jd_arena *arena, const struct jitdis_method *method,
                               const struct jd_segment *code)
 {
@@ -126,8 +167,12 @@ static struct body debug_body(struct jd_arena *arena, const struct jitdis_method
     add_string(&body, "");
     size_t start = body.bytes.count;
     add_identity(&body, method, is_part);
-    if (!is_part)
-        add_positions(&body, method);
+    if (!is_part) {
+        bool is_simple = has_only_positions(method);
+        if (is_simple)
+            add_positions(&body, method);
+        add_json(&body, method, !is_simple);
+    }
     add_u32(&body, body.bytes.count - start);
     add_u32(&body, JD_ANNEX_VERSION);
     add(&body, JD_ANNEX_MAGIC, strlen(JD_ANNEX_MAGIC));

@@ -1,7 +1,5 @@
 #include "render/names.h"
 
-#include "model/symbols.h"
-
 void jd_namer_enter(struct jd_namer *namer, const struct jitdis_method *method)
 {
     if (method->symbols != namer->symbols || !namer->table_epoch) {
@@ -11,6 +9,8 @@ void jd_namer_enter(struct jd_namer *namer, const struct jitdis_method *method)
     }
     namer->method_epoch++;
     namer->time = method->time;
+    namer->answers.count = namer->answers.capacity = 0;
+    namer->answers.at = NULL;
 }
 
 void jd_namer_deinit(struct jd_namer *namer)
@@ -29,13 +29,29 @@ static bool is_plain(const char *text, size_t size)
     return !has_special;
 }
 
-void jd_namer_learn(const struct jd_namer *namer, struct jd_name_memo *memo, uint64_t address)
+static struct jd_found ask(struct jd_namer *namer, uint64_t address)
 {
-    struct jd_found found = jd_symbols_find(namer->symbols, address, namer->time);
-    *memo = (struct jd_name_memo){.address = address,
-                                  .epoch = found.depends_on_time ? namer->method_epoch
-                                                                 : namer->table_epoch};
+    uint64_t offset = 0;
+    const char *name = namer->ask(namer->user, address, &offset);
+    size_t size = name ? strlen(name) : 0;
+    name = name && offset < UINT32_MAX ? jd_arena_copy(namer->arena, name, size) : NULL;
+    if (!name || !JD_PUSH(namer->arena, namer->answers,
+                          (struct jd_symbol){address - offset, 0, name, (uint32_t)offset + 1,
+                                             (uint32_t)size}))
+        return (struct jd_found){0};
+    return (struct jd_found){&namer->answers.at[namer->answers.count - 1], offset};
+}
+
+void jd_namer_learn(struct jd_namer *namer, struct jd_name_memo *memo, uint64_t address)
+{
+    struct jd_found found = namer->ask ? ask(namer, address) : (struct jd_found){0};
+    if (!found.symbol)
+        found = jd_symbols_find(namer->symbols, address, namer->time);
     const struct jd_symbol *symbol = found.symbol;
+    *memo = (struct jd_name_memo){.address = address,
+                                  .epoch = found.depends_on_time || namer->ask ? namer->method_epoch
+                                                                               : namer->table_epoch,
+                                  .symbol = symbol};
     if (symbol)
         memo->name = (struct jd_name){symbol->name, symbol->name_size,
                                       symbol->name_size <= JD_LONGEST_PLAIN_NAME &&

@@ -5,6 +5,7 @@
 #include "render/color.h"
 #include "render/comments.h"
 #include "render/render.h"
+#include "render/tables.h"
 #include "render/value.h"
 
 enum {
@@ -251,6 +252,8 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
         out = jd_put(out, JD_COLOR_OFF);
 
     char *end = jd_put_item(out, analysis, &item);
+    if (analysis->method->aliases.count && item.kind == JD_ITEM_INSN)
+        end = jd_apply_aliases(analysis->method, out, end);
     bool is_filler =
         item.data ? !item.data->is_typed && (uint32_t)jd_load(item.bytes, item.size, false) + 1 <= 1
                   : item.insn.facts.flags & JD_IS_FILLER;
@@ -327,7 +330,8 @@ static void write_items(struct listing *listing, uint32_t start, uint32_t end)
 {
     const struct jd_analysis *analysis = listing->analysis;
     bool is_decorated = listing->color || listing->samples || listing->rendering->marked ||
-                        listing->bytes_width || listing->arrows.lane_count;
+                        listing->bytes_width || listing->arrows.lane_count ||
+                        analysis->method->aliases.count;
     struct jd_walk walk = jd_walk_from(analysis, start);
     while (walk.position < JD_MIN(end, analysis->size)) {
         write_item(listing, &walk);
@@ -369,5 +373,6 @@ void jd_write_text_listing(const struct jd_rendering *rendering)
         jd_printf(rendering->output, "  ; later moved to 0x%" PRIx64 "\n",
                   method->moves.at[i].address);
     jd_write_text_items(rendering, 0, rendering->analysis->size);
+    jd_write_tables(rendering->output, JD_FOR_TERMINAL, method, rendering->options->color);
     jd_puts(rendering->output, "\n");
 }
