@@ -88,6 +88,16 @@ void record_folder_abandon(const struct record_folder *folder)
         rmdir(folder->path.text);
 }
 
+/* .NET lets only its owner read a dump, and a copy must not be more open. */
+static bool copy_as_private(const char *from, const struct stat *status, const char *to)
+{
+    mode_t mask = umask(0);
+    umask(mask | (~status->st_mode & ACCESSPERMS));
+    bool is_copied = file_copy(from, to);
+    umask(mask);
+    return is_copied;
+}
+
 static void replace_link(const struct record_folder *folder, const char *path)
 {
     (void)folder;
@@ -96,7 +106,7 @@ static void replace_link(const struct record_folder *folder, const char *path)
         return;
     struct path original = path_resolve(path);
     if (unlink(path) == 0 && stat(original.text, &status) == 0 && status.st_size > 0)
-        file_copy(original.text, path);
+        copy_as_private(original.text, &status, path);
 }
 
 void record_folder_copy_links(const struct record_folder *folder)
@@ -127,8 +137,9 @@ static void fetch(const struct record_folder *folder, const char *path)
     if (path_is_taken(target.text) || !is_of_this_run(folder, path, &status))
         return;
     if (record_is_users_dump(path))
-        file_copy(path, target.text);
-    else if (rename(path, target.text) != 0 && (!status.st_size || file_copy(path, target.text)))
+        copy_as_private(path, &status, target.text);
+    else if (rename(path, target.text) != 0 &&
+             (!status.st_size || copy_as_private(path, &status, target.text)))
         unlink(path);
 }
 

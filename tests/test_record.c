@@ -43,8 +43,10 @@ static void need_perf(void)
 
 static void need_jvm(void)
 {
-    if (!JVM_CAN_LOAD_PLUGINS)
+    if (!JVM_CAN_LOAD_PLUGINS) {
+        print_message("skipped, since a JVM does not run under this sanitizer\n");
         skip();
+    }
 }
 
 static struct run expect(int status, const char *command)
@@ -276,7 +278,8 @@ static void files_that_the_user_asked_for_are_copied(void **state)
                      "rm /tmp/perf-%s.map && jitdis list out",
                      pid, pid, pid, pid));
     set_up();
-    expect(0, "mkdir work && " WITHOUT_PERF "sh -c 'echo code >work/jit-$$.dump'");
+    expect(0, "mkdir work && " WITHOUT_PERF "sh -c 'umask 077; echo code >work/jit-$$.dump'");
+    assert_string_equal(output_of("stat -c %%a out/jit-*"), "600\n");
     assert_string_equal(output_of("cat work/*; rm -r work; cat out/jit-*"), "code\ncode\n");
     set_up();
     expect(0, WITHOUT_PERF "node --title=x --prof -e 1 && grep -q code-creation iso* && rm iso*");
