@@ -15,9 +15,11 @@
 #include "jitdis/core.h"
 #include "jitdis/diff.h"
 #include "jitdis/filter.h"
+#include "jitdis/instruction.h"
 #include "jitdis/jitdump.h"
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
+#include "jitdis/sinks.h"
 #include "jitdis/source.h"
 #include "jitdis/tables.h"
 

@@ -40,7 +40,7 @@ struct jitdis_print_options {
     void *user;
 };
 
-/* Keeps `sink`. */
+/* Keeps `sink`, which may be all zero for a printer that only gives parts. */
 JITDIS_API enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *options,
                                                     struct jitdis_sink sink,
                                                     struct jitdis_error *error,

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "diff/naming.h"
 #include "model/crash.h"
 #include "render/jitdump.h"
+#include "render/parts.h"
 
 struct format;
 
@@ -16,7 +16,6 @@ struct jitdis_printer {
     struct jd_arena scratch;
     struct jd_output output;
     struct jd_namer namer;
-    struct jd_namings namings;
     char buffer[JD_OUTPUT_SIZE];
 };
 
@@ -76,6 +75,12 @@ static const struct format *format_for(const struct jitdis_print_options *option
                                                                                       : NULL;
 }
 
+static bool discard(void *user, const char *bytes, size_t size)
+{
+    (void)user, (void)bytes, (void)size;
+    return true;
+}
+
 enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *options,
                                          struct jitdis_sink sink, struct jitdis_error *error,
                                          struct jitdis_printer **out)
@@ -98,7 +103,8 @@ enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *opti
     printer->decoders.style = (struct jd_decoder_style){
         .syntax = full.syntax,
         .operand_column = full.format == JITDIS_FORMAT_TEXT ? JD_OPERAND_COLUMN : 0};
-    jd_output_init(&printer->output, sink, printer->buffer, sizeof printer->buffer);
+    jd_output_init(&printer->output, sink.write ? sink : (struct jitdis_sink){discard},
+                   printer->buffer, sizeof printer->buffer);
     *out = printer;
     return JITDIS_OK;
 }
@@ -111,43 +117,59 @@ void jitdis_printer_destroy(struct jitdis_printer *printer)
     jd_decoders_deinit(&printer->plain_decoders);
     jd_arena_deinit(&printer->scratch);
     jd_namer_deinit(&printer->namer);
-    jd_namings_deinit(&printer->namings);
     free(printer);
 }
 
-static enum jitdis_status write_listing(struct jitdis_printer *printer,
-                                        const struct jitdis_method *method,
-                                        void (*write)(const struct jd_rendering *rendering),
-                                        struct jitdis_error *error)
+/* `rendering` keeps `analysis`. */
+static enum jitdis_status prepare(struct jitdis_printer *printer,
+                                  const struct jitdis_method *method, struct jitdis_error *error,
+                                  struct jd_analysis *analysis, struct jd_rendering *rendering)
 {
-    struct jd_analysis analysis;
     struct jd_analysis_options options = {.linear = printer->options.linear};
-    struct jd_rendering rendering = {&printer->output, &printer->options,
-                                     &printer->namer,  &printer->scratch,
-                                     &analysis,        .namings = &printer->namings};
+    *rendering = (struct jd_rendering){&printer->output, &printer->options, &printer->namer,
+                                       &printer->scratch, analysis};
     jd_arena_reset(&printer->scratch);
-    enum jitdis_status status =
-        jd_analyse(method, &options, &printer->decoders, &printer->scratch, error, &analysis);
-    if (status == JITDIS_OK && method->crash) {
-        rendering.marked = &method->crash->pc;
-        status = jd_decoders_get(&printer->plain_decoders, method->arch, error,
-                                 &rendering.plain_decoder);
-    }
-    if (status != JITDIS_OK)
-        return status;
     jd_namer_enter(&printer->namer, method);
-    write(&rendering);
-    return printer->scratch.failed ? jd_no_memory(error) : JITDIS_OK;
+    enum jitdis_status status =
+        jd_analyse(method, &options, &printer->decoders, &printer->scratch, error, analysis);
+    if (status != JITDIS_OK || !method->crash)
+        return status;
+    rendering->marked = &method->crash->pc;
+    return jd_decoders_get(&printer->plain_decoders, method->arch, error,
+                           &rendering->plain_decoder);
+}
+
+static enum jitdis_status flush(struct jitdis_printer *printer, struct jitdis_error *error)
+{
+    enum jitdis_status status = jd_output_flush(&printer->output, error);
+    return printer->scratch.failed ? jd_no_memory(error) : status;
 }
 
 enum jitdis_status jd_print_with(struct jitdis_printer *printer, const struct jitdis_method *method,
                                  void (*write)(const struct jd_rendering *rendering),
                                  struct jitdis_error *error)
 {
-    enum jitdis_status status = write_listing(printer, method, write, error);
-    enum jitdis_status written =
-        jd_output_flush(&printer->output, status == JITDIS_OK ? error : NULL);
-    return status == JITDIS_OK ? written : status;
+    struct jd_analysis analysis;
+    struct jd_rendering rendering;
+    enum jitdis_status status = prepare(printer, method, error, &analysis, &rendering);
+    if (status != JITDIS_OK)
+        return status;
+    write(&rendering);
+    return flush(printer, error);
+}
+
+enum jitdis_status jitdis_print_parts(struct jitdis_printer *printer,
+                                      const struct jitdis_method *method,
+                                      bool (*take)(void *user, const struct jitdis_part *part),
+                                      void *user, struct jitdis_error *error)
+{
+    struct jd_analysis analysis;
+    struct jd_rendering rendering;
+    enum jitdis_status status = prepare(printer, method, error, &analysis, &rendering);
+    if (status != JITDIS_OK)
+        return status;
+    jd_give_parts(&rendering, take, user);
+    return flush(printer, error);
 }
 
 enum jitdis_status jitdis_print(struct jitdis_printer *printer, const struct jitdis_method *method,
@@ -158,8 +180,7 @@ enum jitdis_status jitdis_print(struct jitdis_printer *printer, const struct jit
         return jd_print_with(printer, method, format->listing, error);
     jd_arena_reset(&printer->scratch);
     (printer->options.summary ? format->summary : format->method)(printer, method);
-    enum jitdis_status status = jd_output_flush(&printer->output, error);
-    return printer->scratch.failed ? jd_no_memory(error) : status;
+    return flush(printer, error);
 }
 
 enum jitdis_status jitdis_print_start(struct jitdis_printer *printer,

@@ -33,7 +33,7 @@ enum {
 };
 
 enum jd_section_kind {
-    /* u32 flags, u32 how much of the load's name is the signature, arch, tier */
+    /* Comes first. u32 flags, u32 how much of the load's name is the signature, arch, tier */
     JD_SECTION_IDENTITY = 1,
     /* u32 counts of strings, frames and positions; the strings; each jd_numbered_frame; and for
      * each position u64 address, u32 number of its frame */

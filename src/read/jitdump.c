@@ -243,32 +243,36 @@ static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
     return slot->body.bytes != NULL;
 }
 
-/* False if the load is only a part of another method. */
-static bool read_debug_record(struct jitdump *dump, struct jd_cursor body,
+/* Of the load at `address`; no bytes if it has none. */
+static struct jd_cursor pending_annex(const struct jitdump *dump, uint64_t address)
+{
+    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
+        if (dump->pending[i].body.bytes && dump->pending[i].address == address)
+            return jd_find_annex(dump->pending[i].body);
+    return (struct jd_cursor){0};
+}
+
+static void read_debug_record(struct jitdump *dump, struct jd_cursor body,
                               struct jitdis_method *method)
 {
     struct jd_cursor annex = jd_find_annex(body);
     if (annex.bytes)
-        return jd_read_annex(method, annex, dump->walk.reading, wants_lines(dump));
-    if (!jd_add_debug_notes(method, body, dump->debug_bias, dump->walk.reading->input.path))
+        jd_read_annex(method, annex, dump->walk.reading, wants_lines(dump));
+    else if (!jd_add_debug_notes(method, body, dump->debug_bias, dump->walk.reading->input.path))
         dump->corrupt_debug_count++;
-    return true;
 }
 
-/* Hands the load's debug records to `method`, or drops them if that is NULL. Returns whether the
- * load is a method of its own. */
-static bool take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
+/* Hands the load's debug records to `method`, or drops them if that is NULL. */
+static void take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
 {
-    bool is_whole = true;
     for (size_t i = 0; i < MOST_PENDING_DEBUG; i++) {
         struct pending_debug *slot = &dump->pending[(dump->next_slot + i) % MOST_PENDING_DEBUG];
         if (!slot->body.bytes || slot->address != address)
             continue;
         if (method)
-            is_whole &= read_debug_record(dump, slot->body, method);
+            read_debug_record(dump, slot->body, method);
         slot->body.bytes = NULL;
     }
-    return is_whole;
 }
 
 static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record *record,
@@ -279,16 +283,19 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     if (!method)
         return jd_no_memory(error);
     method->name = jd_demangle(&method->arena, method->name);
-    if (!jd_reading_wants(dump->walk.reading, method->name)) {
+    method->arch_is_doubtful = true; /* BeamAsm always says x86-64, and Thumb has no number */
+    method->runtime = dump->runtime;
+    struct jd_cursor annex = pending_annex(dump, load.address);
+    bool is_whole = jd_read_annex_identity(method, annex);
+    if (!method->arena.failed &&
+        (!is_whole || !jd_reading_wants(dump->walk.reading, method->name))) {
         jitdis_method_destroy(method);
         take_debug_records(dump, load.address, NULL);
         return JITDIS_OK;
     }
 
     *out = method;
-    method->arch_is_doubtful = true; /* BeamAsm always says x86-64, and Thumb has no number */
-    method->tier = tier_of(dump, method);
-    method->runtime = dump->runtime;
+    method->tier = method->tier ? method->tier : tier_of(dump, method);
     method->pid = load.pid;
     method->time = record->time;
     method->load_number = load.index + 1;
@@ -298,13 +305,9 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
     if (method->arena.failed)
         return jd_no_memory(error);
-    if (!dump->is_v8_or_dart)
+    if (!dump->is_v8_or_dart && !annex.bytes)
         jd_mark_beam_data(method);
-    if (!take_debug_records(dump, load.address, method)) {
-        jitdis_method_destroy(method);
-        *out = NULL;
-        return JITDIS_OK;
-    }
+    take_debug_records(dump, load.address, method);
     jd_method_settle_symbols(method, dump->symbols);
     return JITDIS_OK;
 }

@@ -90,7 +90,10 @@ static void read_positions(struct jitdis_method *method, struct jd_cursor *secti
 
 static void read_json(struct jitdis_method *method, struct jd_cursor *section, bool with_notes)
 {
-    json_t *object = json_loadb((const char *)section->bytes, section->size, JSON_ALLOW_NUL, NULL);
+    json_error_t fault;
+    json_t *object =
+        json_loadb((const char *)section->bytes, section->size, JSON_ALLOW_NUL, &fault);
+    method->arena.failed |= !object && jd_json_ran_out_of_memory(&fault);
     struct jd_json_reader reader = {method, .is_newer = true};
     if (object)
         jd_read_json_facts(&reader, object, with_notes);
@@ -98,25 +101,35 @@ static void read_json(struct jitdis_method *method, struct jd_cursor *section, b
     section->overrun = !object || reader.fault.status != JITDIS_OK;
 }
 
-bool jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct jd_reading *reading,
-                   bool with_positions)
+/* Returns its kind; 0 at the end, and for one that is cut off. */
+static uint32_t next_section(struct jd_cursor *annex, struct jd_cursor *section)
 {
-    uint32_t flags = 0;
-    while (jd_cursor_left(&annex) && !annex.overrun) {
-        uint32_t kind = jd_cursor_u32(&annex), size = jd_cursor_u32(&annex);
-        struct jd_cursor section = {jd_cursor_bytes(&annex, size), size};
-        if (annex.overrun)
-            break;
-        if (kind == JD_SECTION_IDENTITY)
-            flags = read_identity(method, &section);
-        else if (kind == JD_SECTION_POSITIONS && with_positions)
+    if (!jd_cursor_left(annex))
+        return 0;
+    uint32_t kind = jd_cursor_u32(annex), size = jd_cursor_u32(annex);
+    *section = (struct jd_cursor){jd_cursor_bytes(annex, size), size};
+    return annex->overrun ? 0 : kind;
+}
+
+bool jd_read_annex_identity(struct jitdis_method *method, struct jd_cursor annex)
+{
+    struct jd_cursor section;
+    return next_section(&annex, &section) != JD_SECTION_IDENTITY ||
+           !(read_identity(method, &section) & JD_ANNEX_PART);
+}
+
+void jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct jd_reading *reading,
+                   bool with_notes)
+{
+    struct jd_cursor section;
+    for (uint32_t kind; !annex.overrun && (kind = next_section(&annex, &section));) {
+        if (kind == JD_SECTION_POSITIONS && with_notes)
             read_positions(method, &section);
         else if (kind == JD_SECTION_JSON)
-            read_json(method, &section, with_positions);
+            read_json(method, &section, with_notes);
         annex.overrun = section.overrun;
     }
-    if (annex.overrun)
+    if (annex.overrun && !method->arena.failed)
         jd_reading_warn(reading, "%s: its debug record is damaged, so some notes are missing",
                         method->name);
-    return !(flags & JD_ANNEX_PART);
 }

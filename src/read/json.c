@@ -74,7 +74,7 @@ static enum jitdis_status parse(const uint8_t *bytes, const struct jd_json_exten
     json_error_t fault;
     if ((*out = json_load_callback(feed, &pieces, JSON_ALLOW_NUL, &fault)))
         return JITDIS_OK;
-    if (!*fault.text || json_error_code(&fault) == json_error_out_of_memory)
+    if (jd_json_ran_out_of_memory(&fault))
         return jd_no_memory(error);
     if (json_error_code(&fault) == json_error_premature_end_of_input)
         return jd_fail(error, JITDIS_BAD_INPUT, "the object that starts here is cut off");

@@ -20,6 +20,12 @@ struct jd_json_reader {
 void jd_json_fault(struct jd_json_reader *reader, const char *key, const char *wanted);
 bool jd_json_is_sound(const struct jd_json_reader *reader);
 
+/* Jansson gives up without a word at most failed allocations. */
+static inline bool jd_json_ran_out_of_memory(const json_error_t *fault)
+{
+    return !*fault->text || json_error_code(fault) == json_error_out_of_memory;
+}
+
 /* NULL for null too. */
 const json_t *jd_json_member(const json_t *object, const char *key);
 

@@ -255,6 +255,17 @@ bool jd_write_side_comments(const struct jd_commenter *commenter, const struct j
     return parts.has_any;
 }
 
+const char *jd_text_above(const struct jd_remark *remark, bool is_past_end)
+{
+    if (remark->kind == JD_REMARK_ENTRY)
+        return remark->entry->name;
+    if (remark->kind == JD_REMARK_RELOCATION && is_past_end)
+        return remark->relocation->symbol ? remark->relocation->symbol : remark->relocation->kind;
+    if (remark->kind == JD_REMARK_NOTE && (remark->note->kind == JD_NOTE_COMMENT || is_past_end))
+        return remark->note->text;
+    return NULL;
+}
+
 static void write_frame(struct jd_output *output, enum jd_escape escape,
                         const struct jd_frame *frame)
 {

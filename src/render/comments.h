@@ -34,6 +34,10 @@ bool jd_write_side_comments(const struct jd_commenter *commenter, const struct j
                             const struct jd_referent *referent, const char *opener,
                             size_t opener_size);
 
+/* What a remark has to say above its item, apart from its frames; may be NULL. Past the last byte
+ * there is no instruction to stand beside, so that is all of its text. */
+const char *jd_text_above(const struct jd_remark *remark, bool is_past_end);
+
 /* Outermost first: "A::f (A.java:3) -> B::g (B.java:7)". */
 void jd_write_frames(struct jd_output *output, enum jd_escape escape, const struct jd_frame *frame);
 

@@ -21,6 +21,7 @@ static void write_identity(struct jd_output *output, const struct jitdis_method 
 void jd_write_json_summary(struct jd_output *output, const struct jitdis_method *method)
 {
     write_identity(output, method);
+    jd_json_count(output, "samples", jd_samples_total(&method->samples));
     jd_puts(output, "}\n");
 }
 

@@ -1,5 +1,9 @@
 #include "render/names.h"
 
+#include <stdlib.h>
+
+#include "diff/naming.h"
+
 void jd_namer_enter(struct jd_namer *namer, const struct jitdis_method *method)
 {
     if (method->symbols != namer->symbols || !namer->table_epoch) {
@@ -18,6 +22,22 @@ void jd_namer_deinit(struct jd_namer *namer)
     jd_symbols_release(namer->symbols);
     namer->symbols = NULL;
     namer->table_epoch = 0;
+    if (namer->namings)
+        jd_namings_deinit(namer->namings);
+    free(namer->namings);
+    namer->namings = NULL;
+}
+
+bool jd_namer_is_ambiguous(struct jd_namer *namer, const struct jitdis_method *method,
+                           const struct jd_symbol *symbol, struct jd_arena *arena)
+{
+    if (!namer->namings && !(namer->namings = calloc(1, sizeof *namer->namings)))
+        return arena->failed = true;
+    jd_namings_enter(namer->namings, (const struct jitdis_method *[]){method, method});
+    namer->namings->failed = false;
+    bool is_repeated = jd_is_repeated(namer->namings, 0, symbol);
+    arena->failed |= namer->namings->failed;
+    return is_repeated;
 }
 
 static bool is_plain(const char *text, size_t size)

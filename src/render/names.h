@@ -5,6 +5,8 @@
 #include "model/method.h"
 #include "model/symbols.h"
 
+struct jd_namings;
+
 struct jd_name {
     const char *text; /* NULL if the address has no name */
     uint32_t size;
@@ -29,6 +31,8 @@ struct jd_namer {
     struct jd_arena *arena; /* lasts for the method */
     JD_VEC(struct jd_symbol) answers;
 
+    struct jd_namings *namings; /* on the heap, once jd_namer_is_ambiguous has needed it */
+
     struct jd_name_memo {
         uint64_t address;
         struct jd_name name;
@@ -42,6 +46,10 @@ struct jd_namer {
 
 void jd_namer_enter(struct jd_namer *namer, const struct jitdis_method *method);
 void jd_namer_deinit(struct jd_namer *namer);
+/* Whether other addresses have the name of this symbol, which the namer has found for `method`.
+ * Running out of memory shows in `arena`. */
+bool jd_namer_is_ambiguous(struct jd_namer *namer, const struct jitdis_method *method,
+                           const struct jd_symbol *symbol, struct jd_arena *arena);
 void jd_namer_learn(struct jd_namer *namer, struct jd_name_memo *memo, uint64_t address);
 
 JD_HOT struct jd_name_memo *jd_memo_of(struct jd_namer *namer, uint64_t address)

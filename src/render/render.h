@@ -10,8 +10,6 @@ enum {
     JD_OPERAND_COLUMN = 8 /* the decoders of a text listing pad to this; those of JSON do not pad */
 };
 
-struct jd_namings;
-
 struct jd_rendering {
     struct jd_output *output;
     const struct jitdis_print_options *options;
@@ -21,7 +19,6 @@ struct jd_rendering {
     const uint64_t
         *marked; /* a text listing points "=>" at the item that holds this; may be NULL */
     struct jd_decoder *plain_decoder; /* for a crash: Intel syntax, and no padding */
-    struct jd_namings *namings;       /* for JSON: tells which names are ambiguous */
 };
 
 /* "name  tier  arch  address  size", without the line end. */

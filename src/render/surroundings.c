@@ -1,7 +1,6 @@
 #include "render/surroundings.h"
 
 #include "base/sort.h"
-#include "diff/naming.h"
 #include "render/json_facts.h"
 
 enum {
@@ -14,7 +13,6 @@ enum {
 struct jd_surroundings jd_start_surroundings(const struct jd_rendering *rendering)
 {
     const struct jitdis_method *method = rendering->analysis->method;
-    jd_namings_enter(rendering->namings, (const struct jitdis_method *[]){method, method});
     return (struct jd_surroundings){rendering, !method->symbols ? UINT64_MAX
                                                : jitdis_method_address(method) < LOW_CODE
                                                    ? 0x1000
@@ -22,11 +20,17 @@ struct jd_surroundings jd_start_surroundings(const struct jd_rendering *renderin
 }
 
 static void add_symbol(struct jd_surroundings *surroundings, const struct jd_symbol *symbol,
-                       uint64_t start, bool is_ambiguous)
+                       uint64_t start, bool has_namesake)
 {
     JD_APPEND(surroundings->rendering->arena, surroundings->symbols,
               (struct jd_symbol){start, symbol->time, symbol->name, symbol->size, symbol->name_size,
-                                 is_ambiguous});
+                                 has_namesake});
+}
+
+static bool is_ambiguous(const struct jd_rendering *rendering, const struct jd_symbol *symbol)
+{
+    return jd_namer_is_ambiguous(rendering->namer, rendering->analysis->method, symbol,
+                                 rendering->arena);
 }
 
 void jd_take_symbol(struct jd_surroundings *surroundings, uint64_t address)
@@ -37,15 +41,15 @@ void jd_take_symbol(struct jd_surroundings *surroundings, uint64_t address)
         struct jd_found found = jd_symbols_find(namer->symbols, address, namer->time);
         if (found.symbol)
             add_symbol(surroundings, found.symbol, address - found.offset,
-                       jd_is_repeated(rendering->namings, 0, found.symbol));
+                       is_ambiguous(rendering, found.symbol));
         return;
     }
     struct jd_name_memo *memo = jd_memo_of(namer, address);
     if (!memo->symbol || memo->taken == namer->method_epoch)
         return;
     if (!memo->taken)
-        memo->is_ambiguous = jd_is_repeated(rendering->namings, 0, memo->symbol);
-    memo->taken = namer->method_epoch;
+        memo->is_ambiguous = is_ambiguous(rendering, memo->symbol);
+    memo->taken = rendering->arena->failed ? 0 : namer->method_epoch;
     add_symbol(surroundings, memo->symbol, address - memo->name.offset, memo->is_ambiguous);
 }
 
@@ -158,8 +162,6 @@ void jd_write_surroundings(struct jd_surroundings *surroundings)
     const struct jd_namer *namer = rendering->namer;
     for (size_t i = 0; i < namer->answers.count; i++)
         JD_APPEND(rendering->arena, surroundings->symbols, namer->answers.at[i]);
-    rendering->arena->failed |= rendering->namings->failed;
-    rendering->namings->failed = false;
     JD_SORT(rendering->arena, surroundings->symbols);
     JD_SORT(rendering->arena, surroundings->constants);
     if (rendering->arena->failed)

@@ -66,27 +66,18 @@ static void write_comment_lines(const struct listing *listing, uint32_t position
     } while (*text);
 }
 
-/* Past the last byte there is no instruction to stand beside, so all text gets lines of its own. */
 static void write_remark_above(struct listing *listing, uint32_t position,
                                const struct jd_remark *remark)
 {
-    bool is_past_end = position == listing->analysis->size;
-    const char *text = NULL;
-    if (remark->kind == JD_REMARK_ENTRY) {
-        text = remark->entry->name;
-    } else if (remark->kind == JD_REMARK_RELOCATION && is_past_end) {
-        text = remark->relocation->symbol ? remark->relocation->symbol : remark->relocation->kind;
-    } else if (remark->kind == JD_REMARK_NOTE) {
-        const struct jd_note *note = remark->note;
-        text = note->kind == JD_NOTE_COMMENT || is_past_end ? note->text : NULL;
-        if (note->frame && !jd_same_frames(note->frame, listing->frame)) {
-            listing->frame = note->frame;
-            start_comment_line(listing, position);
-            jd_puts(listing->output, note->frame->caller ? "inlined: " : "");
-            jd_write_frames(listing->output, JD_FOR_TERMINAL, note->frame);
-            end_colored_line(listing);
-        }
+    const struct jd_frame *frame = remark->kind == JD_REMARK_NOTE ? remark->note->frame : NULL;
+    if (frame && !jd_same_frames(frame, listing->frame)) {
+        listing->frame = frame;
+        start_comment_line(listing, position);
+        jd_puts(listing->output, frame->caller ? "inlined: " : "");
+        jd_write_frames(listing->output, JD_FOR_TERMINAL, frame);
+        end_colored_line(listing);
     }
+    const char *text = jd_text_above(remark, position == listing->analysis->size);
     if (text)
         write_comment_lines(listing, position, text);
 }

@@ -38,6 +38,11 @@ void jd_write_text_summary(struct jd_output *output, const struct jitdis_method 
         TIER_WIDTH = 11
     };
     const char *tier = method->tier ? method->tier : "-";
+    uint64_t samples = jd_samples_total(&method->samples);
+    if (samples && method->samples.in_profile)
+        jd_printf(output, "%6.2f%% ", 100 * (double)samples / (double)method->samples.in_profile);
+    else if (method->samples.in_profile)
+        jd_puts(output, "        ");
     jd_printf(output, "0x%012" PRIx64 " %8zu  %-7s  ", jitdis_method_address(method),
               jitdis_method_size(method), jitdis_arch_name(method->arch));
     jd_write_text(output, JD_FOR_TERMINAL, tier);

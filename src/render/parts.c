@@ -1,0 +1,159 @@
+#include "render/parts.h"
+
+#include <stdlib.h>
+
+#include "jitdis/sinks.h"
+#include "render/comments.h"
+#include "render/tables.h"
+
+static bool is_prefix(const char *word, size_t size)
+{
+    static const char *const prefixes[] = {
+        "lock",     "rep",    "repe",   "repne",  "repz",     "repnz",  "notrack",
+        "xacquire", "bnd",    "data16", "data32", "xrelease", "addr16", "cs",
+        "ds",       "addr32", "es",     "fs",     "gs",       "ss",     "rex64"};
+    for (size_t i = 0; i < JD_COUNT(prefixes); i++)
+        if (*word == *prefixes[i] && strncmp(word, prefixes[i], size) == 0 && !prefixes[i][size])
+            return true;
+    return *word == '{';
+}
+
+void jd_split_instruction(struct jd_split_instruction *split, char *end)
+{
+    char *text = split->text;
+    *end = '\0';
+    size_t size = strcspn(text, " ");
+    for (size_t word = 0; text[size] && is_prefix(text + word, size - word);) {
+        word = size + strspn(text + size, " ");
+        size = word + strcspn(text + word, " ");
+    }
+    /* A text listing's decoders pad the mnemonic. */
+    const char *rest = text + size + strspn(text + size, " ");
+    if (rest > text + size + 1)
+        memmove(text + size + 1, rest, strlen(rest) + 1);
+
+    char *at = (char *)memcpy(split->pieces, text, strlen(text) + 1) + size;
+    size_t count = 0;
+    for (int depth = 0; *at; at++) {
+        depth +=
+            (*at == '[' || *at == '(' || *at == '{') - (*at == ']' || *at == ')' || *at == '}');
+        if (!count || (*at == ',' && !depth && count < JD_MOST_OPERANDS)) {
+            *at = '\0';
+            split->operands[count++] = at + 1 + (at[1] == ' ');
+        }
+    }
+    split->shown.text = text;
+    split->shown.mnemonic = split->pieces;
+    split->shown.operands = split->operands;
+    split->shown.operand_count = count;
+}
+
+struct giver {
+    const struct jd_rendering *rendering;
+    bool (*take)(void *user, const struct jitdis_part *part);
+    void *user;
+    bool has_ended;
+    const struct jd_frame *frame; /* the last one given */
+    struct jd_output output;      /* into `written` */
+    struct jitdis_string written;
+};
+
+static void give(struct giver *giver, struct jitdis_part part)
+{
+    giver->has_ended = giver->has_ended || (part.text && !giver->take(giver->user, &part));
+}
+
+static void give_written(struct giver *giver, enum jitdis_part_kind kind, uint64_t address)
+{
+    if (jd_output_flush(&giver->output, NULL) != JITDIS_OK)
+        giver->rendering->arena->failed = giver->has_ended = true;
+    if (giver->written.size)
+        give(giver, (struct jitdis_part){kind, address, giver->written.text});
+    giver->written.size = 0;
+}
+
+static void give_remark(struct giver *giver, const struct jd_remark *remark, uint64_t address,
+                        bool is_past_end)
+{
+    const struct jd_frame *frame = remark->kind == JD_REMARK_NOTE ? remark->note->frame : NULL;
+    if (frame && !jd_same_frames(frame, giver->frame)) {
+        jd_write_frames(&giver->output, JD_FOR_TERMINAL, giver->frame = frame);
+        give_written(giver, JITDIS_PART_SOURCE, address);
+    }
+    give(giver, (struct jitdis_part){remark->kind == JD_REMARK_ENTRY ? JITDIS_PART_ENTRY
+                                                                     : JITDIS_PART_COMMENT,
+                                     address, jd_text_above(remark, is_past_end)});
+}
+
+static void give_item(struct giver *giver, const struct jd_item *item)
+{
+    const struct jd_analysis *analysis = giver->rendering->analysis;
+    if (jd_item_label(analysis, item)) {
+        jd_printf(&giver->output, "L%u", jd_item_label(analysis, item));
+        give_written(giver, JITDIS_PART_LABEL, item->address);
+    }
+    for (size_t i = 0; i < item->remark_count; i++)
+        give_remark(giver, &item->remarks[i], item->address, false);
+
+    struct jd_referent referent = jd_item_referent(analysis, item);
+    struct jd_split_instruction split;
+    split.shown = (struct jitdis_instruction){item->address,
+                                              item->bytes,
+                                              item->size,
+                                              (enum jitdis_flow)item->insn.facts.flow,
+                                              referent.reference != 0,
+                                              referent.reference ? referent.target : 0};
+    char *end = jd_put_item(split.text, analysis, item);
+    if (item->kind == JD_ITEM_INSN)
+        end = jd_apply_aliases(analysis->method, split.text, end);
+    jd_split_instruction(&split, end);
+    give(giver,
+         (struct jitdis_part){
+             item->data ? JITDIS_PART_DATA : JITDIS_PART_INSTRUCTION, item->address, split.text,
+             &split.shown,
+             referent.reference ? jd_label_at(analysis, jd_position_of(analysis, referent.target))
+                                : 0,
+             jd_samples_in(&analysis->method->samples, item->address, item->size)});
+    if (!jd_may_have_comments(item))
+        return;
+    struct jd_commenter commenter = {&giver->output, JD_FOR_TERMINAL, giver->rendering->namer,
+                                     analysis, true};
+    struct jd_name name = jd_item_symbol(&commenter, item, &referent);
+    if (name.text)
+        jd_write_name(&giver->output, JD_FOR_TERMINAL, &name);
+    give_written(giver, JITDIS_PART_SYMBOL, item->address);
+    jd_write_side_comments(&commenter, item, &referent, "", 0);
+    give_written(giver, JITDIS_PART_SIDE_COMMENT, item->address);
+}
+
+static void give_table(struct giver *giver, const struct jd_vm_table *table)
+{
+    give(giver, (struct jitdis_part){JITDIS_PART_TABLE, 0, table->title, .cells = table->columns,
+                                     .cell_count = table->column_count});
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct jd_table_row *row = &table->rows.at[i];
+        char key[JD_ROW_KEY_ROOM];
+        jd_put_row_key(key, giver->rendering->analysis->method, table, row);
+        bool has_address = !table->base && row->place != JITDIS_NOWHERE;
+        give(giver, (struct jitdis_part){JITDIS_PART_ROW, has_address ? row->key : 0, key,
+                                         .cells = row->cells, .cell_count = table->column_count});
+    }
+}
+
+void jd_give_parts(const struct jd_rendering *rendering,
+                   bool (*take)(void *user, const struct jitdis_part *part), void *user)
+{
+    const struct jitdis_method *method = rendering->analysis->method;
+    struct giver giver = {rendering, take, user};
+    char buffer[2 * JD_OUTPUT_ROOM];
+    jd_output_init(&giver.output, jitdis_string_sink(&giver.written), buffer, sizeof buffer);
+    struct jd_walk walk = jd_walk_from(rendering->analysis, 0);
+    struct jd_item item;
+    while (!giver.has_ended && jd_walk_next(&walk, &item))
+        give_item(&giver, &item);
+    for (; !giver.has_ended && walk.remark != walk.remarks_end; walk.remark++)
+        give_remark(&giver, walk.remark, walk.remark->address, true);
+    for (size_t i = 0; i < method->tables.count; i++)
+        give_table(&giver, &method->tables.at[i]);
+    free(giver.written.text);
+}
