@@ -141,6 +141,11 @@ static void agent_agrees_with_the_compilation_log(void **state)
     assert_contains(list, " c2-osr Hot::spin(I)I");
     assert_contains(list, " java.lang.String::hashCode()I");
     assert_contains(list, " stub Interpreter");
+
+    /* The constant lies before the code that JVMTI reports. */
+    char *scale = output_of("jitdis out -m Hot::scale");
+    assert_contains(scale, "; = 1.75");
+    assert_contains(scale, "; verified entry");
 }
 
 static void agent_works_alone(void **state)
