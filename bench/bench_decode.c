@@ -109,7 +109,15 @@ static void run_zydis(void *user)
 
 static void compare(const char *label, const char *path, double target, bool with_peers)
 {
-    struct methods methods = read_methods(path);
+    struct methods all = read_methods(path), methods = all;
+    /* An ARM library has a few functions that are not Thumb. */
+    enum jitdis_arch usual = jitdis_method_arch(all.at[all.count / 2]);
+    methods.count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        if (jitdis_method_arch(all.at[i]) == usual)
+            methods.at[methods.count++] = all.at[i];
+        else
+            jitdis_method_destroy(all.at[i]);
     /* jitdis goes first, as it sets LLVM up. */
     struct contender contenders[] = {{"jitdis", run_jitdis, &methods},
                                      {"LLVM", run_llvm, &methods},
@@ -133,14 +141,20 @@ int main(void)
         {"V8 tsc, AArch64", "large/tsc-a64.dump.zst", 40, true},
         {"V8 Maglev, x86-64", "v8/x64-maglev.dump.zst", 24, false},
         {".NET tiered, x86-64", "dotnet/x64-tiered.dump.zst", 24, false},
+        {"HotSpot, x86-64", "hotspot/medium-jdk17-x86_64.log.zst", 24, false},
+        {"HotSpot, AArch64", "hotspot/medium-jdk17-aarch64.log.zst", 40, false},
         {"BeamAsm, AArch64", "beam/a64.dump.zst", 40, false},
         {"V8, ARM", "v8/a32-base.dump.zst", 8, false},
         {"V8, RISC-V", "v8/riscv64-small.dump", 8, false},
+        {"HotSpot, PowerPC", "hotspot/medium-jdk17-ppc64le.log.zst", 8, false},
+        {"HotSpot, s390x", "hotspot/medium-jdk17-s390x.log.zst", 8, false},
     };
     enter_workplace();
     print_heading("Decode plus text, one core, cold cache");
     for (size_t i = 0; i < JD_COUNT(inputs); i++)
         compare(inputs[i].label, corpus_file(inputs[i].file), inputs[i].target,
                 inputs[i].with_peers);
+    for (const struct native_library *library = native_libraries; library->label; library++)
+        compare(library->label, library->path, 0, false);
     return 0;
 }

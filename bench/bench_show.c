@@ -68,6 +68,8 @@ int main(void)
     /* A large native file that every build machine has. */
     shell("ln -sf \"$(cc -print-prog-name=cc1)\" cc1");
     compare("GCC's cc1", "cc1", "cc1", 15, false);
+    for (const struct native_library *library = native_libraries; library->label; library++)
+        compare(library->label, library->path, library->path, 0, false);
 
     const char *small = corpus_file("xla/layer-wrapped_reduce-window.o");
     struct contender start[] = {command("jitdis", format("jitdis %s", small)),

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -20,7 +21,22 @@ enum {
 
 #define SECONDS_PER_TURN 0.2
 
+const struct native_library native_libraries[] = {
+    {"glibc, AArch64", "/usr/aarch64-linux-gnu/lib/libc.so.6"},
+    {"glibc, Thumb", "/usr/arm-linux-gnueabihf/lib/libc.so.6"},
+    {"glibc, RISC-V", "/usr/riscv64-linux-gnu/lib/libc.so.6"},
+    {"glibc, PowerPC", "/usr/powerpc64le-linux-gnu/lib/libc.so.6"},
+    {"glibc, s390x", "/usr/s390x-linux-gnu/lib/libc.so.6"},
+    {NULL, NULL},
+};
+
 static struct jd_arena memory;
+static struct rusage last_usage;
+
+size_t peak_megabytes(void)
+{
+    return (size_t)last_usage.ru_maxrss >> 10;
+}
 
 void give_up(const char *message)
 {
@@ -81,7 +97,7 @@ static int spawn(char **arguments, bool is_quiet)
     int status;
     if (!arguments[0] ||
         posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ) != 0 ||
-        waitpid(child, &status, 0) != child || !WIFEXITED(status))
+        wait4(child, &status, 0, &last_usage) != child || !WIFEXITED(status))
         give_up(format("%s did not run to its end", arguments[0] ? arguments[0] : "nothing"));
     posix_spawn_file_actions_destroy(&actions);
     return WEXITSTATUS(status);

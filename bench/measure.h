@@ -16,6 +16,9 @@ struct contender {
 /* Runs each at least three times, and quick ones more often. */
 void race(struct contender *contenders, size_t count);
 
+/* The most memory that the last program held at once, its children included. */
+size_t peak_megabytes(void);
+
 /* A contender that runs a program, with its output thrown away. `line` is split at blanks. */
 struct contender command(const char *name, const char *line);
 
@@ -31,6 +34,12 @@ const char *corpus_file(const char *name);
 void shell(const char *pattern, ...) JD_PRINTF(1, 2);
 char *format(const char *format, ...) JD_PRINTF(1, 2);
 _Noreturn void give_up(const char *message);
+
+/* Code that nothing was tuned to: the C library, for each ISA that Debian has. Ends with no label.
+ */
+extern const struct native_library {
+    const char *label, *path;
+} native_libraries[];
 
 struct methods {
     struct jitdis_method **at;
