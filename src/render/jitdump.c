@@ -61,6 +61,14 @@ static void end_section(struct body *body, size_t start)
     patch_u32(body, start - 4, body->bytes.count - start);
 }
 
+static void add_line(struct body *body, uint64_t address, const struct jd_frame *frame)
+{
+    add_u64(body, address);
+    add_u32(body, frame->line);
+    add_u32(body, frame->column);
+    add_string(body, frame->file);
+}
+
 /* What perf can use: the innermost frame that has a file and a line. */
 static void add_lines(struct body *body, const struct jitdis_method *method,
                       const struct jd_segment *code)
@@ -68,6 +76,7 @@ static void add_lines(struct body *body, const struct jitdis_method *method,
     add_u64(body, code->address);
     add_u64(body, 0);
     size_t count = 0;
+    const struct jd_frame *last = NULL;
     for (size_t i = 0; i < method->notes.count; i++) {
         const struct jd_note *note = &method->notes.at[i];
         const struct jd_frame *frame = note->frame;
@@ -75,13 +84,12 @@ static void add_lines(struct body *body, const struct jitdis_method *method,
             frame = frame->caller;
         if (!frame || note->address - code->address >= code->size)
             continue;
-        add_u64(body, note->address);
-        add_u32(body, frame->line);
-        add_u32(body, frame->column);
-        add_string(body, frame->file);
+        add_line(body, note->address, last = frame);
         count++;
     }
-    patch_u32(body, 8, count);
+    if (last) /* perf ends the table at its last entry, which then covers nothing */
+        add_line(body, code->address + code->size, last);
+    patch_u32(body, 8, count + !!last);
 }
 
 static void add_identity(struct body *body, const struct jitdis_method *method, bool is_part)

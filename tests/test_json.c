@@ -1,0 +1,125 @@
+/* JSON as other programs write it, and what our own files bring back. */
+#include "sample_method.h"
+
+#define STORED "\"$SOURCE\"/tests/data/version-1/"
+#define MINIMAL "{\"name\":\"f\",\"arch\":\"x86-64\",\"address\":\"0x1000\",\"code\":\"90c3\""
+#define LISTING "f  x86-64  0x1000  2 bytes\n  0x1000  nop\n  0x1001  ret\n\n"
+
+static struct run show(const char *json)
+{
+    write_file("in.json", json, strlen(json));
+    return run("jitdis in.json");
+}
+
+static void save_sample(const char *path, enum jitdis_format format)
+{
+    struct jitdis_print_options options = {sizeof options, format};
+    struct bytes bytes = printed(sample_builder(), &options);
+    write_file(path, bytes.at, bytes.size);
+}
+
+static void all_that_the_builder_says_comes_back(void **state)
+{
+    const char *listing = (char *)printed(sample_builder(), NULL).at;
+    save_sample("sample.json", JITDIS_FORMAT_JSON);
+    save_sample("sample.dump", JITDIS_FORMAT_JITDUMP);
+    assert_string_equal(output_of("jitdis sample.json"), listing);
+    assert_string_equal(output_of("jitdis sample.dump"), listing);
+    output_of("jitdis --format json sample.json | cmp - sample.json");
+    output_of("jitdis --format jitdump sample.json | cmp - sample.dump");
+}
+
+/* These files were written by version 1, and must never be written again. */
+static void files_of_version_1_open_whole(void **state)
+{
+    const char *listing = (char *)printed(sample_builder(), NULL).at;
+    assert_string_equal(output_of("jitdis " STORED "sample.json 2>&1"), listing);
+    assert_string_equal(output_of("jitdis " STORED "sample.dump 2>&1"), listing);
+    const char *positions = output_of("jitdis " STORED "positions.dump 2>&1");
+    assert_contains(positions, "App::run(I)V  c2  x86-64");
+    assert_contains(positions, "inlined: App::run (App.java:41) -> Math::max (Math.java:7)");
+}
+
+static void any_spelling_gives_the_same_listing(void **state)
+{
+    static const struct {
+        const char *why, *json;
+    } rows[] = {
+        {"the least, without a line end", MINIMAL "}"},
+        {"Python's defaults",
+         "{\"code\": \"90 C3\", \"address\": 4096, \"arch\": \"amd64\", \"name\": \"f\"}\n"},
+        {"an array, pretty, with CRLF and a byte order mark",
+         "\xef\xbb\xbf[\r\n  " MINIMAL ",\r\n    \"tier\": null\r\n  }\r\n]\r\n"},
+        {"Lua's doubles and empty tables", MINIMAL ",\"size\":2.0,\"notes\":{}}"},
+        {"a later version", MINIMAL ",\"version\":9,\"runtime\":\"new\",\"more\":[{}]}"},
+        {"braces and quotes in strings", MINIMAL ",\"x\":\"}\\\"\\\\\",\"y\":\"items\"}"},
+        {"a summary line", MINIMAL "}\n{\"summary\":{}}\n"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run shown = show(rows[i].json);
+        if (strcmp(shown.out, LISTING) != 0 || *shown.err)
+            FAIL("%s:\n%s%s", rows[i].why, shown.out, shown.err);
+    }
+}
+
+static void items_alone_give_symbols_and_samples(void **state)
+{
+    const char *listing =
+        show("{\"version\":1,\"name\":\"f\",\"arch\":\"x86-64\",\"address\":\"0x1000\",\"code\":"
+             "\"e8fb0f0000c3\",\"items\":[{\"address\":\"0x1000\",\"target\":\"0x2000\","
+             "\"symbol\":\"g\",\"samples\":3}]}")
+            .out;
+    assert_contains(listing, "100.00%   0x1000  call    0x2000");
+    assert_contains(listing, "; g\n");
+}
+
+static void bad_objects_get_a_message_that_says_why(void **state)
+{
+    static const struct {
+        const char *json, *message;
+    } rows[] = {
+        {"{\"arch\":\"x86\",\"code\":\"9\"}", "line 1: \"code\" must be a string of hex digits"},
+        {"{\"arch\":\"x86\",\"code\":[144]}", "\"code\" must be a string of hex digits"},
+        {"{\"arch\":\"z80\",\"code\":\"90\"}", "\"arch\" must be a name"},
+        {MINIMAL ",\"size\":3}", "\"size\" must be the number of bytes"},
+        {MINIMAL ",\"notes\":[{\"text\":\"x\"}]}", "in notes[0], \"address\" must be given"},
+        {MINIMAL ",\"notes\":[{\"offset\":0,\"frame\":0}]}", "an index into \"frames\""},
+        {MINIMAL ",\"frames\":[{\"caller\":0}]}", "an earlier frame"},
+        {MINIMAL ",\"data\":[{\"offset\":0,\"kind\":\"pool\"}]}", "one of \"data\", \"code\""},
+        {MINIMAL ",\"data\":[{\"offset\":0,\"entry_size\":3}]}", "1, 2, 4 or 8"},
+        {MINIMAL ",\"crash\":{\"pc\":1}}", "lies in the method"},
+        {MINIMAL ",\n\"symbols\":[],\"items\":[\n\n],\n,}", "line 5: not JSON"},
+        {MINIMAL, "is cut off"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run shown = show(rows[i].json);
+        assert_contains(shown.err, rows[i].message);
+        assert_int_equal(shown.status, 2);
+    }
+    char *brackets = memset(allocate(101), '[', 100);
+    brackets[100] = '\0';
+    assert_contains(show(format(MINIMAL ",\"x\":%s", brackets)).err, "64 levels");
+}
+
+static void a_line_cut_anywhere_costs_no_other(void **state)
+{
+    static const char line[] = MINIMAL ",\"notes\":[{\"offset\":0,\"text\":\"a\\\"b\"}]}";
+    for (int size = 1; size < (int)sizeof line - 1; size++) {
+        struct run shown = show(format(MINIMAL "}\n%.*s\n" MINIMAL "}\n", size, line));
+        if (shown.status || count_of(shown.out, LISTING) != 2 || !strstr(shown.err, "line "))
+            FAIL("cut after %d:\n%s%s", size, shown.out, shown.err);
+    }
+}
+
+static void the_json_of_other_commands_is_named(void **state)
+{
+    const char *dump = STORED "sample.dump";
+    assert_contains(run("jitdis list --format json %s | jitdis", dump).err, "\"jitdis list\"");
+    assert_contains(run("jitdis diff --format json %s %s | jitdis", dump, dump).err,
+                    "\"jitdis diff\"");
+}
+
+TEST_MAIN(TEST(all_that_the_builder_says_comes_back), TEST(files_of_version_1_open_whole),
+          TEST(any_spelling_gives_the_same_listing), TEST(items_alone_give_symbols_and_samples),
+          TEST(bad_objects_get_a_message_that_says_why), TEST(a_line_cut_anywhere_costs_no_other),
+          TEST(the_json_of_other_commands_is_named))
