@@ -38,6 +38,9 @@ static void input_past_a_limit_is_refused(void **state)
 
 static void a_size_field_allocates_nothing(void **state)
 {
+    assert_contains(output_of("jitdis list --arch x86-64 \"$SOURCE\"/fuzz/findings/hex/repeat-*"),
+                    "2 methods, 17 bytes");
+
     struct bytes dump = read_file(SOURCE_DIR "/examples/node.dump");
     output_of("echo 'int f(int x) { return x; }' | clang -g -x c -c - -o a.o");
     struct bytes files[] = {dump, read_file("a.o")};

@@ -10,6 +10,8 @@
 /* A compressed file may unpack to this size, or to this many times its own, whichever is more. */
 #define JD_MAX_INFLATED_SIZE ((size_t)512 << 20)
 #define JD_MAX_INFLATION 500
+/* What the "*" rows of one hex dump may stand for; past it, a gap is just a gap. */
+#define JD_MAX_REPEATED_SIZE ((size_t)1 << 20)
 #define JD_MAX_TABLE_ENTRIES ((size_t)1 << 20)
 #define JD_MAX_INLINE_DEPTH 1024
 #define JD_MAX_SEGMENTS 16

@@ -17,6 +17,7 @@ struct paste {
     struct jd_buffer bytes;
     uint64_t start, bias;
     size_t repeated_size, last_row_size; /* a row that "*" repeats */
+    size_t repeated_total;
     unsigned word_size;
     enum jd_group_order order;
     bool repeats_line, has_addresses, is_octal;
@@ -151,11 +152,11 @@ static bool join_row(struct paste *paste, const struct jd_dump_row *row, size_t 
     }
     uint64_t address = address_of(paste, row, old_size), gap = address - (paste->start + old_size);
     paste->is_octal |= address != row->address;
-    if (gap &&
-        (!paste->repeated_size || gap > JD_MAX_METHOD_SIZE - JD_MIN(old_size, JD_MAX_METHOD_SIZE)))
+    if (gap && (!paste->repeated_size || gap > JD_MAX_REPEATED_SIZE - paste->repeated_total))
         return false;
     if (gap)
         repeat_row(paste, old_size, gap);
+    paste->repeated_total += gap;
     paste->repeated_size = 0;
     return true;
 }
