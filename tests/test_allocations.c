@@ -22,7 +22,7 @@ static bool fails(void)
 static void *remember(void *memory)
 {
     REQUIRE(live_count < JD_COUNT(live));
-    if (memory && memory != MAP_FAILED)
+    if (memory)
         live[live_count++] = memory;
     return memory;
 }
@@ -72,7 +72,8 @@ void our_free(void *memory)
 
 void *our_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    return fails() ? MAP_FAILED : remember(mmap(address, size, protection, flags, fd, offset));
+    void *memory = fails() ? MAP_FAILED : mmap(address, size, protection, flags, fd, offset);
+    return memory == MAP_FAILED ? memory : remember(memory);
 }
 
 int our_munmap(void *memory, size_t size)

@@ -3,7 +3,7 @@
 
 #include "render/parts.h"
 
-_Static_assert((int)JITDIS_FLOW_INVALID == (int)JD_FLOW_INVALID, "the two enums are one");
+_Static_assert(JITDIS_FLOW_INVALID - JD_FLOW_INVALID == 0, "the two enums are one");
 
 struct jitdis_decoder {
     struct jd_decoder *decoder;

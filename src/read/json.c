@@ -48,7 +48,7 @@ static size_t feed(void *buffer, size_t room, void *user)
     struct pieces *pieces = user;
     while (pieces->next < JD_COUNT(pieces->at) && !pieces->at[pieces->next].size)
         pieces->next++;
-    if (pieces->next == JD_COUNT(pieces->at))
+    if (pieces->next >= JD_COUNT(pieces->at))
         return 0;
     size_t size = JD_MIN(room, pieces->at[pieces->next].size);
     memcpy(buffer, pieces->at[pieces->next].bytes, size);

@@ -126,7 +126,7 @@ const uint8_t *jd_json_get_bytes(struct jd_json_reader *reader, const json_t *ob
                                  const char *key, size_t *size)
 {
     const json_t *value = jd_json_member(object, key);
-    const char *at = json_is_string(value) ? json_string_value(value) : "?";
+    const char *at = json_is_string(value) ? json_string_value(value) : "??";
     uint8_t *bytes =
         value ? jd_arena_zeroed(&reader->method->arena, json_string_length(value) / 2 + 1, 1)
               : NULL;

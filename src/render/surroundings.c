@@ -104,7 +104,8 @@ void jd_take_surroundings(struct jd_surroundings *surroundings, const struct jd_
     if (referent.reference && jd_span_at(analysis, referent.target)) {
         const uint8_t *literal =
             jd_method_bytes_at(analysis->method, referent.target, referent.data_size);
-        take_pointers(surroundings, literal, literal ? referent.data_size : 0);
+        if (literal)
+            take_pointers(surroundings, literal, referent.data_size);
     } else if (referent.reference == JD_REFERS_TO_CODE || referent.reference == JD_REFERS_TO_PAGE) {
         jd_take_symbol(surroundings, referent.target);
     } else if (referent.reference ||
@@ -127,9 +128,9 @@ static void drop_repeats(struct jd_surroundings *surroundings)
     size_t kept = 0;
     for (size_t i = 0; i < surroundings->symbols.count; i++) {
         bool is_new = true;
-        for (size_t k = kept; is_new && k-- > 0 && all[k].address == all[i].address;)
-            is_new = all[k].size != all[i].size || all[k].time != all[i].time ||
-                     strcmp(all[k].name, all[i].name) != 0;
+        for (size_t k = kept; is_new && k > 0 && all[k - 1].address == all[i].address; k--)
+            is_new = all[k - 1].size != all[i].size || all[k - 1].time != all[i].time ||
+                     strcmp(all[k - 1].name, all[i].name) != 0;
         if (is_new)
             all[kept++] = all[i];
     }
