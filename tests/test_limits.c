@@ -24,7 +24,7 @@ static void input_past_a_limit_is_refused(void **state)
         {"tr '\\0' a < /dev/zero", "--input-format log", "longer than the limit", 2000},
         {"yes 'the same line, for ever and ever' | zstd -1", "", "past the limit; if it is genuine",
          200},
-        {"{ printf '{\"name\":'; yes '[' | head -n 99999; }", "", "64", 200},
+        {"{ printf '{\"name\":'; yes '[' | head -n 99999; }", "--input-format json", "64", 200},
         {"echo '<<<HexCodeFile Platform AMD64 64 <||@ HexCode 0 90c3 <||@ JumpTable 0 4 0 "
          "2000000000 <||@ HexCodeFile>>>'",
          "", "table", 200},
