@@ -2,7 +2,6 @@
  *
  *   cc expression_jit.c $(pkg-config --cflags --libs jitdis) -o expression_jit
  *   ./expression_jit '(x + 3) * x - 100 / x' 5 [FOLDER FOR A JITDUMP] */
-#define _DEFAULT_SOURCE
 #include <inttypes.h>
 #include <jitdis.h>
 #include <stdlib.h>
@@ -182,7 +181,7 @@ static int fail(const char *message)
 
 int main(int count, char **arguments)
 {
-    static struct jit jit = {.slot_count = 1};
+    struct jit jit = {.slot_count = 1};
     jit.source = jit.at = count > 1 ? arguments[1] : "(x + 3) * x - 100 / x";
     int64_t x = count > 2 ? strtoll(arguments[2], NULL, 10) : 5;
     jit.pool[0] = (intptr_t)divide;
