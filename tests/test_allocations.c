@@ -264,7 +264,7 @@ static void no_failed_allocation_crashes_leaks_or_hides(void **state)
         {filter, JITDIS_FORMAT_TEXT, DATA "hotspot-x86-64.log"},
         {filter, JITDIS_FORMAT_TEXT, "old.hcf"},
         {diff, JITDIS_FORMAT_TEXT, "new.o"},
-        {diff, JITDIS_FORMAT_JSON, "new.o"},
+        {diff, JITDIS_FORMAT_JSON, "linked.so"},
     };
     make_inputs();
     size_t wrong = 0;

@@ -49,6 +49,12 @@ void jitdis_differ_destroy(struct jitdis_differ *differ)
     free(differ);
 }
 
+static bool has_lost_content(const struct jitdis_method *const methods[2])
+{
+    return (methods[0] && jd_symbols_lost_content(methods[0]->symbols)) ||
+           (methods[1] && jd_symbols_lost_content(methods[1]->symbols));
+}
+
 static enum jitdis_status compare(struct jitdis_differ *differ, const struct jitdis_method *one,
                                   const struct jitdis_method *other, bool needs_rows,
                                   struct jitdis_error *error)
@@ -58,6 +64,8 @@ static enum jitdis_status compare(struct jitdis_differ *differ, const struct jit
         one || other
             ? jd_compare_methods(&differ->comparer, methods, needs_rows, error, &differ->comparison)
             : jd_fail(error, JITDIS_BAD_ARGUMENT, "there is no method to compare");
+    if (status == JITDIS_OK && has_lost_content(methods))
+        status = jd_no_memory(error);
     differ->has_comparison = status == JITDIS_OK;
     differ->has_started_rows = false;
     return status;
@@ -126,7 +134,8 @@ enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitd
         jd_write_diff_markdown(&rendering);
     else
         jd_write_diff_text(&rendering);
-    return jd_output_flush(&output, error);
+    status = jd_output_flush(&output, error);
+    return has_lost_content(result->methods) ? jd_no_memory(error) : status;
 }
 
 enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tally, struct jitdis_sink sink,

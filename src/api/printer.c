@@ -155,6 +155,7 @@ enum jitdis_status jd_print_with(struct jitdis_printer *printer, const struct ji
     if (status != JITDIS_OK)
         return status;
     write(&rendering);
+    printer->scratch.failed |= jd_symbols_lost_content(method->symbols);
     return flush(printer, error);
 }
 

@@ -24,6 +24,7 @@ struct content {
     uint64_t address, offset;
     size_t size;
     _Atomic(uint8_t *) *blocks;
+    atomic_bool is_lost;
 };
 
 struct excerpt {
@@ -134,10 +135,12 @@ void jd_symbols_add_bytes(struct jd_symbols *symbols, uint64_t address, const vo
               (struct excerpt){address, jd_arena_copy(&symbols->names, bytes, size), size});
 }
 
-static const uint8_t *load_block(int fd, const struct content *content, size_t start, size_t size)
+static const uint8_t *load_block(int fd, struct content *content, size_t start, size_t size)
 {
     _Atomic(uint8_t *) *block = &content->blocks[start / BLOCK_SIZE];
     uint8_t *loaded = atomic_load(block), *bytes = loaded ? NULL : malloc(size);
+    if (!loaded && !bytes)
+        atomic_store(&content->is_lost, true);
     if (bytes && pread(fd, bytes, size, (off_t)(content->offset + start)) == (ssize_t)size &&
         atomic_compare_exchange_strong(block, &loaded, bytes))
         return bytes;
@@ -155,7 +158,7 @@ const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t add
         return excerpt->bytes + (address - excerpt->address);
     }
     for (size_t i = 0; symbols && i < symbols->contents.count; i++) {
-        const struct content *content = &symbols->contents.at[i];
+        struct content *content = &symbols->contents.at[i];
         uint64_t offset = address - content->address, start = offset - offset % BLOCK_SIZE;
         if (offset >= content->size)
             continue;
@@ -165,6 +168,14 @@ const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t add
         return bytes ? bytes + (offset - start) : NULL;
     }
     return NULL;
+}
+
+bool jd_symbols_lost_content(const struct jd_symbols *symbols)
+{
+    for (size_t i = 0; symbols && i < symbols->contents.count; i++)
+        if (atomic_load(&symbols->contents.at[i].is_lost))
+            return true;
+    return false;
 }
 
 /* Orders symbols of one address by size, then time. The address stands in as jd_sort's key. */

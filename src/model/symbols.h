@@ -47,6 +47,9 @@ void jd_symbols_add_bytes(struct jd_symbols *symbols, uint64_t address, const vo
  * has them; else NULL. `symbols` may be NULL. */
 const uint8_t *jd_symbols_content(const struct jd_symbols *symbols, uint64_t address, size_t *size);
 
+/* Whether memory has ever run out in that, so that it may have missed bytes that the input has. */
+bool jd_symbols_lost_content(const struct jd_symbols *symbols);
+
 struct jd_found {
     const struct jd_symbol *symbol; /* NULL if there is none */
     uint64_t offset;                /* of the address in it */
