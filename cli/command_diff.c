@@ -1,8 +1,6 @@
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/ioctl.h>
@@ -10,6 +8,9 @@
 
 #include "comparing.h"
 #include "inputs.h"
+#include "listing.h"
+#include "profile.h"
+#include "progress.h"
 
 enum {
     EXIT_DIFFERENT = 1,
@@ -28,6 +29,8 @@ enum own_option {
     NEW_TIER,
     OLD_METHOD,
     NEW_METHOD,
+    OLD_PROFILE,
+    NEW_PROFILE,
 };
 
 static const struct cli_option own_options[] = {
@@ -41,12 +44,15 @@ static const struct cli_option own_options[] = {
     [NEW_TIER] = {"new-tier", 0, "NAME", "the same for NEW"},
     [OLD_METHOD] = {"old-method", 0, "PATTERN", "-m for OLD alone; pairs whatever the names"},
     [NEW_METHOD] = {"new-method", 0, "PATTERN", "the same for NEW"},
+    [OLD_PROFILE] = {"old-profile", 0, "FILE", "samples of OLD (default: a recording's own)"},
+    [NEW_PROFILE] = {"new-profile", 0, "FILE", "the same for NEW"},
     {0},
 };
 
 struct side {
     struct jitdis_open_options options;
     struct cli_inputs inputs;
+    struct jitdis_profile *profile;
     const char *tier, *pattern;  /* for this side alone */
     struct jitdis_method *first; /* read ahead */
 };
@@ -77,7 +83,8 @@ static struct jitdis_method *feed(void *user, enum jitdis_side index)
     return first ? first : read_method(side);
 }
 
-static void open_side(struct side *side, const struct cli_arguments *arguments, size_t index)
+/* Complains if it fails. */
+static bool open_side(struct side *side, const struct cli_arguments *arguments, size_t index)
 {
     *side =
         (struct side){.options = arguments->open,
@@ -91,7 +98,18 @@ static void open_side(struct side *side, const struct cli_arguments *arguments, 
         side->options.patterns = &side->pattern;
         side->options.pattern_count = 1;
     }
+    struct cli_arguments alone = *arguments;
+    alone.operands += index % arguments->operand_count;
+    alone.operand_count = 1;
+    alone.profile_path = arguments->own[OLD_PROFILE + index];
+    if (arguments->operand_count == 1 && !alone.profile_path) /* one run, so the same samples */
+        alone.profile_path = arguments->own[NEW_PROFILE - index];
+    if (!cli_read_profile(&alone, &side->profile))
+        return false;
+    side->options.profile = side->profile;
+    cli_progress_step("reading code");
     side->first = read_method(side);
+    return true;
 }
 
 /* Bare bytes are called after their file, which says nothing about what to compare them with. */
@@ -148,17 +166,20 @@ static bool check_operands(const struct cli_arguments *arguments, bool has_two_s
     return false;
 }
 
+static bool open_output(struct cli_output *output, const struct cli_arguments *arguments)
+{
+    char *inputs[4] = {arguments->operands[0], arguments->operands[arguments->operand_count - 1]};
+    size_t count = 2;
+    for (size_t side = 0; side < 2; side++)
+        if (arguments->own[OLD_PROFILE + side])
+            inputs[count++] = (char *)arguments->own[OLD_PROFILE + side];
+    return cli_output_open(output, arguments->output_path, inputs, count);
+}
+
 /* The totals come first and are known last, so what follows them waits in a file. */
 static bool open_spool(struct cli_output *spool)
 {
-    const char *folder = getenv("TMPDIR");
-    char path[4096];
-    snprintf(path, sizeof path, "%s/jitdis-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    *spool = (struct cli_output){.fd = mkostemp(path, O_CLOEXEC), .name = "a temporary file"};
-    if (spool->fd >= 0)
-        unlink(path);
-    else
-        cli_complain("cannot write %s: %s; set TMPDIR to another folder", path, strerror(errno));
+    *spool = (struct cli_output){.fd = cli_open_temporary(), .name = "a temporary file"};
     return spool->fd >= 0;
 }
 
@@ -199,7 +220,9 @@ static bool close_side(struct side *side)
 {
     jitdis_method_destroy(side->first);
     side->inputs.has_complained = true; /* check_sides has */
-    return cli_close_inputs(&side->inputs) != CLI_TROUBLE;
+    int status = cli_close_inputs(&side->inputs);
+    jitdis_profile_destroy(side->profile);
+    return status != CLI_TROUBLE;
 }
 
 static int status_of(const struct jitdis_tally *tally, const char *path)
@@ -221,12 +244,14 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
 {
     struct side sides[2] = {0};
     size_t count = rules.successive ? 1 : 2;
-    for (size_t i = 0; i < count; i++)
-        open_side(&sides[i], arguments, i);
+    bool is_sound = true;
+    for (size_t i = 0; i < count && is_sound; i++)
+        is_sound = open_side(&sides[i], arguments, i);
+    cli_progress_clear();
     rules.ignore_names |= is_nameless(&sides[0]) && is_nameless(&sides[1]);
 
     struct jitdis_error error;
-    bool is_sound = check_sides(sides, count);
+    is_sound = is_sound && check_sides(sides, count);
     if (is_sound &&
         (jitdis_tally_create(comparing->options, &error, &comparing->tally) != JITDIS_OK ||
          jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,
@@ -235,6 +260,7 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
         is_sound = false;
     }
     is_sound = is_sound && cli_compare_all(comparing, body);
+    cli_progress_stop();
     jitdis_pairing_destroy(comparing->pairing);
     for (size_t i = 0; i < count; i++)
         is_sound &= close_side(&sides[i]);
@@ -254,14 +280,15 @@ static int run(struct cli_arguments *arguments)
     struct jitdis_diff_options options;
     struct cli_output output, spool;
     if (!read_options(arguments, &options) || !check_operands(arguments, !is_successive) ||
-        !cli_output_open(&output, arguments->output_path, arguments->operands,
-                         arguments->operand_count))
+        !open_output(&output, arguments))
         return CLI_TROUBLE;
     bool has_spool = options.format != JITDIS_FORMAT_JSON;
     if (has_spool && !open_spool(&spool))
         return cli_output_close(&output, false, CLI_TROUBLE);
 
-    struct cli_comparing comparing = {.options = &options, .jobs = arguments->jobs};
+    struct cli_comparing comparing = {.options = &options,
+                                      .jobs = arguments->jobs,
+                                      .shows_progress = has_spool || !cli_is_watched(output.fd)};
     int status = compare(arguments, rules, &comparing, has_spool ? &spool : &output);
     if (status != CLI_TROUBLE)
         jitdis_tally_print(comparing.tally, (struct jitdis_sink){cli_output_write, &output}, NULL);
@@ -290,7 +317,8 @@ const struct cli_command cli_diff_command = {
         "Exit status: 0 all the same; 1 something different, added or removed; 2 trouble;\n"
         "3 nothing worse than unproven.\n",
     .option_groups = CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_MARKDOWN,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_MARKDOWN |
+               1 << JITDIS_FORMAT_HTML,
     .own_options = own_options,
     .run = run,
 };

@@ -14,7 +14,7 @@ enum own_option {
 };
 
 static const struct cli_option own_options[] = {
-    [TOP] = {"top", 'n', "N", "methods to rank; 0 for all (default: 10; in JSON, all)"},
+    [TOP] = {"top", 'n', "N", "methods to rank; 0 for all (default: 10; in JSON and HTML, all)"},
     [REGIONS] = {"regions", 0, "N", "regions of those methods to show (default: 3)"},
     [LINES] = {"lines", 0, "N", "for all regions; colder code is left out (default: 78)"},
     [SUMMARY] = {"summary", 0, NULL, "only where the time went, and the ranking"},
@@ -39,7 +39,7 @@ static int print_report(const struct cli_arguments *arguments, struct extent ext
     struct jitdis_hot_options options = {
         .size = sizeof options,
         .most_methods = extent.methods,
-        .only_code = print.format != JITDIS_FORMAT_TEXT && !print.summary,
+        .only_code = print.format == JITDIS_FORMAT_JSON && !print.summary,
         .skip_code = print.summary || (print.format == JITDIS_FORMAT_TEXT && !extent.regions),
     };
     struct jitdis_error error;
@@ -129,7 +129,7 @@ const struct cli_command cli_hot_command = {
                "2 wrong usage or unreadable input.\n",
     .option_groups =
         CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON,
+    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_HTML,
     .own_options = own_options,
     .reads_standard_input = true,
     .run = run,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "parallel.h"
+#include "progress.h"
 
 enum {
     BATCH_CODE_SIZE = 256 << 10,
@@ -26,6 +27,7 @@ struct shared {
     pthread_mutex_t lock; /* for the pairing, and for the fields below */
     struct worker *idle;  /* kept from round to round, for their warm decoders */
     bool has_failed;
+    uint64_t second_round_count;
 };
 
 static void destroy_worker(struct worker *worker)
@@ -95,6 +97,8 @@ static bool take_batch(void *user, void *state, bool *is_last)
         for (size_t side = 0; side < 2; side++)
             size += pair->methods[side] ? jitdis_method_size(pair->methods[side]) : 0;
     }
+    if (!shared->is_guessing) /* in the first round, the inputs count */
+        cli_progress_count(shared->second_round_count += worker->count);
     pthread_mutex_unlock(&shared->lock);
     return worker->count > 0;
 }
@@ -138,14 +142,20 @@ static bool compare_batch(void *state)
 
 bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output)
 {
-    struct shared shared = {comparing, true, PTHREAD_MUTEX_INITIALIZER, NULL, false};
+    struct shared shared = {comparing, true, PTHREAD_MUTEX_INITIALIZER, NULL, false, 0};
     struct cli_work work = {.shared = &shared,
                             .start = start_worker,
                             .take = take_batch,
                             .process = compare_batch,
                             .finish = finish_worker};
+    if (comparing->shows_progress)
+        cli_progress_step("comparing methods");
+    else
+        cli_progress_stop();
     bool finished = cli_run_parallel(&work, comparing->jobs, output) && !shared.has_failed;
     shared.is_guessing = false;
+    if (comparing->shows_progress)
+        cli_progress_step("comparing the methods that changed");
     if (finished && !output->error_number)
         finished = cli_run_parallel(&work, comparing->jobs, output) && !shared.has_failed;
     for (struct worker *worker; (worker = shared.idle);) {

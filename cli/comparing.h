@@ -9,6 +9,7 @@ struct cli_comparing {
     struct jitdis_pairing *pairing;
     struct jitdis_tally *tally; /* gets the totals */
     unsigned jobs;
+    bool shows_progress;
 };
 
 /* Runs both rounds. False, after complaining, if it was stopped other than by a failed write. */

@@ -133,8 +133,7 @@ bool cli_open_output(struct cli_output *output, const struct cli_arguments *argu
     return is_open;
 }
 
-/* A terminal, or a pipe that may lead to a pager. */
-static bool is_watched(int fd)
+bool cli_is_watched(int fd)
 {
     struct stat status;
     return isatty(fd) || fstat(fd, &status) != 0 || S_ISFIFO(status.st_mode);
@@ -156,7 +155,7 @@ int cli_print_methods(const struct cli_arguments *arguments)
     struct shared shared = {
         arguments,
         {.options = &options, .paths = arguments->operands, .path_count = arguments->operand_count},
-        is_watched(output.fd)};
+        cli_is_watched(output.fd)};
     struct cli_work work = {&shared, start_worker, take_batch, print_batch, finish_worker};
     bool finished = cli_run_parallel(&work, arguments->jobs, &output);
     cli_progress_stop();

@@ -15,6 +15,7 @@ pkg_check_modules(HASHING REQUIRED libxxhash)
 foreach(layer model diff)
   target_include_directories(jitdis_${layer} SYSTEM PRIVATE ${HASHING_INCLUDE_DIRS})
 endforeach()
+include(${PROJECT_SOURCE_DIR}/cmake/Report.cmake)
 
 # The whole library, as those who have only the public header see it.
 add_library(jitdis_core INTERFACE)

@@ -172,6 +172,38 @@ static void names_stay_text(void **state)
     assert_contains(markdown, "| <code>&#60;b&#62;&#124;&#96;&#42;&#91;x&#93;");
 }
 
-TEST_MAIN(TEST(status_says_the_worst), TEST(bare_bytes_are_paired_whatever_the_file_names),
+static void each_side_has_its_samples(void **state)
+{
+    OLD("f=6bc603 c3");
+    NEW("f=6bc605 c3");
+    output_of(
+        "printf '1 5.0: %%s\\n' 7f1100000000 7f1100000003 7f1100000003 7f1100000003 >old.txt");
+    output_of(
+        "mkdir recording && cp new recording/jit-1.dump && echo '{}' >recording/record.json &&"
+        "printf '1 5.0: %%s\\n' 7f2200000000 7f2200000003 >recording/samples.txt");
+    static const struct {
+        const char *why, *arguments;
+    } rows[] = {
+        {"by option", "old new --old-profile old.txt --new-profile recording/samples.txt"},
+        {"a recording's own", "old recording --old-profile old.txt"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        const char *text = diff(rows[i].arguments).out;
+        if (!strstr(text, "\n-  25.00%         0000 ") || !strstr(text, "\n+          50.00% ") ||
+            !strstr(text, "\n   75.00%  50.00% 0003 "))
+            FAIL("%s: %s", rows[i].why, text);
+        json_t *pair =
+            json_array_get(json_lines(diff(format("%s --format json", rows[i].arguments)).out), 0);
+        json_t *last_row = json_array_get(json_object_get(pair, "rows"), 1);
+        assert_int_equal(number_of(json_object_get(pair, "old"), "samples"), 4);
+        assert_int_equal(number_of(json_object_get(pair, "new"), "samples"), 2);
+        assert_int_equal(number_of(json_object_get(last_row, "old"), "samples"), 3);
+    }
+    assert_int_equal(diff("old new --old-profile absent").status, 2);
+    assert_int_equal(diff("old new --old-profile old.txt -o old.txt").status, 2);
+}
+
+TEST_MAIN(TEST(each_side_has_its_samples), TEST(status_says_the_worst),
+          TEST(bare_bytes_are_paired_whatever_the_file_names),
           TEST(namesakes_are_paired_by_content), TEST(many_namesakes_find_each_other),
           TEST(each_format_shows_the_change), TEST(names_stay_text))

@@ -57,7 +57,7 @@ struct jitdis_differ;
 
 struct jitdis_diff_options {
     size_t size;
-    enum jitdis_format format; /* text, JSON or Markdown */
+    enum jitdis_format format; /* text, JSON, Markdown or HTML */
     enum jitdis_syntax syntax;
     bool bytes;        /* show each instruction's bytes */
     bool color;        /* ANSI colours */
@@ -94,6 +94,7 @@ struct jitdis_line {
     uint32_t comment_start; /* of that "  ; ", or the length of the text */
     const struct jitdis_highlight *highlights; /* what changed, in order */
     size_t highlight_count;
+    uint64_t samples; /* 0 unless its method was read with a profile */
 };
 
 struct jitdis_row {
@@ -166,7 +167,8 @@ JITDIS_API enum jitdis_status jitdis_pairing_guess(struct jitdis_pairing *pairin
                                                    struct jitdis_error *error,
                                                    struct jitdis_pair *out);
 
-/* Puts copies of a guess's methods back, without their notes. Guesses may come in any order. */
+/* Puts copies of a guess's methods back, with samples but no notes. Guesses may come in any order.
+ */
 JITDIS_API enum jitdis_status jitdis_pairing_reject(struct jitdis_pairing *pairing,
                                                     const struct jitdis_pair *guess,
                                                     struct jitdis_error *error);
@@ -194,6 +196,7 @@ JITDIS_API enum jitdis_status jitdis_tally_add(struct jitdis_tally *tally,
 JITDIS_API void jitdis_tally_merge(struct jitdis_tally *tally, struct jitdis_tally *other);
 JITDIS_API uint64_t jitdis_tally_count(const struct jitdis_tally *tally,
                                        enum jitdis_verdict verdict);
+/* In HTML this is the start of the page, so it must come before the comparisons. */
 JITDIS_API enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tally,
                                                  struct jitdis_sink sink,
                                                  struct jitdis_error *error);

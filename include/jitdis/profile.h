@@ -103,8 +103,8 @@ JITDIS_API enum jitdis_status jitdis_hot_create(const char *const *paths, size_t
                                                 struct jitdis_hot **out);
 
 /* As text: the shares, the methods and, in about `lines` lines that they share, the first
- * `region_count` regions. As JSON: a listing for each method whose code was read. With `summary`
- * in the options, either has just the shares and the ranking. */
+ * `region_count` regions. As JSON: a listing for each method whose code was read. As HTML: a whole
+ * page with all of it. With `summary` in the options, each has just the shares and the ranking. */
 JITDIS_API enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
                                                const struct jitdis_print_options *options,
                                                size_t region_count, size_t lines,

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
-#include "render/diff.h"
-#include "render/render.h"
+#include "render/html.h"
 
 struct jitdis_differ {
     struct jitdis_diff_options options;
@@ -15,9 +14,15 @@ struct jitdis_differ {
 static enum jitdis_status check_format(enum jitdis_format format, struct jitdis_error *error)
 {
     if (format == JITDIS_FORMAT_TEXT || format == JITDIS_FORMAT_JSON ||
-        format == JITDIS_FORMAT_MARKDOWN)
+        format == JITDIS_FORMAT_MARKDOWN || format == JITDIS_FORMAT_HTML)
         return JITDIS_OK;
     return jd_fail(error, JITDIS_UNSUPPORTED, "a diff cannot be written in that format");
+}
+
+/* Such formats line up operands, and leave out the pairs that are not of note. */
+static bool is_plain_text(const struct jitdis_diff_options *options)
+{
+    return options->format == JITDIS_FORMAT_TEXT || options->format == JITDIS_FORMAT_MARKDOWN;
 }
 
 enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *options,
@@ -35,8 +40,7 @@ enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *option
     full.color &= full.format == JITDIS_FORMAT_TEXT;
     differ->options = full;
     differ->comparer.decoders.style = (struct jd_decoder_style){
-        .syntax = full.syntax,
-        .operand_column = full.format == JITDIS_FORMAT_JSON ? 0 : JD_OPERAND_COLUMN};
+        .syntax = full.syntax, .operand_column = is_plain_text(&full) ? JD_OPERAND_COLUMN : 0};
     return JITDIS_OK;
 }
 
@@ -110,6 +114,20 @@ enum jitdis_status jitdis_differ_next_row(struct jitdis_differ *differ, struct j
     return status;
 }
 
+static bool has_samples(const struct jitdis_method *method)
+{
+    return method && method->samples.counts.count;
+}
+
+/* A page has room for the code that only one side has, and for all that is hot. */
+static bool shows_rows(const struct jitdis_diff_options *options,
+                       const struct jitdis_comparison *result, bool is_of_note)
+{
+    if (options->format == JITDIS_FORMAT_HTML)
+        return is_of_note || has_samples(result->methods[0]) || has_samples(result->methods[1]);
+    return is_of_note && result->verdict <= JITDIS_DIFFERENT;
+}
+
 enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitdis_sink sink,
                                        struct jitdis_error *error)
 {
@@ -117,11 +135,12 @@ enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitd
     const struct jitdis_comparison *result = &differ->comparison.result;
     enum jitdis_status status = check_comparison(differ, error);
     bool is_of_note = result->verdict >= (options->unproven ? JITDIS_UNPROVEN : JITDIS_DIFFERENT);
-    bool has_rows = is_of_note && result->verdict <= JITDIS_DIFFERENT && !options->summary;
+    bool has_rows =
+        status == JITDIS_OK && !options->summary && shows_rows(options, result, is_of_note);
     differ->has_started_rows = false;
-    if (status == JITDIS_OK && has_rows)
+    if (has_rows)
         status = start_rows(differ, error);
-    if (status != JITDIS_OK || (options->format != JITDIS_FORMAT_JSON && !is_of_note))
+    if (status != JITDIS_OK || (is_plain_text(options) && !is_of_note))
         return status;
 
     struct jd_output output;
@@ -132,10 +151,13 @@ enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitd
         jd_write_diff_json(&rendering);
     else if (options->format == JITDIS_FORMAT_MARKDOWN)
         jd_write_diff_markdown(&rendering);
+    else if (options->format == JITDIS_FORMAT_HTML)
+        jd_write_diff_html(&rendering, &differ->comparer.arena);
     else
         jd_write_diff_text(&rendering);
     status = jd_output_flush(&output, error);
-    return has_lost_content(result->methods) ? jd_no_memory(error) : status;
+    bool lacks_memory = differ->comparer.arena.failed || has_lost_content(result->methods);
+    return lacks_memory ? jd_no_memory(error) : status;
 }
 
 enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tally, struct jitdis_sink sink,
@@ -151,6 +173,8 @@ enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tally, struct j
         jd_write_tally_json(&output, tally);
     else if (tally->options.format == JITDIS_FORMAT_MARKDOWN)
         jd_write_tally_markdown(&output, tally);
+    else if (tally->options.format == JITDIS_FORMAT_HTML)
+        jd_write_tally_html(&output, tally);
     else
         jd_write_tally_text(&output, tally);
     return jd_output_flush(&output, error);

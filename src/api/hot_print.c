@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "render/hot.h"
+#include "render/html.h"
 
 enum {
     LEAST_LINES = 10
@@ -25,9 +25,10 @@ static enum jitdis_status enter(struct hot_printer *printer, const struct jitdis
         return jd_no_memory(error);
     jd_arena_reset(&printer->scratch);
     jd_namer_enter(&printer->namer, method);
-    enum jitdis_status status =
-        jd_analyse(method, &(struct jd_analysis_options){0}, &printer->decoders, &printer->scratch,
-                   error, &printer->analysis);
+    struct jd_analysis_options options = {.all_blocks =
+                                              printer->options.format == JITDIS_FORMAT_HTML};
+    enum jitdis_status status = jd_analyse(method, &options, &printer->decoders, &printer->scratch,
+                                           error, &printer->analysis);
     return status == JITDIS_OK && method->crash
                ? jd_decoders_get(&printer->plain_decoders, method->arch, error,
                                  &printer->rendering.plain_decoder)
@@ -42,6 +43,21 @@ static enum jitdis_status write_json(struct hot_printer *printer, const struct j
         if (hot->methods[i].method &&
             (status = enter(printer, hot->methods[i].method, error)) == JITDIS_OK)
             jd_write_hot_json_method(&printer->rendering, hot, i);
+    return status;
+}
+
+static enum jitdis_status write_html(struct hot_printer *printer, const struct jitdis_hot *hot,
+                                     struct jitdis_error *error)
+{
+    enum jitdis_status status = JITDIS_OK;
+    jd_write_html_start(&printer->output);
+    jd_write_hot_html_summary(&printer->output, hot);
+    for (size_t i = 0; i < hot->method_count && status == JITDIS_OK; i++)
+        if (!hot->methods[i].method || printer->options.summary)
+            jd_write_hot_html_stub(&printer->output, hot, i);
+        else if ((status = enter(printer, hot->methods[i].method, error)) == JITDIS_OK)
+            jd_write_html_listing(&printer->rendering);
+    jd_write_html_end(&printer->output);
     return status;
 }
 
@@ -79,7 +95,7 @@ enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
     struct jitdis_print_options full;
     jd_copy_options(&full, sizeof full, options);
     bool is_text = full.format == JITDIS_FORMAT_TEXT;
-    if (!is_text && full.format != JITDIS_FORMAT_JSON)
+    if (!is_text && full.format != JITDIS_FORMAT_JSON && full.format != JITDIS_FORMAT_HTML)
         return jd_fail(error, JITDIS_UNSUPPORTED, "what is hot cannot be written in that format");
     struct hot_printer *printer = calloc(1, sizeof *printer);
     if (!printer)
@@ -94,6 +110,8 @@ enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
     enum jitdis_status status = JITDIS_OK;
     if (is_text)
         status = write_text(printer, hot, full.summary ? 0 : region_count, lines, error);
+    else if (full.format == JITDIS_FORMAT_HTML)
+        status = write_html(printer, hot, error);
     else if (full.summary)
         jd_write_hot_json_summary(&printer->output, hot);
     else

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "model/crash.h"
+#include "render/html.h"
 #include "render/jitdump.h"
 #include "render/parts.h"
 
@@ -27,6 +28,7 @@ struct format {
     void (*method)(struct jitdis_printer *printer, const struct jitdis_method *method);
     void (*summary)(struct jitdis_printer *printer, const struct jitdis_method *method);
     void (*end)(struct jitdis_printer *printer);
+    bool needs_all_blocks;
 };
 
 static void write_text(const struct jd_rendering *rendering)
@@ -59,11 +61,26 @@ static void write_jitdump(struct jitdis_printer *printer, const struct jitdis_me
     jd_write_jitdump_method(&printer->output, &printer->scratch, method, stamp);
 }
 
+static void start_html(struct jitdis_printer *printer, const struct jitdis_method *first)
+{
+    (void)first;
+    jd_write_html_start(&printer->output);
+}
+
+static void end_html(struct jitdis_printer *printer)
+{
+    jd_write_html_end(&printer->output);
+}
+
 static const struct format formats[] = {
     [JITDIS_FORMAT_TEXT] = {.listing = write_text, .summary = summarise_as_text},
     [JITDIS_FORMAT_JSON] = {.listing = jd_write_json_listing, .summary = summarise_as_json},
     [JITDIS_FORMAT_HCF] = {.listing = jd_write_hcf},
     [JITDIS_FORMAT_JITDUMP] = {.start = start_jitdump, .method = write_jitdump},
+    [JITDIS_FORMAT_HTML] = {.start = start_html,
+                            .listing = jd_write_html_listing,
+                            .end = end_html,
+                            .needs_all_blocks = true},
 };
 
 static const struct format *format_for(const struct jitdis_print_options *options)
@@ -125,7 +142,8 @@ static enum jitdis_status prepare(struct jitdis_printer *printer,
                                   const struct jitdis_method *method, struct jitdis_error *error,
                                   struct jd_analysis *analysis, struct jd_rendering *rendering)
 {
-    struct jd_analysis_options options = {.linear = printer->options.linear};
+    struct jd_analysis_options options = {.linear = printer->options.linear,
+                                          .all_blocks = printer->format->needs_all_blocks};
     *rendering = (struct jd_rendering){&printer->output, &printer->options, &printer->namer,
                                        &printer->scratch, analysis};
     jd_arena_reset(&printer->scratch);

@@ -101,6 +101,7 @@ static void visit_method(struct visit *visit, const struct jitdis_method *method
     VISIT_VEC(visit, method->relocations);
     VISIT_VEC(visit, method->regions);
     VISIT_VEC(visit, method->entries);
+    VISIT_VEC(visit, method->samples.counts);
     for (size_t i = 0; i < method->segments.count; i++)
         visit_bytes(visit, (const void *)&method->segments.at[i].bytes,
                     method->segments.at[i].size);
@@ -138,7 +139,8 @@ enum jitdis_status jd_store_put(struct jd_store *store, const struct jitdis_meth
                                  .segments = method->segments,
                                  .relocations = method->relocations,
                                  .regions = method->regions,
-                                 .entries = method->entries};
+                                 .entries = method->entries,
+                                 .samples = method->samples};
     uint64_t offset = store->file_size + store->buffered;
     put(store, &kept, sizeof kept);
     visit_method(&(struct visit){store, NULL}, &kept);

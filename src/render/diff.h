@@ -9,6 +9,8 @@
 #include "render/names.h"
 #include "render/value.h"
 
+#define JD_COMMENT_OPENER "  ; "
+
 enum {
     JD_LONGEST_COMMENT = 400, /* in a row; the rest is cut off */
     JD_LINE_ROOM = JD_VALUE_ROOM + JD_LONGEST_COMMENT + 16,
@@ -26,7 +28,8 @@ struct jd_rows {
         struct jd_items items;
         struct jd_namer namer;
         struct jitdis_line line;
-        bool has_reference;
+        struct jd_item item; /* what the line is of */
+        struct jd_referent referent;
         char text[JD_LINE_ROOM];
         size_t size;
         struct jitdis_highlight highlights[JD_MOST_HIGHLIGHTS];
@@ -58,6 +61,12 @@ static inline bool jd_is_change(const struct jitdis_diff_options *options,
                                 enum jitdis_reason reason)
 {
     return reason >= JITDIS_REASON_ENCODING || (reason && options->unproven);
+}
+
+/* The rows around each change, for people. */
+static inline size_t jd_usual_context(const struct jitdis_diff_options *options)
+{
+    return options->no_context ? 0 : options->context ? options->context : 3;
 }
 
 /* Moves on to the next row that is a change or within `context` rows of one, and gives the end of

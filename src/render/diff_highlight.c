@@ -44,7 +44,7 @@ static bool is_place(const struct words *words, size_t index)
     const char *text = words->side->text, *word = text + words->at[index].start;
     word += *word == '#';
     word += *word == '-';
-    if (!words->side->has_reference || strncmp(word, "0x", 2) != 0)
+    if (!words->side->item.insn.facts.reference || strncmp(word, "0x", 2) != 0)
         return false;
     for (size_t back = 1; back <= 2 && back <= index; back++) {
         const char *before = text + words->at[index - back].start;

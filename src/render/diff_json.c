@@ -26,6 +26,8 @@ static void write_line(const struct jd_diff_rendering *rendering, const struct j
     write_string_member(output, ",\"text\":", line->text);
     if (line->label)
         jd_printf(output, ",\"label\":\"L%" PRIu32 "\"", line->label);
+    if (line->samples)
+        jd_printf(output, ",\"samples\":%" PRIu64, line->samples);
     if (rendering->options->bytes) {
         jd_puts(output, ",\"code\":\"");
         jd_write_hex_bytes(output, line->bytes, line->size);
@@ -68,6 +70,8 @@ static void write_method(struct jd_output *output, const struct jitdis_compariso
     if (strcmp(method->name, named->name) != 0)
         write_string_member(output, ",\"name\":", method->name);
     write_string_member(output, ",\"tier\":", method->tier);
+    if (method->samples.in_profile)
+        jd_printf(output, ",\"samples\":%" PRIu64, jd_samples_total(&method->samples));
     if (result->verdict >= JITDIS_DIFFERENT)
         jd_printf(output, ",\"instructions\":%" PRIu64, result->instructions[side]);
     jd_puts(output, "}");

@@ -1,5 +1,5 @@
-#include "render/comments.h"
 #include "render/diff.h"
+#include "render/lines.h"
 
 void jd_rows_start(struct jd_rows *rows, const struct jd_comparison *comparison,
                    struct jd_arena *arena)
@@ -61,7 +61,7 @@ static bool append_comment(void *user, const char *bytes, size_t size)
 static void add_comment(struct jd_rows *rows, struct jd_row_side *side, struct jd_item item,
                         const struct jd_referent *referent)
 {
-    static const char opener[] = "  ; ";
+    static const char opener[] = JD_COMMENT_OPENER;
     struct jd_remark remarks[8];
     size_t count = 0;
     for (size_t i = 0; i < item.remark_count && count < JD_COUNT(remarks); i++)
@@ -91,13 +91,12 @@ static const struct jitdis_line *make_line(struct jd_rows *rows, size_t index)
         return NULL;
     char *end = jd_put_item(side->text, analysis, &item);
     struct jd_referent referent = jd_item_referent(analysis, &item);
-    if (referent.reference == JD_REFERS_TO_CODE &&
-        (item.data || item.insn.facts.flags & JD_TEXT_ENDS_IN_TARGET)) {
+    if (jd_text_ends_in_target(&item, &referent)) {
         uint32_t label = label_at(rows, compared, jd_position_of(analysis, referent.target));
-        uint64_t shown = item.data ? referent.target : jd_insn_target(&item.insn);
-        end = label ? jd_put_decimal(jd_put(end - 2 - jd_hex_width(shown), "L"), label) : end;
+        end = label ? jd_put_label_for_target(end, &item, &referent, label) : end;
     }
-    side->has_reference = item.insn.facts.reference;
+    side->item = item;
+    side->referent = referent;
     side->size = (size_t)(end - side->text);
     side->line = (struct jitdis_line){.address = item.address,
                                       .bytes = item.bytes,
@@ -106,6 +105,8 @@ static const struct jitdis_line *make_line(struct jd_rows *rows, size_t index)
                                       .text = side->text,
                                       .comment_start = (uint32_t)side->size,
                                       .highlights = side->highlights};
+    if (analysis->method->samples.counts.count)
+        side->line.samples = jd_samples_in(&analysis->method->samples, item.address, item.size);
     if (jd_may_have_comments(&item))
         add_comment(rows, side, item, &referent);
     side->text[side->size] = '\0';

@@ -9,7 +9,7 @@
 #define HIGHLIGHT_OFF "\x1b[27m"
 
 enum {
-    USUAL_CONTEXT = 3,
+    SHARE_WIDTH = 8, /* " 100.00%" */
     USUAL_WIDTH = 160,
     LEAST_WIDTH = 40,
     MOST_WIDTH = 1000,
@@ -51,6 +51,16 @@ static size_t write_offset(const struct page *page, const struct jitdis_line *li
     char *out = jd_put(jd_output_room(page->output), is_before ? "-" : " ");
     page->output->at = jd_put(jd_put_hex_digits(out, offset, digits), " ");
     return digits + 2;
+}
+
+/* Nothing unless that side has a profile. */
+static size_t write_share(const struct page *page, const struct jitdis_line *line, size_t side)
+{
+    uint64_t in_profile = page->rendering->result->methods[side]->samples.in_profile;
+    if (!in_profile || !line || !line->samples)
+        return write_blanks(page->output, in_profile ? SHARE_WIDTH : 0);
+    jd_printf(page->output, "%7.2f%%", 100 * (double)line->samples / (double)in_profile);
+    return SHARE_WIDTH;
 }
 
 static size_t write_bytes(const struct page *page, const struct jitdis_line *line)
@@ -118,8 +128,13 @@ static void write_unified_line(const struct page *page, const struct jitdis_row 
     const char *color = color_of(page, row, side);
     jd_puts(page->output, color);
     jd_puts(page->output, !is_change ? " " : side ? "+" : "-");
+    const struct jitdis_line *shown[2];
+    for (size_t column = 0; column < 2; column++) {
+        shown[column] = !is_change || column == side ? row->lines[column] : NULL;
+        write_share(page, shown[column], column);
+    }
     for (size_t column = 0; column < 2; column++)
-        write_offset(page, !is_change || column == side ? row->lines[column] : NULL, column);
+        write_offset(page, shown[column], column);
     write_bytes(page, row->lines[side]);
     write_text(page, row->lines[side], SIZE_MAX, *color);
     jd_puts(page->output, *color ? JD_COLOR_OFF : "");
@@ -144,7 +159,8 @@ static size_t write_column(const struct page *page, const struct jitdis_row *row
         return 0;
     const char *color = color_of(page, row, side);
     jd_puts(page->output, color);
-    size_t used = write_offset(page, line, side);
+    size_t used = write_share(page, line, side);
+    used += write_offset(page, line, side);
     used += write_bytes(page, line);
     used += write_text(page, line, width > used ? width - used : 1, *color);
     jd_puts(page->output, *color ? JD_COLOR_OFF : "");
@@ -178,7 +194,7 @@ static void write_hunks(const struct jd_diff_rendering *rendering)
                         JD_MAX(jd_hex_width(JD_MAX(result->sizes[0], result->sizes[1])), 4),
                         options->bytes ? 2 * (is_x86 ? X86_BYTES_SHOWN : 4) : 0,
                         0};
-    size_t context = options->no_context ? 0 : options->context ? options->context : USUAL_CONTEXT;
+    size_t context = jd_usual_context(options);
     for (size_t end; jd_rows_find_hunk(rendering, context, &end);) {
         jd_puts(page.output, options->color ? JD_COLOR_NUMBER "@@" JD_COLOR_OFF "\n" : "@@\n");
         while (rendering->rows->next < end) {

@@ -3,7 +3,7 @@
 
 #include "render/arrows.h"
 #include "render/color.h"
-#include "render/comments.h"
+#include "render/lines.h"
 #include "render/render.h"
 #include "render/tables.h"
 #include "render/value.h"
@@ -69,12 +69,10 @@ static void write_comment_lines(const struct listing *listing, uint32_t position
 static void write_remark_above(struct listing *listing, uint32_t position,
                                const struct jd_remark *remark)
 {
-    const struct jd_frame *frame = remark->kind == JD_REMARK_NOTE ? remark->note->frame : NULL;
-    if (frame && !jd_same_frames(frame, listing->frame)) {
-        listing->frame = frame;
+    if (jd_takes_new_frame(remark, &listing->frame)) {
         start_comment_line(listing, position);
-        jd_puts(listing->output, frame->caller ? "inlined: " : "");
-        jd_write_frames(listing->output, JD_FOR_TERMINAL, frame);
+        jd_puts(listing->output, listing->frame->caller ? "inlined: " : "");
+        jd_write_frames(listing->output, JD_FOR_TERMINAL, listing->frame);
         end_colored_line(listing);
     }
     const char *text = jd_text_above(remark, position == listing->analysis->size);
@@ -106,16 +104,6 @@ static void write_label(struct listing *listing, uint32_t position, uint32_t lab
     }
     listing->output->at = out;
     end_colored_line(listing);
-}
-
-static void write_segment_heading(const struct listing *listing, const struct jd_span *span)
-{
-    static const char *const headings[] = {[JD_SEGMENT_CODE] = "code",
-                                           [JD_SEGMENT_COLD] = "cold code",
-                                           [JD_SEGMENT_CONSTANTS] = "constants",
-                                           [JD_SEGMENT_PADDING] = NULL};
-    if (headings[span->kind] && (span->kind != JD_SEGMENT_CODE || span->position > 0))
-        write_comment_lines(listing, span->position, headings[span->kind]);
 }
 
 static char *put_bytes(const struct listing *listing, char *out, const struct jd_item *item)
@@ -175,8 +163,7 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
     static const char plain_opener[] = BLANKS "; ", color_opener[] = BLANKS JD_COLOR_COMMENT "; ";
     struct jd_output *output = listing->output;
     struct jd_referent referent = jd_item_referent(listing->analysis, item);
-    if (referent.reference == JD_REFERS_TO_CODE &&
-        (item->data || item->insn.facts.flags & JD_TEXT_ENDS_IN_TARGET))
+    if (jd_text_ends_in_target(item, &referent))
         use_label(listing->analysis, &end,
                   item->data ? referent.target : jd_insn_target(&item->insn), referent.target);
 
@@ -219,8 +206,8 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
     struct jd_item item;
     if (!jd_walk_next(walk, &item))
         return;
-    if (item.position == walk->span->position)
-        write_segment_heading(listing, walk->span);
+    if (item.position == walk->span->position && jd_span_heading(walk->span))
+        write_comment_lines(listing, item.position, jd_span_heading(walk->span));
     uint32_t label = jd_item_label(analysis, &item);
     if (label && label != listing->last_label)
         write_label(listing, item.position, label);
@@ -245,10 +232,7 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
     char *end = jd_put_item(out, analysis, &item);
     if (analysis->method->aliases.count && item.kind == JD_ITEM_INSN)
         end = jd_apply_aliases(analysis->method, out, end);
-    bool is_filler =
-        item.data ? !item.data->is_typed && (uint32_t)jd_load(item.bytes, item.size, false) + 1 <= 1
-                  : item.insn.facts.flags & JD_IS_FILLER;
-    bool joins = is_filler && !listing->rendering->options->linear;
+    bool joins = jd_is_filler(&item) && !listing->rendering->options->linear;
     finish_line(listing, &item, out, end, joins ? take_padding(listing, walk, &item) : 1);
 }
 
