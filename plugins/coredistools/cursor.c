@@ -89,6 +89,8 @@ char *cdt_put_text(const struct cdt_cursor *cursor, struct cdt_step *step, char 
     uint8_t padded[2 * JD_MAX_INSN_SIZE] = {0};
     size_t size = jd_llvm_decode(&decoder->llvm, memcpy(padded, step->bytes, step->size),
                                  sizeof padded, 0, out);
+    if (!size) /* a run of prefixes so long that LLVM takes it only with what follows */
+        return jd_insn_text(decoder, &step->insn, out);
     if (size < step->size) {
         step->kind = CDT_PREFIX;
         step->size = size;

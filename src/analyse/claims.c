@@ -33,7 +33,8 @@ void jd_mark_claim(struct jd_tracer *tracer, const struct jd_data *data)
     mark_data(tracer, jd_position_of(tracer->analysis, data->address), data->size);
 }
 
-void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
+/* The instruction in the first `own` bytes is no rival: it is about to be withdrawn. */
+static void add_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm, uint32_t own)
 {
     const struct jd_analysis *analysis = tracer->analysis;
     const struct jd_span *span = jd_span_at(analysis, data.address);
@@ -44,9 +45,7 @@ void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
     if (!is_firm && jd_is_firm(tracer, position) && jd_is_firm(tracer, position + data.size - 1))
         return;
 
-    /* An idiom's first instruction claims itself. If the claim was expected, flow has overruled it.
-     */
-    uint32_t own = data.source == position ? analysis->marks[position] & JD_MARK_SIZE : 0;
+    /* If the claim was expected, flow has overruled it. */
     if (data.size > own && jd_holds_code(analysis, position + own, data.size - own)) {
         tracer->is_contested = true;
         tracer->is_late |= !(analysis->marks[position + data.size - 1] & JD_MARK_DATA);
@@ -57,6 +56,16 @@ void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
         count = JD_MIN(64 - at % 64, end - at);
         tracer->firm[at / 64] |= jd_bits(UINT64_MAX, 0, count) << at % 64;
     }
+}
+
+void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
+{
+    add_claim(tracer, data, is_firm, 0);
+}
+
+void jd_claim_own_bytes(struct jd_tracer *tracer, struct jd_data data, bool is_firm)
+{
+    add_claim(tracer, data, is_firm, tracer->analysis->marks[data.source] & JD_MARK_SIZE);
 }
 
 void jd_claim_literal(struct jd_tracer *tracer, uint32_t source, uint64_t address, unsigned size,

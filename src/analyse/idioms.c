@@ -91,8 +91,9 @@ static bool claim_marked(struct jd_tracer *tracer, uint32_t position, const stru
     tracer->table_budget -= size;
     if (!marker->next_word && !is_loaded(tracer, position + 4, (uint32_t)size))
         return false;
-    jd_claim(tracer, inferred(address, 4 + size, position), true);
-    jd_claim(tracer, described(inferred(address, 4, position), JD_DATA_VALUE, marker->what), true);
+    jd_claim_own_bytes(tracer, inferred(address, 4 + size, position), true);
+    jd_claim_own_bytes(
+        tracer, described(inferred(address, 4, position), JD_DATA_VALUE, marker->what), true);
     if (marker->next_word)
         jd_claim(tracer, described(inferred(address + 4, 4, position), JD_DATA_VALUE, "guard"),
                  true);
@@ -180,7 +181,8 @@ static bool claim_undecodable(struct jd_tracer *tracer, uint32_t position,
     if (!is_filler && (analysis->method->arch != JITDIS_ARCH_AARCH64 || address % 8 || !pair ||
                        jd_load(pair, 8, false) >> 48 || analysis->marks[position + 4]))
         return false;
-    jd_claim(tracer, inferred(address, is_filler ? insn->facts.size : 8, position), false);
+    jd_claim_own_bytes(tracer, inferred(address, is_filler ? insn->facts.size : 8, position),
+                       false);
     return true;
 }
 

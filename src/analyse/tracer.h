@@ -53,6 +53,8 @@ bool jd_follows_call(const struct jd_analysis *analysis, uint32_t position, uint
 /* claims.c */
 /* Claims what `data` covers, if that is within the method. */
 void jd_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm);
+/* For an idiom whose first instruction, the claim's source, turns out to be data itself. */
+void jd_claim_own_bytes(struct jd_tracer *tracer, struct jd_data data, bool is_firm);
 void jd_claim_literal(struct jd_tracer *tracer, uint32_t source, uint64_t address, unsigned size,
                       unsigned type);
 /* Marks the bytes of an earlier pass's claim, which this pass has yet to make. */
