@@ -105,6 +105,7 @@ void print_every_way(const struct jitdis_method *method)
         {sizeof *ways, JITDIS_FORMAT_JSON},
         {sizeof *ways, JITDIS_FORMAT_HCF},
         {sizeof *ways, JITDIS_FORMAT_JITDUMP},
+        {sizeof *ways, JITDIS_FORMAT_HTML},
     };
     static struct jitdis_printer *printers[JD_COUNT(ways)];
     for (size_t i = 0; i < JD_COUNT(ways); i++) {

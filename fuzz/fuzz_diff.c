@@ -11,6 +11,7 @@ static enum jitdis_verdict compare(const struct jitdis_method *old, const struct
         {sizeof *ways, JITDIS_FORMAT_TEXT, .bytes = true, .side_by_side = true, .width = 60},
         {sizeof *ways, JITDIS_FORMAT_JSON},
         {sizeof *ways, JITDIS_FORMAT_MARKDOWN},
+        {sizeof *ways, JITDIS_FORMAT_HTML},
     };
     static struct jitdis_differ *differs[JD_COUNT(ways)];
     way %= JD_COUNT(ways);

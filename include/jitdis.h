@@ -19,6 +19,7 @@
 #include "jitdis/jitdump.h"
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
+#include "jitdis/profile.h"
 #include "jitdis/sinks.h"
 #include "jitdis/source.h"
 #include "jitdis/tables.h"

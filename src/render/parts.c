@@ -4,6 +4,7 @@
 
 #include "jitdis/sinks.h"
 #include "render/comments.h"
+#include "render/lines.h"
 #include "render/tables.h"
 
 static bool is_prefix(const char *word, size_t size)
@@ -75,9 +76,8 @@ static void give_written(struct giver *giver, enum jitdis_part_kind kind, uint64
 static void give_remark(struct giver *giver, const struct jd_remark *remark, uint64_t address,
                         bool is_past_end)
 {
-    const struct jd_frame *frame = remark->kind == JD_REMARK_NOTE ? remark->note->frame : NULL;
-    if (frame && !jd_same_frames(frame, giver->frame)) {
-        jd_write_frames(&giver->output, JD_FOR_TERMINAL, giver->frame = frame);
+    if (jd_takes_new_frame(remark, &giver->frame)) {
+        jd_write_frames(&giver->output, JD_FOR_TERMINAL, giver->frame);
         give_written(giver, JITDIS_PART_SOURCE, address);
     }
     give(giver, (struct jitdis_part){remark->kind == JD_REMARK_ENTRY ? JITDIS_PART_ENTRY
