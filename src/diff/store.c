@@ -3,12 +3,11 @@
 #include "diff/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/temporary.h"
 #include "model/symbols.h"
 
 enum {
@@ -16,32 +15,9 @@ enum {
     ALIGNMENT = alignof(uint64_t),
 };
 
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
-}
-
-/* Leaves errno set if it fails. */
-static FILE *open_temporary(void)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/jitdis-XXXXXX", temporary_folder());
-    int fd = mkostemp(path, O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    unlink(path);
-    FILE *file = fdopen(fd, "w");
-    if (!file) {
-        close(fd);
-        errno = ENOMEM;
-    }
-    return file;
-}
-
 static void spill(struct jd_store *store)
 {
-    if ((!store->file && !(store->file = open_temporary())) ||
+    if ((!store->file && !(store->file = jd_open_temporary())) ||
         fwrite(store->buffer, 1, store->buffered, store->file) != store->buffered ||
         fflush(store->file) != 0)
         store->error_number = errno;
@@ -120,7 +96,7 @@ static enum jitdis_status report(int error_number, struct jitdis_error *error)
     return jd_fail(
         error, JITDIS_IO_ERROR,
         "cannot keep methods in a temporary file in %s: %s; set TMPDIR to another folder",
-        temporary_folder(), strerror(error_number));
+        jd_temporary_folder(), strerror(error_number));
 }
 
 enum jitdis_status jd_store_put(struct jd_store *store, const struct jitdis_method *method,

@@ -35,7 +35,7 @@ void jd_write_title(struct jd_output *output, const struct jitdis_method *method
 void jd_write_text_summary(struct jd_output *output, const struct jitdis_method *method, bool color)
 {
     enum {
-        TIER_WIDTH = 11
+        TIER_WIDTH = sizeof "c1-tier3-osr" - 1
     };
     const char *tier = method->tier ? method->tier : "-";
     uint64_t samples = jd_samples_total(&method->samples);
@@ -46,7 +46,7 @@ void jd_write_text_summary(struct jd_output *output, const struct jitdis_method 
     jd_printf(output, "0x%012" PRIx64 " %8zu  %-7s  ", jitdis_method_address(method),
               jitdis_method_size(method), jitdis_arch_name(method->arch));
     jd_write_text(output, JD_FOR_TERMINAL, tier);
-    jd_write(output, "             ", 2 + TIER_WIDTH - strnlen(tier, TIER_WIDTH));
+    jd_write(output, "              ", 2 + TIER_WIDTH - strnlen(tier, TIER_WIDTH));
     write_name(output, method, color);
     jd_puts(output, "\n");
 }
