@@ -37,7 +37,7 @@ static void tier_and_inline_frames_come_back(void **state)
                         "  ; inlined: App::run (App.java:41) -> Math::max (Math.java:7)\n"
                         "  0x1001  nop\n"
                         "  0x1002  ret\n\n");
-    assert_contains(output_of("jitdis list jit-*.dump"), "c2           App::run(I)V");
+    assert_contains(output_of("jitdis list jit-*.dump"), "c2            App::run(I)V");
 }
 
 static void patterns_go_by_the_name_without_its_signature(void **state)

@@ -208,6 +208,13 @@ bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd
     return false;
 }
 
+static bool is_one_instruction(const struct jd_analysis *analysis, uint64_t address, size_t size)
+{
+    struct jd_insn insn;
+    jd_decode_at(analysis, jd_position_of(analysis, address), &insn);
+    return insn.facts.size >= size;
+}
+
 /* An aligned word is no accident if it holds an address in this method or in a known one, or if it
  * and its neighbour point into the same few megabytes. */
 static bool is_pointer(const struct jd_analysis *analysis, uint64_t address, uint32_t room)
@@ -226,7 +233,8 @@ static bool is_pointer(const struct jd_analysis *analysis, uint64_t address, uin
     if (value <= UINT32_MAX) {
         uint64_t next = room >= 2 * size ? jd_load(bytes + size, size, arch->big_endian) : value;
         return jd_span_at(analysis, value) &&
-               ((next != value && jd_span_at(analysis, next)) || follows_data);
+               ((next != value && jd_span_at(analysis, next)) || follows_data ||
+                (size == 8 && !is_one_instruction(analysis, address, size)));
     }
     if (jd_span_at(analysis, value))
         return true;
