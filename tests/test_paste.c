@@ -15,6 +15,7 @@ static void each_form_gives_its_bytes(void **state)
     } rows[] = {
         {"spaced", "x86-64", "55 48 89 E5", "554889e5"},
         {"one byte", "x86-64", "c3\n", "c3"},
+        {"a word for each instruction", "x86-64", "4889e5 4883ec10 c9 c3\n", "4889e54883ec10c9c3"},
         {"one run", "x86-64", "554889e5c3\n", "554889e5c3"},
         {"by instruction", "x86-64", "4889e5 c3\n55\n", "4889e5c355"},
         {"commas", "x86-64", "0x55,0x48, 0x9,", "554809"},

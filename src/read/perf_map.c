@@ -32,6 +32,19 @@ static bool parse_line(const char *text, size_t size, struct jd_symbol *symbol)
     return size > start;
 }
 
+/* Pasted instructions, with a word for each, also start with two numbers. */
+static bool is_hex_bytes(const char *text, size_t size)
+{
+    size_t digits = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (isxdigit((unsigned char)text[i]))
+            digits++;
+        else if (!isspace((unsigned char)text[i]))
+            return false;
+    }
+    return digits % 2 == 0;
+}
+
 bool jd_is_perf_map(struct jd_input *input)
 {
     const uint8_t *bytes;
@@ -39,7 +52,7 @@ bool jd_is_perf_map(struct jd_input *input)
     const uint8_t *newline = memchr(bytes, '\n', size);
     struct jd_symbol symbol;
     return parse_line((const char *)bytes, newline ? (size_t)(newline - bytes) : size, &symbol) &&
-           symbol.address >= LEAST_ADDRESS;
+           symbol.address >= LEAST_ADDRESS && !is_hex_bytes(symbol.name, symbol.name_size);
 }
 
 enum jitdis_status jd_read_perf_map(struct jd_reading *reading, struct jd_symbols *symbols,
