@@ -51,7 +51,8 @@ static struct jd_word split(const uint8_t *bytes, size_t left, bool big_endian)
         return jd_relative_word(bits, 4, 0xfffc, 4 * jd_signed_bits(bits, 2, 14));
     /* ori is left alone: some of its numbers make it a nop. */
     uint64_t opcode = bits >> 26;
-    if (opcode == ADDI || opcode == ADDIS || opcode == ORIS || (opcode >= LWZ && opcode <= STFDU))
+    if (opcode == ADDI || opcode == ADDIS || opcode == ORIS || opcode == CMPI || opcode == CMPLI ||
+        (opcode >= LWZ && opcode <= STFDU))
         return jd_number_word(bits, 4, 0xffff, jd_sign_extend(bits, 16));
     if (opcode == LD || opcode == STD)
         return jd_number_word(bits, 4, 0xfffc, jd_signed_bits(bits, 2, 14));

@@ -54,11 +54,17 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
         return jd_relative_word(bits, size, 0xffff0000, 2 * jd_signed_bits(bits, 16, 16));
     if (is_long_relative(bits))
         return jd_relative_word(bits, size, 0xffffffff, 2 * jd_sign_extend(bits, 32));
-    if (opcode_of(bits) == 0xe3) /* loads and stores with a long displacement */
+    unsigned opcode = opcode_of(bits);
+    /* A long displacement. Without a base, that of "tmy 4, 8" could be taken for the 8. */
+    if (opcode == 0xe3 || (opcode == 0xeb && jd_register(bits, 28, 4)))
         return jd_number_word(
             bits, size, 0x0fffff00,
             jd_sign_extend(jd_bits(bits, 8, 8) << 12 | jd_bits(bits, 16, 12), 20));
-    if (opcode_of(bits) == 0xc0 && second_of(bits) >= 6) /* 32-bit immediates */
+    if (opcode > 0x40 && opcode < 0x80 && opcode != 0x47) /* a short one; 47 may be a bare nop */
+        return jd_number_word(bits, size, 0x0fff0000, (int64_t)jd_bits(bits, 16, 12));
+    if (opcode == 0xa7 && second_of(bits) >= 8) /* lhi, ahi, mhi, chi and their 64-bit forms */
+        return jd_number_word(bits, size, 0xffff0000, jd_signed_bits(bits, 16, 16));
+    if (opcode == 0xc0 && second_of(bits) >= 6) /* 32-bit immediates */
         return jd_number_word(bits, size, 0xffffffff, (int64_t)(bits & UINT32_MAX));
     return jd_plain_word(bits, size);
 }
