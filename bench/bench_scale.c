@@ -1,6 +1,8 @@
 /* Ten times the input should take ten times as long, in little more memory than its index needs. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "measure.h"
 
@@ -75,6 +77,22 @@ static void write_dump(const char *path, enum shape shape, size_t count, struct 
     fclose(file);
 }
 
+/* In another process, because a program's peak memory starts from that of its parent. */
+static void write_dumps(enum shape shape, size_t count)
+{
+    fflush(stdout);
+    pid_t writer = fork();
+    if (writer == 0) {
+        struct methods real = read_methods(corpus_file("large/tsc-x64.dump.zst"));
+        write_dump("tenth.dump", shape, count / 10, real);
+        write_dump("whole.dump", shape, count, real);
+        _exit(0);
+    }
+    int status;
+    if (writer < 0 || waitpid(writer, &status, 0) != writer || status != 0)
+        give_up("cannot write the dumps");
+}
+
 static void compare_sizes(const char *label, const char *name, const char *small, const char *large)
 {
     struct contender sizes[] = {command("a tenth of it", small), command(name, large)};
@@ -98,15 +116,12 @@ int main(void)
     };
     enter_workplace();
     puts("\nScale");
-    struct methods real = read_methods(corpus_file("large/tsc-x64.dump.zst"));
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
-        write_dump("tenth.dump", rows[i].shape, rows[i].count / 10, real);
-        write_dump("whole.dump", rows[i].shape, rows[i].count, real);
+        write_dumps(rows[i].shape, rows[i].count);
         compare_sizes(rows[i].label, "show", "jitdis tenth.dump", "jitdis whole.dump");
         compare_sizes(rows[i].label, "diff", "jitdis diff tenth.dump tenth.dump",
                       "jitdis diff whole.dump whole.dump");
     }
-    free_methods(real);
 
     shell("rm tenth.dump whole.dump; echo 'for i in $(seq $1); do cat %s; done | jitdis list' > "
           "pipe.sh",
