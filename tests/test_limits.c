@@ -47,7 +47,7 @@ static void a_size_field_allocates_nothing(void **state)
     for (size_t i = 0; i < JD_COUNT(files); i++)
         for (size_t offset = 8; offset + 4 <= files[i].size; offset += offset < 256 ? 4 : 44) {
             uint8_t *copy = memcpy(allocate(files[i].size), files[i].at, files[i].size);
-            memcpy(copy + offset, "\xf0\xff\xff\x0f", 4);
+            memcpy(copy + offset, &(uint32_t){0x0ffffff0}, sizeof(uint32_t));
             write_file("changed", copy, files[i].size);
             struct run result = run_capped("true", "changed", 200);
             if (result.status > 2 || strstr(result.err, "out of memory"))

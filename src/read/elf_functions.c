@@ -164,11 +164,11 @@ static void pass_symbols(struct jd_elf_cut *cut, const struct extent *extent,
 static bool is_wanted(struct jd_reading *reading, const struct jd_elf_section *section,
                       const struct extent *extent, const char *name)
 {
-    const struct jd_elf_symbol *alias = extent->symbol;
-    size_t passed_over = reading->passed_over;
-    while (alias && ++alias < section->symbols.at + section->symbols.count &&
-           alias->address == extent->start)
-        if (alias->role < JD_ELF_UNNAMED && jd_reading_wants(reading, alias->name))
+    const struct jd_elf_symbol *symbols = section->symbols.at;
+    size_t count = section->symbols.count, passed_over = reading->passed_over;
+    for (size_t i = extent->symbol ? (size_t)(extent->symbol - symbols) + 1 : count;
+         i < count && symbols[i].address == extent->start; i++)
+        if (symbols[i].role < JD_ELF_UNNAMED && jd_reading_wants(reading, symbols[i].name))
             return true;
     reading->passed_over = passed_over;
     return jd_reading_wants(reading, name);
