@@ -138,14 +138,17 @@ static bool read_region(struct jitdis_method *method, uint64_t address, struct j
 {
     uint64_t numbers[5];
     const char *arch;
-    return take_numbers(&text, numbers, 5) && numbers[3] <= JD_REGION_MISSING && numbers[4] <= 8 &&
-           !(numbers[4] & (numbers[4] - 1)) &&
-           (numbers[3] != JD_REGION_TABLE_KEYED || numbers[4] == 8) &&
-           take_string(&method->arena, &text, &arch) && arch &&
-           JD_PUSH(&method->arena, method->regions,
-                   (struct jd_region){address, numbers[0], numbers[1], (int64_t)numbers[2],
-                                      (enum jd_region_kind)numbers[3], jitdis_arch_from_name(arch),
-                                      (uint8_t)numbers[4]});
+    if (!take_numbers(&text, numbers, 5) || numbers[3] > JD_REGION_MISSING || numbers[4] > 8 ||
+        !take_string(&method->arena, &text, &arch) || !arch)
+        return false;
+    struct jd_region region = {address,
+                               numbers[0],
+                               numbers[1],
+                               (int64_t)numbers[2],
+                               (enum jd_region_kind)numbers[3],
+                               jitdis_arch_from_name(arch),
+                               (uint8_t)numbers[4]};
+    return jd_region_is_sound(&region) && JD_PUSH(&method->arena, method->regions, region);
 }
 
 bool jd_hcf_read_extension(struct jitdis_method *method, uint64_t address, struct jd_slice text)
