@@ -130,6 +130,12 @@ static void every_form_of_line_is_read(void **state)
          "70 25.0:\n\t" AT " f (/lib/x.so)\n\n70 25.0:\n\t" AT "\n", HIT},
         {"Windows line ends, a mark and comments", "\xef\xbb\xbf# ====\r\n70 25.0: " AT "\r\n",
          HIT},
+        {"carriage returns, colours and no-break spaces",
+         "#\r\x1b[32m70\xc2\xa0"
+         "25.0:\x1b[0m " AT "\r",
+         HIT},
+        {"a chain with a name that is not ASCII",
+         "70 25.0:\n\t" AT " \xc3\xa9\n\t7f0000002007 g\n\n", HIT},
         {"other records", "a 70 1.0: PERF_RECORD_COMM exec: a:70/70\n70 25.0: " AT "\n", HIT},
         {"inside an instruction", "70 25.0: 7f0000002006\n", HIT},
         {"a stray line", "70 25.0: " AT "\nProcessed 7 events and lost 1 chunks!\n", HIT,

@@ -286,9 +286,11 @@ enum jitdis_status jd_read_perf_script(struct jd_reading *reading, struct jitdis
 
     struct script script = {.profile = profile};
     size_t count_before = profile->sample_count;
-    struct jd_line line = {0};
-    while (!profile->arena.failed && jd_next_line(&reading->input, &line))
-        read_line(&script, (struct jd_slice){line.text, line.text + line.size}, line.number);
+    struct jd_text text = {.input = &reading->input};
+    while (!profile->arena.failed && jd_text_next(&text))
+        read_line(&script, text.whole, text.number);
+    profile->arena.failed |= text.cleaned.failed;
+    jd_text_deinit(&text);
     release_held(&script);
     jd_arena_deinit(&script.arena);
     return report(&script, reading, profile->sample_count - count_before, error);
