@@ -88,7 +88,7 @@ static void import_region(struct jd_tracer *tracer, const struct jd_region *regi
         }
         return;
     }
-    if (region->kind == JD_REGION_DATA || !jd_region_is_sound(region)) {
+    if (region->kind == JD_REGION_DATA || !region->entry_size || !jd_region_is_sound(region)) {
         jd_claim(tracer, data, true);
         return;
     }
