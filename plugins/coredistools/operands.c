@@ -72,11 +72,6 @@ enum cdt_difference cdt_compare_fields(const struct jd_decoder *decoder, const s
     return CDT_IN_NUMBER;
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Whether the digits at `at` begin an operand. Those of a register, a lane or the shift that scales
  * another operand are part of what the instruction is. */
 static bool starts_number(bool is_arm, const char *at)
@@ -96,7 +91,7 @@ static size_t take_numbers(bool is_arm, const char *text, char *form, uint64_t *
     *out++ = *text;
     for (const char *at = text + 1; *at;) {
         bool has_room = count < CDT_MOST_NUMBERS;
-        if (JD_UNLIKELY(is_digit(*at)) && has_room && starts_number(is_arm, at)) {
+        if (JD_UNLIKELY(jd_is_digit(*at)) && has_room && starts_number(is_arm, at)) {
             char *end;
             uint64_t value = strtoull(at, &end, 0);
             if (!*end || strchr(",]( :", *end)) {
@@ -142,8 +137,8 @@ static const char *reason_for(const char *left, const char *right)
         return "Operand Kind Mismatch";
     while (same > 0 && !strchr("\t [#-*", left[same - 1]))
         same--;
-    return is_digit(left[same]) || is_digit(right[same]) ? CDT_VALUE_MISMATCH
-                                                         : "Operand Register Mismatch";
+    return jd_is_digit(left[same]) || jd_is_digit(right[same]) ? CDT_VALUE_MISMATCH
+                                                               : "Operand Register Mismatch";
 }
 
 const char *cdt_compare_texts(enum jitdis_arch arch, const char *left, const char *right,

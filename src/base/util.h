@@ -19,6 +19,11 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "big-endian hosts are not supported");
 
+static inline bool jd_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 /* An unsigned integer of `size` bytes, 0 to 8. */
 static inline uint64_t jd_load(const void *bytes, size_t size, bool big_endian)
 {

@@ -49,6 +49,12 @@ static inline uint8_t jd_register(uint64_t bits, unsigned low, unsigned width)
     return (uint8_t)jd_bits(bits, low, width);
 }
 
+/* Where register 0 reads as zero, it is no operand. */
+static inline unsigned jd_or_zero(unsigned reg)
+{
+    return reg ? reg : JD_NO_REGISTER;
+}
+
 static inline int64_t jd_signed_bits(uint64_t bits, unsigned low, unsigned width)
 {
     return jd_sign_extend(bits >> low, width);

@@ -75,11 +75,6 @@ static struct jd_facts describe(uint64_t bits)
     return jd_flag_facts(JD_FLOW_NEXT, bits == 0x03400000 ? JD_IS_FILLER : 0);
 }
 
-static unsigned or_zero(unsigned reg)
-{
-    return reg ? reg : JD_NO_REGISTER;
-}
-
 static struct jd_effect access(unsigned kind, unsigned to, unsigned base, unsigned index,
                                uint64_t offset)
 {
@@ -97,8 +92,8 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     struct jd_word word = split(bytes, 4);
     uint64_t bits = word.bits, value = (uint64_t)jd_signed_bits(bits, 10, 12);
     uint64_t upper = (uint64_t)jd_signed_bits(bits, 5, 20);
-    unsigned to = or_zero(bits & 31), left = or_zero(jd_register(bits, 5, 5));
-    unsigned right = or_zero(jd_register(bits, 10, 5));
+    unsigned to = jd_or_zero(bits & 31), left = jd_or_zero(jd_register(bits, 5, 5));
+    unsigned right = jd_or_zero(jd_register(bits, 10, 5));
     if (is_pc_relative(bits))
         return jd_set(to,
                       (address >> facts->page_bits << facts->page_bits) + (uint64_t)word.distance);

@@ -153,14 +153,9 @@ static struct jd_facts describe(uint64_t bits)
     }
 }
 
-static unsigned or_zero(unsigned reg)
-{
-    return reg ? reg : JD_NO_REGISTER;
-}
-
 static struct jd_effect compressed_effect(uint64_t bits)
 {
-    unsigned to = or_zero(jd_register(bits, 7, 5)), other = jd_register(bits, 2, 5);
+    unsigned to = jd_or_zero(jd_register(bits, 7, 5)), other = jd_register(bits, 2, 5);
     unsigned short_base = 8U + jd_register(bits, 7, 3), short_to = 8U + jd_register(bits, 2, 3);
     uint64_t value = (uint64_t)jd_sign_extend(piece(bits, 12, 1, 5) | other, 6);
     if (is_c_jr_or_jalr(bits))
@@ -177,7 +172,7 @@ static struct jd_effect compressed_effect(uint64_t bits)
     case 0x0002:
         return jd_shift(to, to, value & 63);
     case 0x8002:
-        return jd_sum(JD_OP_ADD, to, bits >> 12 & 1 ? to : JD_NO_REGISTER, or_zero(other), 0, 0);
+        return jd_sum(JD_OP_ADD, to, bits >> 12 & 1 ? to : JD_NO_REGISTER, jd_or_zero(other), 0, 0);
     case 0x4000:
         return jd_sized(jd_sum(JD_OP_LOAD, short_to, short_base, JD_NO_REGISTER, 0,
                                piece(bits, 10, 3, 3) | piece(bits, 6, 1, 2) | piece(bits, 5, 1, 6)),
@@ -216,8 +211,8 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     if (facts->size == 2)
         return compressed_effect(bits);
 
-    unsigned to = or_zero(jd_register(bits, 7, 5)), left = or_zero(jd_register(bits, 15, 5));
-    unsigned right = or_zero(jd_register(bits, 20, 5)), function = bits >> 12 & 7;
+    unsigned to = jd_or_zero(jd_register(bits, 7, 5)), left = jd_or_zero(jd_register(bits, 15, 5));
+    unsigned right = jd_or_zero(jd_register(bits, 20, 5)), function = bits >> 12 & 7;
     uint64_t value = (uint64_t)jd_signed_bits(bits, 20, 12);
     uint64_t upper = (uint64_t)jd_sign_extend(bits & 0xfffff000, 32);
     switch (bits & 0x7f) {

@@ -104,11 +104,6 @@ static struct jd_facts describe(uint64_t bits)
     return jd_flag_facts(JD_FLOW_NEXT, sets_half ? JD_STARTS_CONSTANT : 0);
 }
 
-static unsigned or_zero(unsigned reg)
-{
-    return reg ? reg : JD_NO_REGISTER;
-}
-
 static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *facts, uint64_t address)
 {
     struct jd_word word = split(bytes, facts->size);
@@ -129,7 +124,7 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
         return jd_merge(first, first, UINT64_MAX, low);
     }
     if (opcode_of(bits) == 0x07 && first && second)
-        return jd_add(JD_PC, or_zero(second), 0);
+        return jd_add(JD_PC, jd_or_zero(second), 0);
     /* Any nibble that may name a register, and its neighbour; loading several may write all. */
     bool loads_several = opcode_of(bits) == 0xeb || opcode_of(bits) == 0x98;
     return jd_clobber(loads_several ? UINT32_MAX : 3U << first | 3U << jd_register(bits, 20, 4));

@@ -17,11 +17,6 @@ struct tokens {
     bool are_decimal;
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* `start` is that of the digits, and `prefix` how much "0x" lies before them. */
 static struct token read_token(const char *text, size_t size, size_t start, size_t prefix)
 {
@@ -29,8 +24,8 @@ static struct token read_token(const char *text, size_t size, size_t start, size
     size_t before = start - prefix;
     token.is_negative = (before >= 1 && text[before - 1] == '-') ||
                         (before >= 2 && text[before - 1] == ' ' && text[before - 2] == '-');
-    for (char c;
-         token.end < size && (c = text[token.end], is_digit(c) || (prefix && c >= 'a' && c <= 'f'));
+    for (char c; token.end < size &&
+                 (c = text[token.end], jd_is_digit(c) || (prefix && c >= 'a' && c <= 'f'));
          token.end++)
         token.magnitude =
             token.magnitude * (prefix ? 16 : 10) + (uint64_t)((c & 15) + (c > '9' ? 9 : 0));
@@ -51,7 +46,7 @@ static void find_decimal_tokens(const char *text, size_t size, struct tokens *to
 {
     tokens->are_decimal = true;
     for (size_t at = 1; at < size && tokens->count <= MOST_TOKENS; at++) {
-        if (!is_digit(text[at]) || !strchr(" \t-[:#", text[at - 1]))
+        if (!jd_is_digit(text[at]) || !strchr(" \t-[:#", text[at - 1]))
             continue;
         struct token token = read_token(text, size, at, 0);
         if (token.end == size || text[token.end] == ']' || text[token.end] == '(')

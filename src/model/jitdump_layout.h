@@ -29,7 +29,6 @@ enum jd_record_id {
 enum {
     JD_ANNEX_VERSION = 1,
     JD_ANNEX_FOOTER_SIZE = 16,
-    JD_SECTION_HEADER_SIZE = 8,
 };
 
 enum jd_section_kind {

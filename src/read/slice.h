@@ -27,11 +27,6 @@ static inline bool jd_is_blank(char c)
     return c == ' ' || c == '\t' || c == '\n';
 }
 
-static inline bool jd_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static inline bool jd_is_alphanumeric(char c)
 {
     return jd_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
