@@ -109,6 +109,11 @@ void *jd_arena_copy(struct jd_arena *arena, const void *bytes, size_t size)
     return copy;
 }
 
+char *jd_arena_string(struct jd_arena *arena, const char *text)
+{
+    return text ? jd_arena_copy(arena, text, strlen(text)) : NULL;
+}
+
 char *jd_arena_printf(struct jd_arena *arena, const char *format, ...)
 {
     va_list arguments;
@@ -127,8 +132,19 @@ char *jd_arena_printf(struct jd_arena *arena, const char *format, ...)
 
 bool jd_vec_grow(struct jd_arena *arena, void *pointer_to_at, size_t *capacity, size_t item_size)
 {
-    size_t grown = *capacity ? 2 * *capacity : FIRST_VEC_CAPACITY;
-    void *old, *fresh = jd_arena_alloc(arena, grown * item_size);
+    return jd_vec_reserve(arena, pointer_to_at, capacity, item_size,
+                          JD_MAX(*capacity + 1, (size_t)FIRST_VEC_CAPACITY));
+}
+
+bool jd_vec_reserve(struct jd_arena *arena, void *pointer_to_at, size_t *capacity, size_t item_size,
+                    size_t wanted)
+{
+    if (wanted <= *capacity)
+        return true;
+    size_t grown = JD_MAX(wanted, 2 * *capacity), size;
+    if (__builtin_mul_overflow(grown, item_size, &size))
+        return fail(arena);
+    void *old, *fresh = jd_arena_alloc(arena, size);
     if (!fresh)
         return false;
     memcpy(&old, pointer_to_at, sizeof old);

@@ -25,6 +25,8 @@ void *jd_arena_alloc(struct jd_arena *arena, size_t size);
 void *jd_arena_zeroed(struct jd_arena *arena, size_t count, size_t size);
 /* The copy is followed by a NUL, so this also makes strings. */
 void *jd_arena_copy(struct jd_arena *arena, const void *bytes, size_t size);
+/* NULL for NULL too. */
+char *jd_arena_string(struct jd_arena *arena, const char *text);
 char *jd_arena_printf(struct jd_arena *arena, const char *format, ...) JD_PRINTF(2, 3);
 
 /* All zero is an empty array. Growing it moves it. */
@@ -44,6 +46,13 @@ char *jd_arena_printf(struct jd_arena *arena, const char *format, ...) JD_PRINTF
 /* As JD_PUSH, for callers that look at `failed` later. */
 #define JD_APPEND(arena, vec, ...) ((void)JD_PUSH(arena, vec, __VA_ARGS__))
 
+/* Makes room for `more` items at once, since each growth leaves the old array behind. */
+#define JD_RESERVE(arena, vec, more)                                                               \
+    jd_vec_reserve(arena, (void *)&(vec).at, &(vec).capacity, sizeof *(vec).at,                    \
+                   (vec).count + (more))
+
 bool jd_vec_grow(struct jd_arena *arena, void *pointer_to_at, size_t *capacity, size_t item_size);
+bool jd_vec_reserve(struct jd_arena *arena, void *pointer_to_at, size_t *capacity, size_t item_size,
+                    size_t wanted);
 
 #endif

@@ -2,7 +2,7 @@
 
 static const char *copy(struct jd_arena *arena, const char *text)
 {
-    return text ? jd_arena_copy(arena, text, strlen(text)) : "";
+    return text ? jd_arena_string(arena, text) : "";
 }
 
 static const char **copy_all(struct jd_arena *arena, const char *const *texts, size_t count)

@@ -104,11 +104,6 @@ static void add_region(struct jitdis_method *method, const struct jd_elf_cut *cu
                                      .arch = cut->arch});
 }
 
-static const char *keep(struct jitdis_method *method, const char *text)
-{
-    return text ? jd_arena_copy(&method->arena, text, strlen(text)) : NULL;
-}
-
 static void add_symbol(struct jitdis_method *method, const struct extent *extent,
                        const struct jd_elf_symbol *symbol)
 {
@@ -119,8 +114,9 @@ static void add_symbol(struct jitdis_method *method, const struct extent *extent
     if (symbol->role >= JD_ELF_UNNAMED || strcmp(symbol->name, method->name) == 0)
         return;
     if (symbol->address > extent->start && symbol->role != JD_ELF_OBJECT)
-        JD_APPEND(&method->arena, method->entries,
-                  (struct jd_entry){symbol->address, keep(method, symbol->name)});
+        JD_APPEND(
+            &method->arena, method->entries,
+            (struct jd_entry){symbol->address, jd_arena_string(&method->arena, symbol->name)});
     else
         JD_APPEND(&method->arena, method->notes,
                   (struct jd_note){

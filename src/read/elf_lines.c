@@ -124,7 +124,7 @@ void jd_elf_add_lines(struct jd_elf_file *file, const struct jd_elf_section *sec
             continue;
 
         if (row_path != path)
-            frame.file = jd_arena_copy(&method->arena, row_path, strlen(row_path));
+            frame.file = jd_arena_string(&method->arena, row_path);
         path = row_path;
         frame.line = (uint32_t)line;
         JD_APPEND(&method->arena, method->notes,

@@ -249,8 +249,7 @@ void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_se
          i < section->relocations.count && section->relocations.at[i].model.address - start < size;
          i++) {
         struct jd_relocation relocation = section->relocations.at[i].model;
-        relocation.symbol =
-            jd_arena_copy(&method->arena, relocation.symbol, strlen(relocation.symbol));
+        relocation.symbol = jd_arena_string(&method->arena, relocation.symbol);
         uint8_t *content = relocation.content ? jd_arena_copy(&method->arena, relocation.content,
                                                               relocation.content_size)
                                               : NULL;

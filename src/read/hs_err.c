@@ -212,11 +212,6 @@ static enum jd_line_use read_line(struct jd_log *log)
     return JD_LINE_TAKEN;
 }
 
-static const char *copy_string(struct jd_arena *arena, const char *text)
-{
-    return text ? jd_copy_slice(arena, jd_slice_of(text)) : NULL;
-}
-
 void jd_report_attach(const struct jd_crash_report *report, struct jitdis_method *method,
                       bool is_window)
 {
@@ -226,14 +221,15 @@ void jd_report_attach(const struct jd_crash_report *report, struct jitdis_method
     struct jd_crash *crash = jd_arena_copy(arena, &report->crash, sizeof *crash);
     if (!crash)
         return;
-    crash->signal = copy_string(arena, crash->signal);
-    crash->frame = copy_string(arena, crash->frame);
+    crash->signal = jd_arena_string(arena, crash->signal);
+    crash->frame = jd_arena_string(arena, crash->frame);
     crash->is_window = is_window;
     memset(&crash->registers, 0, sizeof crash->registers);
     for (size_t i = 0; i < report->crash.registers.count; i++)
-        JD_APPEND(arena, crash->registers,
-                  (struct jd_register_value){copy_string(arena, report->crash.registers.at[i].name),
-                                             report->crash.registers.at[i].value});
+        JD_APPEND(
+            arena, crash->registers,
+            (struct jd_register_value){jd_arena_string(arena, report->crash.registers.at[i].name),
+                                       report->crash.registers.at[i].value});
     method->crash = crash;
 }
 
@@ -242,10 +238,10 @@ void jd_report_make_window(struct jd_log *log)
     struct jd_crash_report *report = &log->report;
     struct jitdis_method *method = log->method;
     struct jd_arena *arena = &method->arena;
-    const char *name = copy_string(arena, report->name);
+    const char *name = jd_arena_string(arena, report->name);
     method->name = name ? name : "code at the pc";
-    method->signature = copy_string(arena, report->signature);
-    method->tier = copy_string(arena, report->tier);
+    method->signature = jd_arena_string(arena, report->signature);
+    method->tier = jd_arena_string(arena, report->tier);
     method->is_fragment = true;
     jd_method_add_words(method, JD_SEGMENT_CODE, report->window_start,
                         jd_buffer_slice(&report->window).at, report->window.size,

@@ -16,11 +16,6 @@ struct jd_cursor jd_find_annex(struct jd_cursor record)
     return (struct jd_cursor){record.bytes + end - size, size};
 }
 
-static const char *copy_string(struct jitdis_method *method, const char *text)
-{
-    return jd_arena_copy(&method->arena, text, strlen(text));
-}
-
 /* Returns the flags. */
 static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *section)
 {
@@ -34,7 +29,7 @@ static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *se
         method->arch_is_doubtful = false;
     }
     if (flags & JD_ANNEX_HAS_TIER)
-        method->tier = copy_string(method, tier);
+        method->tier = jd_arena_string(&method->arena, tier);
     if (flags & JD_ANNEX_HOTSPOT)
         method->runtime = JD_RUNTIME_HOTSPOT;
     size_t size = strlen(method->name);
@@ -67,7 +62,7 @@ static void read_positions(struct jitdis_method *method, struct jd_cursor *secti
     if (!strings || !frames)
         return;
     for (size_t i = 1; i <= string_count && !section->overrun; i++)
-        strings[i] = copy_string(method, jd_cursor_string(section));
+        strings[i] = jd_arena_string(&method->arena, jd_cursor_string(section));
     for (size_t i = 0; i < frame_count && !section->overrun; i++) {
         struct jd_frame *frame = &frames[i].frame;
         bool is_linked = jd_link_frame(frames, i, jd_cursor_u32(section));

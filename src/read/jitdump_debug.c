@@ -86,7 +86,7 @@ bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uin
     for (uint64_t i = 0; i < count && !arena->failed; i++) {
         struct entry entry = next_entry(&body, file);
         if (strcmp(entry.file, file) != 0) {
-            file = jd_arena_copy(arena, entry.file, strlen(entry.file));
+            file = jd_arena_string(arena, entry.file);
             is_comment_file = fnmatch("jit-*.cmts", basename(entry.file), 0) == 0;
             if (is_comment_file && !comments.lines.count)
                 comments = read_comments(arena, dump_path, basename(entry.file));

@@ -157,7 +157,7 @@ const char *jd_json_get_text(struct jd_json_reader *reader, const json_t *object
                                 : NULL;
     size_t size;
     const uint8_t *exact = exact_key ? jd_json_get_bytes(reader, object, exact_key, &size) : NULL;
-    return exact ? (const char *)exact : jd_arena_copy(&reader->method->arena, text, strlen(text));
+    return exact ? (const char *)exact : jd_arena_string(&reader->method->arena, text);
 }
 
 void jd_json_each(struct jd_json_reader *reader, const json_t *object, const char *key,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/hash.h"
 #include "read/perf_line.h"
 #include "read/text.h"
 
@@ -36,11 +37,8 @@ static size_t hash_of(struct jd_slice symbol, struct jd_slice file)
     struct jd_slice parts[] = {symbol, file};
     uint64_t hash = 0;
     for (size_t i = 0; i < JD_COUNT(parts); i++)
-        for (const char *at = parts[i].at; at < parts[i].end; at += 8) {
-            hash ^= jd_load(at, JD_MIN((size_t)(parts[i].end - at), 8), false);
-            hash *= 0x9e3779b97f4a7c15U;
-            hash ^= hash >> 32;
-        }
+        for (const char *at = parts[i].at; at < parts[i].end; at += 8)
+            hash = jd_hash_step(hash, jd_load(at, JD_MIN((size_t)(parts[i].end - at), 8), false));
     return hash;
 }
 
