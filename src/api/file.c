@@ -107,6 +107,22 @@ static bool read_ahead(struct jd_file *file)
     return false;
 }
 
+/* What a log says of its next few methods spares making a decoder for each instruction set. */
+static unsigned narrow_by_next_methods(struct jd_file *file, unsigned possible)
+{
+    enum {
+        MOST_METHODS = 8
+    };
+    bool is_live = file->reading.input.origin < 0;
+    for (size_t i = file->ahead_start + 1; jd_count_bits(possible) > 2 && i < MOST_METHODS &&
+                                           (i < file->ahead_end || (!is_live && read_ahead(file)));
+         i++)
+        possible = possible & file->ahead[i]->possible_arches
+                       ? possible & file->ahead[i]->possible_arches
+                       : possible;
+    return possible;
+}
+
 static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *decoders,
                                      struct jitdis_error *error)
 {
@@ -114,6 +130,7 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
     const struct jd_survey *survey = &file->reading.survey;
     struct jd_segment read[1 + JD_MOST_READ_AHEAD];
     size_t count = 0, size = 0;
+    unsigned possible = narrow_by_next_methods(file, first->possible_arches);
     struct jd_guess guess;
     enum jitdis_status status;
     /* A live log must not be waited for, so it is read on only while there is doubt. */
@@ -125,7 +142,7 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
         }
         status = jd_guess_arch(survey->count ? survey->code : read + !read[0].size,
                                survey->count ? survey->count : count + !!read[0].size, first->arch,
-                               first->possible_arches, decoders, error, &guess);
+                               possible, decoders, error, &guess);
     } while (status == JITDIS_OK && !guess.arch && !survey->count && size < JD_GUESS_SAMPLE_SIZE &&
              file->ahead_end < JD_MOST_READ_AHEAD &&
              (read_ahead(file) || file->reading.unselected.size > read[0].size));

@@ -16,6 +16,8 @@
     __attribute__((format(printf, format_index, first_argument)))
 /* For the per-instruction path, where a call costs as much as the work. */
 #define JD_HOT static inline __attribute__((always_inline))
+/* For the rare part of such a path, which would crowd the rest out of the registers. */
+#define JD_APART __attribute__((noinline))
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "big-endian hosts are not supported");
 
@@ -28,8 +30,10 @@ static inline bool jd_is_digit(char c)
 static inline uint64_t jd_load(const void *bytes, size_t size, bool big_endian)
 {
     uint64_t value = 0;
-    if (!__builtin_constant_p(size) && size == sizeof value) /* the usual one, without a call */
+    if (!__builtin_constant_p(size) && size == sizeof value) /* the usual ones, without a call */
         memcpy(&value, bytes, sizeof value);
+    else if (!__builtin_constant_p(size) && size == sizeof(uint32_t))
+        memcpy(&value, bytes, sizeof(uint32_t));
     else
         memcpy(&value, bytes, size);
     return big_endian && size ? __builtin_bswap64(value) >> (64 - 8 * size) : value;

@@ -3,9 +3,14 @@
 #include "diff/judge.h"
 #include "model/symbols.h"
 
+static bool starts_with(const char *text, const char *start)
+{
+    return *text == *start && strncmp(text, start, strlen(start)) == 0;
+}
+
 static bool is_kind(const struct jd_relocation *relocation, const char *kind)
 {
-    return relocation->kind && strcmp(relocation->kind, kind) == 0;
+    return relocation->kind && *relocation->kind == *kind && strcmp(relocation->kind, kind) == 0;
 }
 
 bool jd_is_reference(const struct jd_relocation *relocation)
@@ -17,7 +22,7 @@ bool jd_is_reference(const struct jd_relocation *relocation)
     for (size_t i = 0; i < JD_COUNT(marks); i++)
         if (is_kind(relocation, marks[i]))
             return false;
-    return strncmp(relocation->kind, "barrier", strlen("barrier")) != 0;
+    return !starts_with(relocation->kind, "barrier");
 }
 
 /* A log shows only the first relocation of an address, and at the start of the stubs that is a
@@ -27,6 +32,8 @@ const struct jd_relocation *jd_implied_relocation(const struct jitdis_method *me
 {
     static const struct jd_relocation jump = {.kind = "runtime_call", .symbol = "ExceptionBlob"};
     bool is_handler = false, is_hidden = false;
+    if (item->remark_count < 2)
+        return NULL;
     for (const struct jd_remark *remark = item->remarks;
          remark < item->remarks + item->remark_count; remark++) {
         is_handler |= remark->kind == JD_REMARK_ENTRY &&
@@ -36,11 +43,6 @@ const struct jd_relocation *jd_implied_relocation(const struct jitdis_method *me
     }
     return is_handler && is_hidden && method->tier && strcmp(method->tier, "c2") == 0 ? &jump
                                                                                       : NULL;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
 }
 
 /* "a 'Foo'" and "[I" give only an object's type. A string and a class say which they are. */
@@ -75,11 +77,12 @@ static enum jitdis_reason judge_contents(const struct jd_operand *operand, bool 
 enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand)
 {
     const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
-    bool has_one_name =
-        jd_same_name(one->symbol, strlen(one->symbol), other->symbol, strlen(other->symbol)) &&
-        (uint64_t)one->addend + jd_relocation_bias(one, operand->ends[0]) ==
-            (uint64_t)other->addend + jd_relocation_bias(other, operand->ends[1]);
-    if (one->kind && other->kind && strcmp(one->kind, other->kind) != 0)
+    bool is_spelled_alike = strcmp(one->symbol, other->symbol) == 0;
+    bool has_one_name = (is_spelled_alike || jd_same_name(one->symbol, strlen(one->symbol),
+                                                          other->symbol, strlen(other->symbol))) &&
+                        (uint64_t)one->addend + jd_relocation_bias(one, operand->ends[0]) ==
+                            (uint64_t)other->addend + jd_relocation_bias(other, operand->ends[1]);
+    if (one->kind != other->kind && one->kind && other->kind && strcmp(one->kind, other->kind) != 0)
         return JITDIS_REASON_TARGET;
     if (one->content && other->content)
         return judge_contents(operand, has_one_name);
@@ -90,8 +93,7 @@ enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand)
     if (one->pending != other->pending || !moved)
         return JITDIS_REASON_NONE;
     bool is_ambiguous = names_just_a_type(one) || strcmp(one->symbol, "null") == 0 ||
-                        strcmp(one->symbol, other->symbol) != 0 ||
-                        (moved % JD_PAGE_SIZE && names_many_routines(one));
+                        !is_spelled_alike || (moved % JD_PAGE_SIZE && names_many_routines(one));
     return is_ambiguous ? JITDIS_REASON_AMBIGUOUS_NAME : JITDIS_REASON_NONE;
 }
 
@@ -132,9 +134,7 @@ enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct 
             return !operand->relocations[!side] && is_named_by_table(judge, operand, !side)
                        ? JITDIS_REASON_NONE
                        : JITDIS_REASON_UNNAMED_RELOCATION;
-        /* Until it is first run, a call to any Java method leads to the same resolver. */
-        if (relocation->kind &&
-            (strstr(relocation->kind, "static_call") || strstr(relocation->kind, "virtual_call")))
+        if (jd_is_java_call(relocation))
             reason = JITDIS_REASON_UNNAMED_RELOCATION;
     }
     return reason;

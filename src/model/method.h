@@ -91,6 +91,13 @@ static inline uint64_t jd_relocation_target(const struct jd_relocation *relocati
     return relocation->target + jd_relocation_bias(relocation, end);
 }
 
+/* HotSpot's call of a Java method. Until it is first run, it leads to the JVM's resolver. */
+static inline bool jd_is_java_call(const struct jd_relocation *relocation)
+{
+    return relocation->kind &&
+           (strstr(relocation->kind, "static_call") || strstr(relocation->kind, "virtual_call"));
+}
+
 enum jd_region_kind {
     JD_REGION_DATA,
     JD_REGION_CODE,           /* code of another instruction set: ARM amid Thumb, or the reverse */

@@ -11,8 +11,6 @@ enum {
     SAMPLE_SIZE = 4096,
 };
 
-#define EVERY_USUAL_UNIT 0x1111111111111111U
-
 bool jd_is_machcode_row(struct jd_slice line)
 {
     uint64_t address;
@@ -59,7 +57,7 @@ static void add_gap(struct jd_log *log, uint64_t size)
 }
 
 /* Leaves in `foreign` just what the pieces did not give to the row. */
-static void separate_foreign_text(struct jd_log *log)
+JD_APART static void separate_foreign_text(struct jd_log *log)
 {
     struct jd_row *row = &log->hotspot.row;
     struct jd_buffer *foreign = &log->foreign;
@@ -83,7 +81,7 @@ static void separate_foreign_text(struct jd_log *log)
         foreign->size = 0;
 }
 
-static void mend_row(struct jd_log *log, size_t least, size_t most)
+JD_APART static void mend_row(struct jd_log *log, size_t least, size_t most)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_row *row = &hotspot->row;
@@ -104,7 +102,7 @@ static void mend_row(struct jd_log *log, size_t least, size_t most)
 }
 
 /* The row has `least` to `most` bytes, unless what follows it is missing. */
-static void end_row(struct jd_log *log, size_t least, size_t most)
+JD_HOT void end_row(struct jd_log *log, size_t least, size_t most)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_row *row = &hotspot->row;
@@ -114,7 +112,7 @@ static void end_row(struct jd_log *log, size_t least, size_t most)
     bool is_plain = row->piece_count == 1 && first->is_whole_line;
     if (is_plain && first->count >= least && first->count <= most) {
         jd_buffer_add(&hotspot->code, first->bytes, first->count);
-        if (first->bars & ~EVERY_USUAL_UNIT)
+        if (first->bars & ~JD_BEFORE_EVERY_USUAL_UNIT)
             jd_hotspot_narrow_arch(hotspot, 1 << JITDIS_ARCH_RISCV64 | 1 << JITDIS_ARCH_S390X);
     } else if (most) {
         mend_row(log, least, most);
@@ -154,7 +152,7 @@ static void size_comments(struct jd_log *log, const struct jd_row_piece *piece)
 }
 
 /* False if nothing in the text can be part of a row. */
-static bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
+JD_HOT bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
 {
     struct jd_row *row = &log->hotspot.row;
     if (row->piece_count == JD_MOST_ROW_PIECES)
@@ -174,7 +172,7 @@ static bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
     return true;
 }
 
-static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
+JD_APART static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_hotspot_block *block = &hotspot->block;
@@ -208,7 +206,7 @@ static void place_labels(struct jd_log *log, uint64_t address)
             method->notes.at[block->placed_notes].address = address;
 }
 
-static void move_to(struct jd_log *log, uint64_t address)
+JD_HOT void move_to(struct jd_log *log, uint64_t address)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_hotspot_block *block = &hotspot->block;
@@ -231,7 +229,7 @@ static bool is_near(const struct jd_hotspot *hotspot, uint64_t address, uint64_t
 }
 
 /* Takes "0xADDRESS:", or what is left of it where another thread's line follows the digits. */
-static unsigned take_row_address(const struct jd_log *log, struct jd_slice *line, uint64_t *address)
+JD_HOT unsigned take_row_address(const struct jd_log *log, struct jd_slice *line, uint64_t *address)
 {
     const struct jd_hotspot *hotspot = &log->hotspot;
     const struct jd_hotspot_block *block = &hotspot->block;
@@ -239,8 +237,10 @@ static unsigned take_row_address(const struct jd_log *log, struct jd_slice *line
     unsigned digits = jd_take_address(&rest, block->has_code ? block->address_digits : 16, address);
     if (digits != 8 && digits != 16)
         return 0;
-    if (jd_peek(rest) != ':' && jd_starts_with(rest, "(+0x"))
-        jd_take_through(&rest, ")", NULL);
+    if (jd_peek(rest) != ':' && jd_starts_with(rest, "(+0x")) {
+        const char *close = memchr(rest.at, ')', jd_size(rest));
+        rest.at = close ? close + 1 : rest.at;
+    }
     if (jd_peek(rest) == ':')
         rest.at++;
     else if (block->has_code ? !is_near(hotspot, *address, JD_LONGEST_ROW)
@@ -250,7 +250,7 @@ static unsigned take_row_address(const struct jd_log *log, struct jd_slice *line
     return digits;
 }
 
-static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest, uint64_t address,
+JD_HOT enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest, uint64_t address,
                                        unsigned digits)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
@@ -276,7 +276,7 @@ static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest,
 }
 
 /* A line that starts with neither an address nor a semicolon. */
-static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
+JD_APART static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_hotspot_block *block = &hotspot->block;
@@ -315,29 +315,43 @@ static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
     return JD_LINE_TAKEN;
 }
 
-static enum jd_line_use read_line(struct jd_log *log)
+JD_HOT enum jd_line_use read_line(struct jd_log *log, struct jd_slice line)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
-    struct jd_slice line = log->text.body;
-    uint64_t address;
-    unsigned digits;
     jd_skip_blanks(&line);
-    if (jd_peek(line) == '0' && (digits = take_row_address(log, &line, &address))) {
+    if (line.at == line.end)
+        return JD_LINE_TAKEN;
+    uint64_t address;
+    unsigned digits = jd_peek(line) == '0' ? take_row_address(log, &line, &address) : 0;
+    /* The colon of an address that was cut off from it. */
+    if (!digits && jd_peek(line) == ':' && hotspot->row.piece_count) {
+        end_row(log, 0, 0);
+        address = hotspot->block.address;
+        digits = hotspot->block.address_digits;
+        line.at++;
+    }
+    if (digits) {
         hotspot->block.is_begun = true;
         return read_addressed(log, line, address, digits);
-    }
-    /* The colon of an address that was cut off from it. */
-    if (jd_peek(line) == ':' && hotspot->row.piece_count) {
-        end_row(log, 0, 0);
-        return read_addressed(log, (struct jd_slice){line.at + 1, line.end}, hotspot->block.address,
-                              hotspot->block.address_digits);
     }
     if (jd_peek(line) == ';' && hotspot->block.is_wanted) {
         if (hotspot->row.piece_count == 1 && !hotspot->row.pieces[0].count)
             end_row(log, 0, 0);
         jd_hotspot_start_comment(log, line);
     }
-    return jd_peek(line) == ';' || line.at == line.end ? JD_LINE_TAKEN : read_other(log, line);
+    return jd_peek(line) == ';' ? JD_LINE_TAKEN : read_other(log, line);
+}
+
+/* Goes on by itself while the lines are plain, since they are short and a log has millions. */
+static enum jd_line_use read_lines(struct jd_log *log)
+{
+    bool may_go_on = !log->reading->copier && !log->text.prefix_size;
+    enum jd_line_use use;
+    struct jd_slice line = log->text.body;
+    while ((use = read_line(log, line)) == JD_LINE_TAKEN && may_go_on &&
+           jd_text_take_plain_line(&log->text, &line))
+        continue;
+    return use;
 }
 
 static void end_code(struct jd_log *log)
@@ -399,7 +413,7 @@ static void finish(struct jd_log *log)
         method->possible_arches = (uint16_t)possible;
         if (!(possible & (possible - 1)))
             method->arch = (enum jitdis_arch)__builtin_ctz(possible);
-        jd_hotspot_name_callees(method);
+        jd_hotspot_name_callees(log);
         jd_report_attach(&log->report, method, false);
     } else {
         jd_log_drop_method(log);
@@ -407,4 +421,4 @@ static void finish(struct jd_log *log)
     jd_hotspot_forget_header(&hotspot->header);
 }
 
-const struct jd_block_reader jd_machcode_reader = {JD_BLOCK_MACHCODE, read_line, finish};
+const struct jd_block_reader jd_machcode_reader = {JD_BLOCK_MACHCODE, read_lines, finish};

@@ -20,20 +20,14 @@ static bool wants_comments(const struct jd_log *log)
     return !log->reading->options->skip_notes && log->hotspot.block.is_wanted;
 }
 
+static bool wants_debug_info(const struct jd_log *log)
+{
+    return !log->reading->options->skip_lines || is_verbatim(log);
+}
+
 static struct jd_note *last_note(const struct jitdis_method *method)
 {
     return method->notes.count ? &method->notes.at[method->notes.count - 1] : NULL;
-}
-
-static const char *join(struct jd_arena *arena, const char *first, const char *separator,
-                        const char *second)
-{
-    if (!first || !second)
-        return first ? first : second;
-    char *both = jd_arena_alloc(arena, strlen(first) + strlen(separator) + strlen(second) + 1);
-    if (both)
-        stpcpy(stpcpy(stpcpy(both, first), separator), second);
-    return both;
 }
 
 /* A plain log does not name its CPU, but the registers of the parameters often do. */
@@ -49,9 +43,9 @@ static void read_parameter(struct jd_log *log, struct jd_slice text)
         {"xmm", 1 << JITDIS_ARCH_X86_64 | 1 << JITDIS_ARCH_X86},
         {"c_rarg", 1 << JITDIS_ARCH_AARCH64 | 1 << JITDIS_ARCH_RISCV64},
         {"Z_", 1 << JITDIS_ARCH_S390X},
+        {"R3", 1 << JITDIS_ARCH_PPC64LE | 1 << JITDIS_ARCH_PPC64},
     };
-    if (!jd_take(&text, "# this:") && !jd_take(&text, "# parm0:"))
-        return;
+
     for (size_t i = 0; i < JD_COUNT(registers); i++)
         if (jd_starts_with(text, registers[i].name))
             jd_hotspot_narrow_arch(&log->hotspot, registers[i].arches);
@@ -66,20 +60,23 @@ static bool read_frame_layout(struct jd_log *log, struct jd_slice line)
     struct jd_slice rest = line;
     if (jd_take(&rest, "= ")) {
         if (last && !last->address && last->text && !strchr(last->text, '='))
-            last->text = join(arena, last->text, " = ", jd_copy_tidy(arena, rest));
+            last->text = jd_join(arena, last->text, " = ", jd_copy_tidy(arena, rest));
         return log->hotspot.block.is_in_layout;
     }
-    bool is_identity = jd_take(&rest, "# {method}");
-    if (!is_identity && !jd_starts_with(line, "# parm") && !jd_starts_with(line, "# this:") &&
-        !jd_starts_with(line, "# [sp"))
+    if (!jd_take(&rest, "# "))
+        return false;
+    bool is_identity = jd_take(&rest, "{method}");
+    bool is_first = jd_take(&rest, "this:") || jd_take(&rest, "parm0:");
+    if (!is_identity && !is_first && !jd_starts_with(rest, "parm") && !jd_starts_with(rest, "[sp"))
         return false;
     log->hotspot.block.is_in_layout = true;
     if (is_identity && !log->hotspot.block.has_code)
         jd_hotspot_read_identity(log, rest);
-    read_parameter(log, line);
+    if (is_first)
+        read_parameter(log, rest);
     if (is_verbatim(log))
         JD_APPEND(arena, method->notes, (struct jd_note){0, jd_copy_slice(arena, jd_trim(line))});
-    else if (wants_comments(log) && !is_identity && jd_take(&line, "#"))
+    else if (wants_comments(log) && wants_debug_info(log) && !is_identity && jd_take(&line, "#"))
         JD_APPEND(arena, method->notes, (struct jd_note){0, jd_copy_tidy(arena, line)});
     return true;
 }
@@ -99,7 +96,8 @@ bool jd_hotspot_read_label(struct jd_log *log, struct jd_slice line)
     if (jd_peek(line) != '[')
         return read_frame_layout(log, line);
     for (size_t i = 0; i < JD_COUNT(labels); i++)
-        if (jd_take(&line, labels[i][0])) {
+        if (jd_size(line) > 1 && jd_lower(line.at[1]) == jd_lower(labels[i][0][1]) &&
+            jd_take(&line, labels[i][0])) {
             jd_hotspot_end_comment(log);
             jd_hotspot_keep_foreign(log, line);
             JD_APPEND(&log->method->arena, log->method->entries,
@@ -109,31 +107,47 @@ bool jd_hotspot_read_label(struct jd_log *log, struct jd_slice line)
     return false;
 }
 
-/* A copy without what changes from run to run: "{0x7f69ab400a78}", and a hidden class's address. */
+/* Takes out, in place, what changes from run to run: "{0x7f69ab400a78}", and a hidden class's
+ * address. Returns the new end. */
+static char *remove_addresses(char *start, const char *end)
+{
+    char *out = start;
+    struct jd_slice kept = {start, end};
+    for (const char *at = start; (at = memchr(at, '0', (size_t)(end - at))); at++) {
+        struct jd_slice rest = {at, end};
+        char opener = (char)(at > kept.at ? at[-1] : 0);
+        uint64_t address;
+        if ((opener != '{' && opener != '+' && opener != '/') ||
+            jd_take_address(&rest, 16, &address) < LEAST_ADDRESS_DIGITS ||
+            (opener == '{' && !jd_take(&rest, "}")))
+            continue;
+        size_t size = (size_t)(at - 1 - kept.at);
+        out = (char *)memmove(out, kept.at, size) + size;
+        out -= out > start && out[-1] == ' ' && jd_peek(rest) == ' ';
+        kept = rest;
+        at = rest.at - 1;
+    }
+    return (char *)memmove(out, kept.at, jd_size(kept)) + jd_size(kept);
+}
+
 static const char *copy_stable(struct jd_arena *arena, struct jd_slice text)
 {
     text = jd_trim(text);
-    char *copy = jd_arena_alloc(arena, jd_size(text) + 1), *out = copy;
-    /* What a Java string says is no address. */
+    char *copy = jd_arena_alloc(arena, jd_size(text) + 1);
+    if (!copy)
+        return NULL;
+    /* What a Java string says is no address, and its blanks count. */
     const char *quote = jd_peek(text) == '"' ? memrchr(text.at, '"', jd_size(text)) : text.at;
-    while (copy && text.at < text.end) {
-        struct jd_slice rest = {text.at + 1, text.end};
-        char c = *text.at;
-        uint64_t address;
-        if ((c == '{' || c == '+' || c == '/') && text.at >= quote &&
-            jd_take_address(&rest, 16, &address) >= LEAST_ADDRESS_DIGITS &&
-            (c != '{' || jd_take(&rest, "}"))) {
-            out -= out > copy && out[-1] == ' ' && jd_is_blank(jd_peek(rest));
-            text = rest;
-        } else if (text.at++ < quote || !jd_is_blank(c)) {
-            *out++ = c;
-        } else if (out[-1] != ' ') {
-            *out++ = ' ';
-        }
-    }
-    if (copy)
-        *out = 0;
+    char *rest = mempcpy(copy, text.at, (size_t)(quote - text.at));
+    *remove_addresses(rest, jd_put_tidy(rest, (struct jd_slice){quote, text.end})) = 0;
     return copy;
+}
+
+static const char *name_kind(struct jd_arena *arena, struct jd_slice kind)
+{
+    return jd_equals(kind, "runtime_call") ? "runtime_call"
+           : jd_equals(kind, "metadata")   ? "metadata"
+                                           : jd_copy_lower(arena, kind);
 }
 
 /* "{runtime_call NAME}", "{oop(DESCRIPTION)}" or just "{KIND}". */
@@ -149,7 +163,7 @@ static void read_relocation(struct jd_log *log, struct jd_slice text, struct jd_
     }
     if (jd_equals(symbol, "NULL") || jd_equals(symbol, "nullptr"))
         symbol = jd_slice_of("null");
-    const char *word = jd_copy_lower(arena, kind);
+    const char *word = name_kind(arena, kind);
     JD_APPEND(arena, log->method->relocations,
               (struct jd_relocation){log->hotspot.block.address, word,
                                      is_verbatim(log)           ? jd_copy_slice(arena, whole)
@@ -163,13 +177,13 @@ static struct jd_note *debug_note(struct jd_log *log, bool is_start)
 {
     struct jd_hotspot_block *block = &log->hotspot.block;
     struct jitdis_method *method = log->method;
-    if (is_start || !block->is_in_debug_info) {
-        block->is_in_debug_info =
-            JD_PUSH(&method->arena, method->notes,
-                    (struct jd_note){block->address, .anchor = JD_ENDS_IN, .kind = JD_NOTE_SOURCE});
+    if (is_start) {
         block->outermost = NULL;
+        JD_APPEND(&method->arena, method->notes,
+                  (struct jd_note){block->address, .anchor = JD_ENDS_IN,
+                                   .kind = block->has_map ? JD_NOTE_STACK_MAP : JD_NOTE_SOURCE});
     }
-    return block->is_in_debug_info ? last_note(method) : NULL;
+    return method->arena.failed ? NULL : last_note(method);
 }
 
 /* "(reexecute) Demo::sum@30 (line 6)" */
@@ -193,46 +207,74 @@ static void add_frame(struct jd_log *log, struct jd_note *note, struct jd_slice 
     block->outermost = frame;
 }
 
+/* Leaves in `text` what precedes "{reexecute=1 rethrow=0 return_oop=0}", and returns that. */
+static struct jd_slice cut_flags(struct jd_slice *text)
+{
+    const char *end = text->end, *brace = memrchr(text->at, '{', jd_size(*text));
+    if (!brace || !jd_starts_with((struct jd_slice){brace, end}, "{reexecute"))
+        return (struct jd_slice){end, end};
+    text->end = brace;
+    return (struct jd_slice){brace + 1, end};
+}
+
 /* "iaload {reexecute=1 rethrow=0 return_oop=0}" becomes "iaload, reexecute". */
 static const char *describe_bytecode(struct jd_arena *arena, struct jd_slice text)
 {
-    struct jd_slice flags = text, name;
-    if (!jd_take_through(&flags, "{reexecute", &text))
-        return jd_copy_tidy(arena, text);
-    flags.at = text.end + 1;
+    struct jd_slice flags = cut_flags(&text), name;
     const char *description = jd_copy_tidy(arena, text);
-    for (int n = 0; n < MOST_FLAGS && jd_take_through(&flags, "=", &name); n++)
+    for (int n = 0; n < MOST_FLAGS && memchr(flags.at, '1', jd_size(flags)) &&
+                    jd_take_through(&flags, "=", &name);
+         n++)
         if (jd_peek(jd_take_word(&flags)) == '1')
-            description = join(arena, description, ", ", jd_copy_tidy(arena, name));
+            description = jd_join(arena, description, ", ", jd_copy_tidy(arena, name));
     return description;
+}
+
+/* "invokestatic scale {reexecute=0 rethrow=0 return_oop=0}" */
+static void read_callee(struct jd_log *log, struct jd_slice text)
+{
+    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jd_arena *arena = &log->method->arena;
+    if (!jd_take(&text, "invoke"))
+        return;
+    cut_flags(&text);
+    jd_take_word(&text);
+    if (jd_size(jd_trim(text)))
+        JD_APPEND(arena, block->callees,
+                  (struct jd_entry){block->address, jd_copy_tidy(arena, text)});
 }
 
 static bool read_debug_info(struct jd_log *log, struct jd_slice text, struct jd_slice whole)
 {
+    struct jd_hotspot_block *block = &log->hotspot.block;
     struct jd_arena *arena = &log->method->arena;
     char first = jd_peek(text);
-    bool is_map = first != '-' && first != '*' &&
-                  (jd_starts_with(text, "ImmutableOopMap") || jd_starts_with(text, "OopMap"));
-    if (!is_map && first != '-' && first != '*')
+    bool is_map = first != '-' && first != '*';
+    if (is_map && !jd_starts_with(text, "ImmutableOopMap") && !jd_starts_with(text, "OopMap"))
         return false;
-    struct jd_note *note = debug_note(log, is_map);
-    bool has_map = is_map || (note && note->kind == JD_NOTE_STACK_MAP);
+    bool is_start = is_map || !block->is_in_debug_info;
+    block->has_map = is_start ? is_map : block->has_map;
+    block->is_in_debug_info = true;
+    text.at += !is_map;
+    if (first == '*' && block->has_map)
+        read_callee(log, text);
+    if (!wants_debug_info(log))
+        return true;
+
+    struct jd_note *note = debug_note(log, is_start);
     if (note && note->text && (first == '*' || is_verbatim(log)) &&
         strlen(note->text) > LONGEST_NOTE)
         note = debug_note(log, true);
     if (!note)
         return true;
-    if (has_map)
-        note->kind = JD_NOTE_STACK_MAP;
-    text.at += !is_map;
     if (first == '-' && !is_verbatim(log))
         add_frame(log, note, text);
     else if (is_verbatim(log))
-        note->text = join(arena, note->text, "\n", jd_copy_slice(arena, whole));
+        note->text = jd_join(arena, note->text, "\n", jd_copy_slice(arena, whole));
     else if (is_map)
         note->text = jd_copy_tidy(arena, text);
     else
-        note->text = join(arena, describe_bytecode(arena, text), "; ", note->text);
+        note->text = jd_join(arena, describe_bytecode(arena, text), "; ", note->text);
     return true;
 }
 
@@ -316,11 +358,20 @@ static void add_to_comment(struct jd_log *log, struct jd_slice text)
     jd_buffer_add_slice(&hotspot->comment, text);
 }
 
+/* A frame, or a bytecode that has no oop map before it: half of a log's comments. */
+static bool is_mere_position(const struct jd_log *log, struct jd_slice text)
+{
+    return jd_size(text) > 3 && (memcmp(text.at, "; -", 3) == 0 ||
+                                 (text.at[1] == '*' && !log->hotspot.block.is_in_debug_info));
+}
+
 void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text)
 {
     if (!wants_comments(log))
         return;
     jd_hotspot_end_comment(log);
+    if (!wants_debug_info(log) && !log->hotspot.intruder[0] && is_mere_position(log, text))
+        return;
     struct jd_slice trimmed = jd_trim(text);
     if (log->hotspot.intruder[0] || is_unfinished(trimmed))
         add_to_comment(log, text);
@@ -349,26 +400,18 @@ void jd_hotspot_end_comment(struct jd_log *log)
 }
 
 /* A call still leads to the JVM's resolver, and only its bytecode says which method is meant. */
-void jd_hotspot_name_callees(struct jitdis_method *method)
+void jd_hotspot_name_callees(struct jd_log *log)
 {
+    const struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jitdis_method *method = log->method;
     size_t next = 0;
     for (size_t i = 0; i < method->relocations.count; i++) {
         struct jd_relocation *call = &method->relocations.at[i];
-        if (call->symbol || !call->kind ||
-            (!strstr(call->kind, "static_call") && !strstr(call->kind, "virtual_call")))
-            continue;
-        const struct jd_note *notes = method->notes.at;
-        while (next < method->notes.count &&
-               (notes[next].address < call->address || notes[next].kind != JD_NOTE_STACK_MAP))
+        while (next < block->callees.count && block->callees.at[next].address < call->address)
             next++;
-        if (next == method->notes.count || notes[next].address - call->address >= LONGEST_CALL ||
-            !notes[next].text)
-            continue;
-        struct jd_slice text = jd_slice_of(notes[next].text);
-        if (!jd_starts_with(jd_take_word(&text), "invoke"))
-            continue;
-        text.end = text.at + strcspn(text.at, ",;");
-        if (jd_size(jd_trim(text)) && !jd_contains(text, "OopMap"))
-            call->symbol = jd_copy_tidy(&method->arena, text);
+        if (next < block->callees.count &&
+            block->callees.at[next].address - call->address < LONGEST_CALL && !call->symbol &&
+            jd_is_java_call(call))
+            call->symbol = block->callees.at[next].name;
     }
 }

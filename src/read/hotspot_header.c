@@ -22,9 +22,8 @@ static const char *name_tier(struct jd_arena *arena, struct jd_slice compiler, i
     static const char *const c1_levels[] = {"", "-tier1", "-tier2", "-tier3"};
     if (jd_equals(compiler, "n/a"))
         return "native";
-    const char *name = jd_copy_lower(arena, compiler);
-    return jd_arena_printf(arena, "%s%s%s", name ? name : "",
-                           level > 0 && level < 4 ? c1_levels[level] : "", is_osr ? "-osr" : "");
+    return jd_join(arena, jd_copy_lower(arena, compiler),
+                   level > 0 && level < 4 ? c1_levels[level] : "", is_osr ? "-osr" : "");
 }
 
 /* "c2)  276  16 %  4  Kernels::kFloat @ 2 (28 bytes)". The time and the level may be missing. */

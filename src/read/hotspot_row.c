@@ -3,28 +3,47 @@
 enum {
     GROUP_SIZE = 2,
     USUAL_UNIT = 4,
+    UNIT_WIDTH = 9,
     MOST_STEPS = 4096,
     MOST_ALIKE_PIECES = 4,
 };
 
+#define BEFORE_EVERY_GROUP 0x5555555555555555U
+
+/* The eight digits of the usual unit, "4881 ec18". */
+JD_HOT uint64_t digits_of_unit(const char *at)
+{
+    return jd_load(at, 4, false) | jd_load(at + 5, 4, false) << 32;
+}
+
+/* Reads the usual units, each followed by " | " or by the end of the line. Returns their size. */
+JD_HOT size_t read_usual_units(struct jd_slice *text, size_t most, uint8_t *bytes, bool *ends_line)
+{
+    size_t count = 0;
+    for (uint64_t unit; jd_size(*text) >= UNIT_WIDTH && count + USUAL_UNIT <= most;) {
+        const char *at = text->at;
+        uint64_t digits = digits_of_unit(at);
+        bool has_bar = jd_size(*text) >= UNIT_WIDTH + 3 && memcmp(at + UNIT_WIDTH, " | ", 3) == 0;
+        bool is_last = jd_size(*text) == UNIT_WIDTH + 1 && at[UNIT_WIDTH] == ' ';
+        if (at[4] != ' ' || !(has_bar || is_last) || !jd_read_16_digits(digits, digits, &unit))
+            break;
+        memcpy(bytes + count, &unit, USUAL_UNIT);
+        count += USUAL_UNIT;
+        text->at += UNIT_WIDTH + (has_bar ? 3 : 1);
+        *ends_line = is_last;
+    }
+    return count;
+}
+
 struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_row_piece *piece)
 {
-    uint64_t blanks = 0, bars = 0;
-    size_t count = 0;
+    bool is_indented = jd_peek(text) == ' ', ends_line = false;
+    text.at += is_indented;
+    size_t count = read_usual_units(&text, most, piece->bytes, &ends_line);
+    uint64_t passed = ((uint64_t)2 << count) - 2;
+    uint64_t blanks = (BEFORE_EVERY_GROUP & passed) | is_indented;
+    uint64_t bars = JD_BEFORE_EVERY_USUAL_UNIT & passed & ~((uint64_t)ends_line << count);
     const char *at = text.at;
-    /* The usual unit, "4881 ec18 | ". */
-    for (; text.end - at >= 12 && count + USUAL_UNIT <= most && memcmp(at + 9, " | ", 3) == 0 &&
-           at[4] == ' ';
-         at += 12) {
-        const int bytes[] = {jd_hex_pair(at), jd_hex_pair(at + 2), jd_hex_pair(at + 5),
-                             jd_hex_pair(at + 7)};
-        if ((bytes[0] | bytes[1] | bytes[2] | bytes[3]) < 0)
-            break;
-        blanks |= (uint64_t)0x14 << count;
-        bars |= (uint64_t)0x10 << count;
-        for (size_t i = 0; i < USUAL_UNIT; i++)
-            piece->bytes[count++] = (uint8_t)bytes[i];
-    }
     while (at < text.end) {
         int byte = text.end - at >= 2 ? jd_hex_pair(at) : -1;
         if (byte >= 0 && count < most) {
@@ -42,7 +61,7 @@ struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_r
     piece->count = piece->taken = (uint8_t)count;
     piece->is_whole_line = at == text.end;
     memset(piece->shape, 0, sizeof piece->shape);
-    for (size_t i = 0; i < sizeof piece->shape && at + i < text.end; i++)
+    for (size_t i = 0; at + i < text.end && i < sizeof piece->shape; i++)
         piece->shape[i] = (char)(jd_is_digit(at[i]) ? '0' : at[i]);
     piece->blanks = blanks;
     piece->bars = bars;
@@ -63,7 +82,7 @@ size_t jd_sure_row_start(const struct jd_row *row)
 bool jd_is_regular_piece(const struct jd_row_piece *piece, size_t count)
 {
     uint64_t inside = (((uint64_t)1 << count) - 1) & ~(uint64_t)1;
-    return ((piece->blanks | piece->bars) & inside) == (0x5555555555555555U & inside);
+    return ((piece->blanks | piece->bars) & inside) == (BEFORE_EVERY_GROUP & inside);
 }
 
 struct search {

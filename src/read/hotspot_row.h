@@ -10,6 +10,8 @@ enum {
     JD_MOST_ROW_PIECES = 48,
 };
 
+#define JD_BEFORE_EVERY_USUAL_UNIT 0x1111111111111111U
+
 /* As much of a line as could belong to a row. */
 struct jd_row_piece {
     uint8_t bytes[JD_LONGEST_ROW];

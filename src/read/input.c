@@ -123,8 +123,7 @@ bool jd_input_skip(struct jd_input *input, uint64_t size)
 {
     for (;;) {
         size_t step = JD_MIN(size, input->end - input->start);
-        input->start += step;
-        input->offset += step;
+        jd_input_pass(input, step);
         size -= step;
         if (size == 0 || input->ended)
             return size == 0;

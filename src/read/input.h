@@ -36,6 +36,13 @@ size_t jd_input_peek(struct jd_input *input, size_t wanted, const uint8_t **byte
  * Passing over bytes that are in the window leaves them where they are. */
 bool jd_input_skip(struct jd_input *input, uint64_t size);
 
+/* The same for bytes that are all in the window. */
+static inline void jd_input_pass(struct jd_input *input, size_t size)
+{
+    input->start += size;
+    input->offset += size;
+}
+
 /* Makes `fd` a plain file that holds just the decompressed bytes, by copying them to a temporary
  * file if need be. Nothing may have been skipped yet. */
 enum jitdis_status jd_input_make_plain_file(struct jd_input *input, struct jitdis_error *error);

@@ -271,7 +271,7 @@ static void note_style(struct jd_log *log)
 static void read_outside(struct jd_log *log)
 {
     struct jd_slice line = log->text.whole, rest;
-    if (log->hotspot.header.is_open && jd_hotspot_read_header_line(log))
+    if (log->hotspot.header.is_open && jd_size(line) && jd_hotspot_read_header_line(log))
         line.at = line.end;
     else if (log->hcf.awaited)
         jd_hcf_read_name(log);
@@ -280,6 +280,10 @@ static void read_outside(struct jd_log *log)
 
     /* Each kind counts once in a line, so that a long one takes no more than its length. */
     uint32_t wanted = UINT32_MAX;
+    while (jd_size(line) > 16 &&
+           jd_bits_of_16((jd_load_16(line.at) == '-') | (jd_load_16(line.at) == '=')) == 0xffff)
+        line.at += 16; /* the rulers between methods */
+
     for (enum marker marker;
          !log->block && (marker = find_marker(log, &line, wanted, &rest)) != MARKER_COUNT;) {
         log->block = read_marker(log, marker, line, rest);

@@ -39,7 +39,8 @@ struct jd_hotspot_block {
     /* From these on, entries and notes wait for an address, or for the size of its unit. */
     size_t placed_entries, placed_notes, sized_notes, sized_relocations;
     struct jd_frame *outermost; /* of the last note, while more frames may follow */
-    bool is_in_debug_info, is_in_layout, is_comment_torn;
+    bool is_in_debug_info, has_map, is_in_layout, is_comment_torn;
+    JD_VEC(struct jd_entry) callees; /* where a Java call returns, and the name in its bytecode */
 };
 
 struct jd_hotspot {
@@ -141,7 +142,7 @@ void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text);
 void jd_hotspot_end_comment(struct jd_log *log);
 /* Remembers how foreign text began, to know it again in a comment. */
 void jd_hotspot_note_intruder(struct jd_hotspot *hotspot, struct jd_slice text);
-void jd_hotspot_name_callees(struct jitdis_method *method);
+void jd_hotspot_name_callees(struct jd_log *log);
 
 /* hcf.c */
 extern const struct jd_block_reader jd_hcf_reader;

@@ -8,73 +8,33 @@ const uint8_t jd_hex_digits[256] = {
     ['a'] = 11, 12, 13, 14, 15, 16,
 };
 
-bool jd_take(struct jd_slice *text, const char *phrase)
+const char *jd_end_of_phrase(struct jd_slice text, const char *phrase)
 {
-    struct jd_slice rest = *text;
-    jd_skip_blanks(&rest);
     for (; *phrase; phrase++) {
-        char c = jd_peek(rest);
+        char c = jd_peek(text);
         if (*phrase == ' ' && jd_is_blank(c))
-            jd_skip_blanks(&rest);
-        else if (jd_lower(c) == jd_lower(*phrase))
-            rest.at++;
+            jd_skip_blanks(&text);
+        else if (c == *phrase || jd_lower(c) == jd_lower(*phrase))
+            text.at++;
         else
-            return false;
+            return NULL;
     }
-    *text = rest;
-    return true;
-}
-
-/* Nearly every line of a log starts with 16 digits, so they are read at once. */
-static bool read_16_digits(const char *digits, uint64_t *value)
-{
-    typedef uint8_t bytes16 __attribute__((vector_size(16)));
-    typedef uint16_t pairs8 __attribute__((vector_size(16)));
-    typedef uint8_t bytes8 __attribute__((vector_size(8)));
-    typedef uint64_t words2 __attribute__((vector_size(16)));
-
-    bytes16 text;
-    memcpy(&text, digits, sizeof text);
-    bytes16 is_letter = (bytes16)((text | 0x20) - 'a' < 6);
-    words2 is_digit = (words2)(is_letter | (bytes16)(text - '0' < 10));
-    pairs8 nibbles = (pairs8)((text & 15) + (is_letter & 9));
-    bytes8 bytes = __builtin_convertvector((nibbles << 4 | nibbles >> 8) & 0xff, bytes8);
-    if ((is_digit[0] & is_digit[1]) != UINT64_MAX)
-        return false;
-    *value = jd_load(&bytes, 8, true);
-    return true;
-}
-
-static unsigned take_digits(struct jd_slice *text, const char *start, unsigned most,
-                            uint64_t *value)
-{
-    const char *at = start, *end = start + JD_MIN((size_t)most, (size_t)(text->end - start));
-    uint64_t sum = 0;
-    if (end - at == 16 && read_16_digits(at, &sum))
-        at = end;
-    for (; at < end && jd_hex_digits[(uint8_t)*at]; at++)
-        sum = sum << 4 | (jd_hex_digits[(uint8_t)*at] - 1U);
-    if (at > start) {
-        *value = sum;
-        text->at = at;
-    }
-    return (unsigned)(at - start);
+    return text.at;
 }
 
 unsigned jd_take_hex(struct jd_slice *text, unsigned most, uint64_t *value)
 {
     struct jd_slice rest = *text;
     jd_skip_blanks(&rest);
-    return take_digits(text, rest.at, most, value);
-}
-
-unsigned jd_take_address(struct jd_slice *text, unsigned most, uint64_t *value)
-{
-    struct jd_slice rest = *text;
-    jd_skip_blanks(&rest);
-    if (jd_size(rest) < 3 || rest.at[0] != '0' || jd_lower(rest.at[1]) != 'x')
-        return 0;
-    return take_digits(text, rest.at + 2, most, value);
+    const char *at = rest.at, *end = at + JD_MIN((size_t)most, jd_size(rest));
+    uint64_t sum = 0;
+    for (; at < end && jd_hex_digits[(uint8_t)*at]; at++)
+        sum = sum << 4 | (jd_hex_digits[(uint8_t)*at] - 1U);
+    if (at > rest.at) {
+        *value = sum;
+        text->at = at;
+    }
+    return (unsigned)(at - rest.at);
 }
 
 bool jd_take_decimal(struct jd_slice *text, int64_t *value)
@@ -122,17 +82,38 @@ bool jd_take_through(struct jd_slice *text, const char *phrase, struct jd_slice 
     return false;
 }
 
+/* Of these 16 characters, with the one after them: whether a blank is any but a single space. */
+static bool is_untidy(const char *at)
+{
+    jd_chars16 chars = jd_load_16(at), next = jd_load_16(at + 1);
+    return jd_bits_of_16((chars < ' ') | (next < ' ') | ((chars == ' ') & (next == ' ')));
+}
+
+char *jd_put_tidy(char *out, struct jd_slice text)
+{
+    enum {
+        STEP = sizeof(jd_chars16)
+    };
+    const char *start = text.at;
+    for (; jd_size(text) > STEP && !is_untidy(text.at); text.at += STEP)
+        out = mempcpy(out, text.at, STEP);
+    if (text.at > start && jd_size(text) <= STEP && !is_untidy(text.end - STEP - 1))
+        return mempcpy(out + jd_size(text) - STEP, text.end - STEP, STEP);
+    for (bool was_blank = false; text.at < text.end; text.at++) {
+        bool is_blank = jd_is_blank(*text.at);
+        *out = (char)(is_blank ? ' ' : *text.at);
+        out += !(is_blank && was_blank);
+        was_blank = is_blank;
+    }
+    return out;
+}
+
 char *jd_copy_tidy(struct jd_arena *arena, struct jd_slice text)
 {
-    char *copy = jd_copy_slice(arena, jd_trim(text)), *out = copy;
-    if (!copy)
-        return NULL;
-    for (const char *at = copy; *at; at++)
-        if (!jd_is_blank(*at))
-            *out++ = *at;
-        else if (out[-1] != ' ')
-            *out++ = ' ';
-    *out = 0;
+    text = jd_trim(text);
+    char *copy = jd_arena_alloc(arena, jd_size(text) + 1);
+    if (copy)
+        *jd_put_tidy(copy, text) = 0;
     return copy;
 }
 
@@ -142,6 +123,17 @@ char *jd_copy_lower(struct jd_arena *arena, struct jd_slice text)
     for (char *at = copy; at && *at; at++)
         *at = jd_lower(*at);
     return copy;
+}
+
+const char *jd_join(struct jd_arena *arena, const char *first, const char *separator,
+                    const char *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    char *both = jd_arena_alloc(arena, strlen(first) + strlen(separator) + strlen(second) + 1);
+    if (both)
+        stpcpy(stpcpy(stpcpy(both, first), separator), second);
+    return both;
 }
 
 void jd_buffer_add(struct jd_buffer *buffer, const void *bytes, size_t size)

@@ -9,26 +9,6 @@
 #include "base/temporary.h"
 #include "read/inflate.h"
 
-/* Whether it is all printable ASCII, as nearly every line is. */
-static bool is_plain(struct jd_slice line)
-{
-    typedef int8_t bytes16 __attribute__((vector_size(16)));
-    typedef uint64_t words2 __attribute__((vector_size(16)));
-
-    if (jd_size(line) < sizeof(bytes16)) {
-        while (line.at < line.end && (int8_t)*line.at >= ' ')
-            line.at++;
-        return line.at == line.end;
-    }
-    bytes16 bytes, seen;
-    memcpy(&bytes, line.end - sizeof bytes, sizeof bytes);
-    for (seen = bytes<' '; jd_size(line)> sizeof bytes; line.at += sizeof bytes) {
-        memcpy(&bytes, line.at, sizeof bytes);
-        seen |= bytes < ' ';
-    }
-    return !(((words2)seen)[0] | ((words2)seen)[1]);
-}
-
 /* Takes what starts the line if it stands for something else, and returns that; else NULL. */
 static const char *take_disguise(struct jd_slice *line, bool is_xml)
 {
@@ -90,26 +70,26 @@ static struct jd_slice take_unread(struct jd_text *text, const char *stop)
     return line;
 }
 
-bool jd_text_next(struct jd_text *text)
+/* Leaves the input's next line in `unread`. */
+static bool fetch_line(struct jd_text *text)
 {
-    struct jd_slice line = {0};
-    bool needs_cleaning = true;
-    const char *stop = text->unread.at == text->unread.end ? NULL : text->stop;
+    struct jd_input *input = text->input;
+    uint64_t offset = input->offset;
+    if (!jd_next_line(input, &text->line))
+        return false;
+    const char *end = (const char *)input->window + input->start;
+    text->unread = (struct jd_slice){end - (input->offset - offset), end};
+    return true;
+}
+
+bool jd_text_take_any_line(struct jd_text *text)
+{
+    bool has_unread = text->unread.at != text->unread.end;
+    const char *stop = has_unread ? text->stop : NULL;
     text->stop = NULL;
-    if (text->unread.at == text->unread.end) {
-        struct jd_input *input = text->input;
-        uint64_t offset = input ? input->offset : 0;
-        if (!input || !jd_next_line(input, &text->line))
-            return false;
-        const char *end = (const char *)input->window + input->start;
-        text->raw = (struct jd_slice){end - (input->offset - offset), end};
-        line = (struct jd_slice){text->line.text, text->line.text + text->line.size};
-        needs_cleaning = !is_plain(line) || (text->is_xml && memchr(line.at, '&', jd_size(line)));
-        if (needs_cleaning)
-            text->unread = text->raw;
-    }
-    text->whole = needs_cleaning ? clean(text, take_unread(text, stop)) : line;
-    text->body = text->prefix_size ? jd_text_without_prefix(text, text->whole) : text->whole;
+    if (!has_unread && !(text->input && fetch_line(text)))
+        return false;
+    text->whole = text->body = clean(text, take_unread(text, stop));
     text->number += !stop;
     return true;
 }
