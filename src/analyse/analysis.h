@@ -131,6 +131,7 @@ struct jd_analysis_options {
     bool ignore_idioms; /* go by loads and flow alone */
     bool all_blocks;    /* make blocks for a method without loops too */
     bool no_blocks;     /* neither blocks nor loops */
+    bool no_notes;      /* nothing that is only shown: notes, idioms, the values of plain numbers */
 };
 
 /* Keeps `method`, and the decoders that it takes from `decoders`. */

@@ -95,7 +95,8 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
         analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
     uint64_t start = span->address + (position - span->position);
     if (!first.facts.reference &&
-        !jd_number_may_go_on(decoder->isa, first.bytes, span->position + span->size - position))
+        (tracer->options->no_notes ||
+         !jd_number_may_go_on(decoder->isa, first.bytes, span->position + span->size - position)))
         return;
     struct jd_effect effect = decoder->isa->effect(first.bytes, &first.facts, start);
     if (effect.to >= JD_NO_REGISTER || first.it_state)

@@ -122,8 +122,9 @@ void jd_place_remarks(struct jd_tracer *tracer)
     struct jd_analysis *analysis = tracer->analysis;
     const struct jitdis_method *method = analysis->method;
     struct jd_arena *arena = tracer->arena;
+    bool is_shown = !tracer->options->no_notes;
     keep_sound_folds(tracer);
-    for (size_t i = 0; i < analysis->folds.count; i++)
+    for (size_t i = 0; is_shown && i < analysis->folds.count; i++)
         JD_APPEND(arena, analysis->remarks,
                   (struct jd_remark){analysis->folds.at[i].address, JD_REMARK_FOLD,
                                      .fold = &analysis->folds.at[i]});
@@ -138,13 +139,14 @@ void jd_place_remarks(struct jd_tracer *tracer)
                   (struct jd_remark){place_relocation(analysis, relocation), JD_REMARK_RELOCATION,
                                      .relocation = relocation});
     }
-    for (size_t i = 0; i < method->notes.count; i++) {
+    for (size_t i = 0; is_shown && i < method->notes.count; i++) {
         const struct jd_note *note = &method->notes.at[i];
         JD_APPEND(arena, analysis->remarks,
                   (struct jd_remark){place_note(analysis, note), JD_REMARK_NOTE, .note = note});
     }
-    jd_note_table_rows(analysis, arena);
-    if (method->runtime == JD_RUNTIME_HOTSPOT && !tracer->options->linear)
+    if (is_shown)
+        jd_note_table_rows(analysis, arena);
+    if (is_shown && method->runtime == JD_RUNTIME_HOTSPOT && !tracer->options->linear)
         jd_name_hotspot_idioms(analysis, arena);
     JD_SORT(arena, analysis->remarks);
 }

@@ -190,7 +190,8 @@ JD_HOT bool follow_simple(struct jd_tracer *tracer, uint32_t position, const str
     }
     if (facts->flags & JD_STARTS_CONSTANT)
         return !facts->reference &&
-               !jd_number_may_go_on(analysis->decoders[0]->isa, bytes, JD_READ_AHEAD);
+               (tracer->options->no_notes ||
+                !jd_number_may_go_on(analysis->decoders[0]->isa, bytes, JD_READ_AHEAD));
     return facts->flow == JD_FLOW_CALL;
 }
 

@@ -1,6 +1,7 @@
 #include "diff/compare.h"
 
 #include "diff/align.h"
+#include "diff/in_step.h"
 #include "diff/items.h"
 
 /* The filler or zeros that end a method's main code, and that no flow needs. */
@@ -256,18 +257,50 @@ static uint32_t make_rows(struct jd_comparison *comparison, struct jd_arena *are
     return arena->failed ? 0 : judge_steps(comparison);
 }
 
+static enum jitdis_status analyse_side(struct jd_comparer *comparer, struct jd_side *side,
+                                       bool is_shown, struct jitdis_error *error)
+{
+    struct jd_analysis_options options = {.no_blocks = true, .no_notes = !is_shown};
+    const struct jitdis_method *method = side->analysis.method;
+    return method ? jd_analyse(method, &options, &comparer->decoders, &comparer->arena, error,
+                               &side->analysis)
+                  : JITDIS_OK;
+}
+
+static enum jitdis_status compare_in_step(struct jd_comparer *comparer,
+                                          struct jd_comparison *comparison,
+                                          struct jitdis_error *error, bool *is_decided)
+{
+    struct jd_judge *judge = &comparison->judge;
+    const struct jitdis_method *const *methods = comparison->result.methods;
+    uint32_t *reasons = &comparison->result.reasons;
+    struct jd_decoder *decoder;
+    enum jitdis_status status =
+        jd_decoders_get(&comparer->decoders, methods[0]->arch, error, &decoder);
+    if (status != JITDIS_OK)
+        return status;
+    jd_arena_reset(&comparer->arena);
+    start_judging(judge);
+    *is_decided = jd_sweep(judge, decoder, &comparer->arena, reasons);
+    if (*is_decided || comparer->arena.failed || !jd_have_one_layout(methods[0], methods[1]))
+        return JITDIS_OK;
+
+    jd_arena_reset(&comparer->arena);
+    start_judging(judge);
+    status = analyse_side(comparer, &judge->sides[0], false, error);
+    *is_decided = status == JITDIS_OK && jd_mirror(judge, &comparer->arena, reasons);
+    return status;
+}
+
 static enum jitdis_status compare_by_rows(struct jd_comparer *comparer,
                                           struct jd_comparison *comparison,
                                           struct jitdis_error *error)
 {
     struct jitdis_comparison *result = &comparison->result;
-    struct jd_analysis_options options = {.no_blocks = true};
     enum jitdis_status status = JITDIS_OK;
     jd_arena_reset(&comparer->arena);
     for (size_t side = 0; side < 2 && status == JITDIS_OK; side++)
-        if (result->methods[side])
-            status = jd_analyse(result->methods[side], &options, &comparer->decoders,
-                                &comparer->arena, error, &comparison->judge.sides[side].analysis);
+        status = analyse_side(comparer, &comparison->judge.sides[side], true, error);
     if (status == JITDIS_OK)
         result->reasons = make_rows(comparison, &comparer->arena);
     for (size_t side = 0; side < 2 && is_different(result->reasons); side++)
@@ -299,14 +332,8 @@ enum jitdis_status jd_compare_methods(struct jd_comparer *comparer,
     if (is_pair)
         jd_namings_enter(&comparer->namings, methods);
 
-    struct jd_decoder *decoder;
-    if (is_pair && !needs_rows &&
-        (status = jd_decoders_get(&comparer->decoders, methods[0]->arch, error, &decoder)) ==
-            JITDIS_OK) {
-        jd_arena_reset(&comparer->arena);
-        start_judging(&comparison->judge);
-        is_decided = jd_sweep(&comparison->judge, decoder, &comparer->arena, &result->reasons);
-    }
+    if (is_pair && !needs_rows)
+        status = compare_in_step(comparer, comparison, error, &is_decided);
     if (status == JITDIS_OK && !is_decided)
         status = compare_by_rows(comparer, comparison, error);
     if (status == JITDIS_OK && (comparer->arena.failed || comparer->namings.failed))

@@ -9,7 +9,7 @@ struct jd_comparison {
     struct jd_judge judge;
 
     /* Each row's enum jitdis_reason, which also says whether it takes an item from both sides.
-     * NULL if the verdict needed none. The sides then have no analysis either. */
+     * NULL if the verdict needed none. The sides then have no analysis to rely on. */
     uint8_t *rows;
     size_t row_count;
 };

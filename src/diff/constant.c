@@ -42,7 +42,7 @@ static uint64_t result_of(const struct jd_effect *effect, uint64_t before, bool 
 }
 
 /* Returns whether the step builds on the value or uses it. */
-static bool take_step(struct chain *chain, struct step step, struct jd_effect *effect)
+JD_HOT bool take_step(struct chain *chain, struct step *step, struct jd_effect *effect)
 {
     bool is_index = effect->base == JD_NO_REGISTER;
     if ((is_index ? effect->index : effect->base) != chain->reg ||
@@ -50,19 +50,19 @@ static bool take_step(struct chain *chain, struct step step, struct jd_effect *e
         effect->operation > JD_OP_STORE)
         return false;
     struct step *built = &chain->steps[chain->built];
-    step.value = result_of(effect, built->value, is_index);
-    step.is_result = true;
+    step->value = result_of(effect, built->value, is_index);
+    step->is_result = true;
 
     if (effect->to == JD_PC || effect->operation >= JD_OP_LOAD) {
         bool is_jump = effect->operation == JD_OP_ADD;
-        step.usage = is_jump ? JD_USED_AS_CODE : JD_USED_AS_ADDRESS;
+        step->usage = is_jump ? JD_USED_AS_CODE : JD_USED_AS_ADDRESS;
         if (!chain->has_tail) {
-            built->usage = built->value >= JD_LEAST_POINTER ? step.usage : built->usage;
+            built->usage = built->value >= JD_LEAST_POINTER ? step->usage : built->usage;
             return true;
         }
         if (effect->operation == JD_OP_LOAD) {
-            step.data_size = effect->size;
-            step.data_type = effect->data_type;
+            step->data_size = effect->size;
+            step->data_type = effect->data_type;
         }
         built->is_result = false;
     } else if (effect->to == chain->reg && (chain->has_tail || effect->operation == JD_OP_MERGE ||
@@ -77,16 +77,15 @@ static bool take_step(struct chain *chain, struct step step, struct jd_effect *e
     } else {
         return true;
     }
-    chain->steps[chain->count++] = step;
+    chain->steps[chain->count++] = *step;
     return true;
 }
 
-static void follow(struct chain *chain, const struct jd_side *side, const struct jd_item *item,
-                   int patience)
+/* False if nothing can build on the first step. */
+static bool start_chain(struct chain *chain, const struct jd_item *item)
 {
-    struct jd_decoder *decoder = item->decoder;
-    const struct jd_analysis *analysis = &side->analysis;
-    const struct jd_span *span = jd_span_of(analysis, item->position);
+    const struct jd_decoder *decoder = item->decoder;
+
     struct jd_effect effect = decoder->isa->effect(item->bytes, &item->insn.facts, item->address);
     struct step step = {.insn = item->insn,
                         .position = item->position,
@@ -102,30 +101,63 @@ static void follow(struct chain *chain, const struct jd_side *side, const struct
     chain->has_short_parts = arch == JITDIS_ARCH_RISCV64 || arch == JITDIS_ARCH_PPC64 ||
                              arch == JITDIS_ARCH_PPC64LE || arch == JITDIS_ARCH_LOONGARCH64;
     chain->has_tail = chain->is_page || chain->has_short_parts;
-    if (effect.to >= JD_NO_REGISTER || effect.operation > JD_OP_MERGE || item->insn.it_state)
-        return;
+    return effect.to < JD_NO_REGISTER && effect.operation <= JD_OP_MERGE && !item->insn.it_state;
+}
 
+/* False if there is no plain instruction at `position`. */
+JD_HOT bool read_step(struct jd_decoder *decoder, const struct jd_span *span, uint32_t position,
+                      struct step *step, struct jd_effect *effect)
+{
+    uint32_t offset = position - span->position;
+    *step = (struct step){.position = position, .address = span->address + offset};
+    jd_decode(decoder, span->bytes + offset, span->size - offset, step->address, &step->insn);
+    if (step->insn.facts.flow == JD_FLOW_INVALID || step->insn.it_state)
+        return false;
+    *effect = decoder->isa->effect(step->insn.bytes, &step->insn.facts, step->address);
+    return true;
+}
+
+static void follow(struct chain *chain, const struct jd_side *side, const struct jd_item *item,
+                   int patience)
+{
+    struct jd_decoder *decoder = item->decoder;
+    const struct jd_analysis *analysis = &side->analysis;
+    const struct jd_span *span = jd_span_of(analysis, item->position);
+    if (!start_chain(chain, item))
+        return;
+    struct step step = chain->steps[0];
+    struct jd_effect effect;
     uint8_t it_state = decoder->it_state;
     for (int idle = 0; idle <= patience && chain->count < MOST_STEPS;) {
         uint32_t position = step.position + step.insn.facts.size;
-        uint32_t offset = position - span->position;
-        if (offset >= span->size ||
+        if (position - span->position >= span->size ||
             (analysis->marks ? analysis->marks[position] & (JD_MARK_DATA | JD_MARK_BOUNDARY)
-                             : side->findings[position] & JD_FINDING_TARGET))
+                             : side->findings[position] & JD_FINDING_TARGET) ||
+            !read_step(decoder, span, position, &step, &effect))
             break;
-        step = (struct step){.position = position, .address = span->address + offset};
-        jd_decode(decoder, span->bytes + offset, span->size - offset, step.address, &step.insn);
         const struct jd_facts *facts = &step.insn.facts;
-        if (facts->flow == JD_FLOW_INVALID || step.insn.it_state)
-            break;
-        effect = decoder->isa->effect(step.insn.bytes, facts, step.address);
-        idle = take_step(chain, step, &effect) ? 0 : idle + 1;
+        idle = take_step(chain, &step, &effect) ? 0 : idle + 1;
         if (effect.to == chain->reg || (uint64_t)effect.clobbers >> chain->reg & 1 ||
             facts->flow == JD_FLOW_CALL || !jd_falls_through(facts))
             break;
         patience = chain->is_page ? patience : JD_MIN(patience, PATIENCE_FOR_NUMBER);
     }
     decoder->it_state = it_state;
+}
+
+/* Where both sides are in step, what lies between the parts is alike, or fails by itself. */
+static void follow_in_step(struct chain chains[2], const struct jd_side *side,
+                           const struct jd_item *item)
+{
+    const struct jd_span *span = jd_span_of(&side->analysis, item->position);
+    uint8_t it_state = item->decoder->it_state;
+    struct step step;
+    struct jd_effect effect;
+    bool goes_on = start_chain(&chains[1], item);
+    for (size_t i = 1; goes_on && i < chains[0].count; i++)
+        goes_on = read_step(item->decoder, span, chains[0].steps[i].position, &step, &effect) &&
+                  take_step(&chains[1], &step, &effect);
+    item->decoder->it_state = it_state;
 }
 
 static bool is_equal_nearby(const struct jd_judge *judge, const struct jd_item items[2])
@@ -210,11 +242,17 @@ enum jitdis_reason jd_judge_constant(struct jd_judge *judge, const struct jd_ite
     struct chain chains[2];
     bool is_page = items[0].insn.facts.reference == JD_REFERS_TO_PAGE;
     bool is_plain = !is_page && !operand.relocations[0] && is_equal_nearby(judge, items);
-    int patience = is_page ? PATIENCE_FOR_PAGE : is_plain ? 0 : PATIENCE_FOR_NUMBER;
+    /* What a runtime may patch, it keeps in one piece. */
+    bool is_patched = operand.relocations[0] && operand.relocations[0]->anchor == JD_STARTS_IN &&
+                      items[0].decoder->isa->continuation.mask;
+    int patience = is_page ? PATIENCE_FOR_PAGE : is_plain || is_patched ? 0 : PATIENCE_FOR_NUMBER;
     follow(&chains[0], &judge->sides[0], &items[0], patience);
     if (is_plain && chains[0].count == 1 && chains[0].steps[0].value < JD_LEAST_POINTER)
         return JITDIS_REASON_NONE;
-    follow(&chains[1], &judge->sides[1], &items[1], patience);
+    if (judge->sides[0].groups)
+        follow(&chains[1], &judge->sides[1], &items[1], patience);
+    else
+        follow_in_step(chains, &judge->sides[1], &items[1]);
 
     bool has_new_bits = false;
     size_t count = count_alike(judge, items[0].decoder, chains, &has_new_bits);

@@ -26,8 +26,8 @@ struct jd_side {
     struct jd_analysis analysis; /* in a sweep, only the method, the decoder and the spans */
     uint8_t *findings;
 
-    /* NULL in a sweep, where equal positions correspond. Else the items that start at `starts`
-     * have a group each, and those of one group correspond. */
+    /* NULL in a sweep or a mirror, where equal positions correspond. Else the items that start at
+     * `starts` have a group each, and those of one group correspond. */
     uint32_t *groups;
     struct jd_ranked starts;
     uint32_t item_count, instruction_count;
@@ -139,10 +139,5 @@ void jd_learn_shift(struct jd_judge *judge, const uint64_t values[2]);
 bool jd_builds_pointer(const struct jitdis_method *method, uint64_t address);
 /* JITDIS_REASON_NUMBER unless there is evidence that they are no part of the program. */
 enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_operand *operand);
-
-/* sweep.c: decides methods of one layout without analysing them, if they are not different.
- * Returns false if it cannot tell. A failure shows in the arena. */
-bool jd_sweep(struct jd_judge *judge, struct jd_decoder *decoder, struct jd_arena *arena,
-              uint32_t *reasons);
 
 #endif

@@ -2,7 +2,7 @@
  * over the old bytes is enough, at a fraction of the cost of analysing both. The pass checks that
  * all flow stays on its instruction boundaries, and gives up on anything that it does not expect.
  */
-#include "diff/judge.h"
+#include "diff/in_step.h"
 
 struct sweep {
     struct jd_judge *judge;
@@ -39,18 +39,9 @@ static bool have_equal_entries(const struct sweep *sweep)
     return true;
 }
 
-/* The first position from `position` on where the bytes differ, or the size. */
 JD_HOT uint32_t next_difference(const struct sweep *sweep, uint32_t position)
 {
-    const uint8_t *one = sweep->code[0]->bytes, *other = sweep->code[1]->bytes;
-    for (; position + 8 <= sweep->size; position += 8) {
-        uint64_t changed = jd_load(one + position, 8, false) ^ jd_load(other + position, 8, false);
-        if (changed)
-            return position + (uint32_t)__builtin_ctzll(changed) / 8;
-    }
-    while (position < sweep->size && one[position] == other[position])
-        position++;
-    return position;
+    return jd_next_difference(sweep->code[0]->bytes, sweep->code[1]->bytes, position, sweep->size);
 }
 
 /* For a load from behind: V8 reads another instruction's immediate, and that has been judged.
@@ -132,17 +123,6 @@ static uint32_t skip_data(struct sweep *sweep, uint32_t position)
     return position;
 }
 
-/* With equal bytes, is there anything that could still mean something else? */
-JD_HOT bool may_refer(const struct jd_insn *insn)
-{
-    const struct jd_facts *facts = &insn->facts;
-    return facts->reference | (facts->flags & JD_STARTS_CONSTANT) |
-           (facts->flow == JD_FLOW_INVALID) |
-           ((facts->immediate.size >= 4) & (insn->numbers[JD_IMMEDIATE] >= JD_LEAST_POINTER)) |
-           ((facts->displacement.size >= 4) &
-            ((int64_t)insn->numbers[JD_DISPLACEMENT] >= JD_LEAST_POINTER));
-}
-
 /* AArch64 sets every small number by a movz, and only a movk after it makes more of that. */
 JD_HOT bool is_lone_number(const struct sweep *sweep, const struct jd_insn *insn)
 {
@@ -172,7 +152,7 @@ JD_HOT size_t skim(const struct sweep *sweep, enum jd_lookup lookup, size_t posi
                 return position;
             if (insn.facts.reference == JD_REFERS_TO_CODE && offset < sweep->size)
                 findings[offset] |= JD_FINDING_TARGET;
-            else if (may_refer(&insn) && !is_lone_number(sweep, &insn))
+            else if (jd_may_refer(&insn) && !is_lone_number(sweep, &insn))
                 return position;
         }
         findings[position] |= JD_FINDING_START;
@@ -213,7 +193,7 @@ static bool pass(struct sweep *sweep)
             findings[offset] |= JD_FINDING_TARGET;
         else if (end <= difference && is_pool_marker(sweep, &insn))
             has_stopped = true;
-        else if ((end > difference || may_refer(&insn) ||
+        else if ((end > difference || jd_may_refer(&insn) ||
                   findings[position] & JD_FINDING_SETTLED) &&
                  !judge_instruction(sweep, position, &insn))
             return false;

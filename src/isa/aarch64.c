@@ -220,22 +220,32 @@ static struct jd_effect arithmetic(uint64_t bits)
         return jd_add(or_zero(to), right, 0);
     if (jd_matches(bits, 0x3f800000, 0x13000000))
         return bit_field(bits, or_zero(to), or_zero(left));
-    if (jd_matches(bits, 0x1f800000, 0x12800000)) {
-        unsigned shift = 16U * jd_register(bits, 21, 2), kind = jd_register(bits, 29, 2);
-        uint64_t value = jd_bits(bits, 5, 16) << shift;
-        return kind == 3 ? jd_merge(or_zero(to), or_zero(to), ~((uint64_t)0xffff << shift), value)
-                         : jd_set(or_zero(to), kind ? value : ~value);
-    }
     return jd_clobber(1U << to);
+}
+
+/* movn, movz and movk. */
+static struct jd_effect move_wide(uint64_t bits)
+{
+    unsigned to = or_zero(bits & 31), shift = 16U * jd_register(bits, 21, 2);
+    unsigned kind = jd_register(bits, 29, 2);
+    uint64_t value = jd_bits(bits, 5, 16) << shift;
+    return (struct jd_effect){.operation = kind == 3 ? JD_OP_MERGE : JD_OP_ADD,
+                              .to = (uint8_t)to,
+                              .base = (uint8_t)(kind == 3 ? to : JD_NO_REGISTER),
+                              .index = JD_NO_REGISTER,
+                              .size = bits >> 31 ? 0 : 4,
+                              .value = kind ? value : ~value,
+                              .keep = kind == 3 ? ~((uint64_t)0xffff << shift) : 0};
 }
 
 static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *facts, uint64_t address)
 {
-    struct jd_word word = split(bytes, 4);
-    uint64_t bits = word.bits;
+    uint64_t bits = jd_load(bytes, 4, false);
+    if (jd_matches(bits, 0x1f800000, 0x12800000))
+        return move_wide(bits);
     if (jd_matches(bits, 0x1f000000, 0x10000000))
-        return jd_set(or_zero(bits & 31),
-                      (address >> facts->page_bits << facts->page_bits) + (uint64_t)word.distance);
+        return jd_set(or_zero(bits & 31), (address >> facts->page_bits << facts->page_bits) +
+                                              (uint64_t)split(bytes, 4).distance);
     if (jd_matches(bits, 0xff000000, 0x54000000))
         return jd_guarded(jd_clobber(0), jd_arm_guard(bits & 15));
     if (jd_matches(bits, 0xffdffc1f, 0xd61f0000))

@@ -1,0 +1,246 @@
+/* Two methods of one layout that a sweep cannot take, as those with relocations or constants. The
+ * old one is analysed, and the new one is read as if the same were true of it. Whatever would make
+ * that false, such as another target, is a difference, and ends the attempt. */
+#include "diff/in_step.h"
+#include "diff/items.h"
+
+enum {
+    MOST_REMARKS = 8 /* on one item */
+};
+
+struct mirror {
+    struct jd_judge *judge;
+    const struct jitdis_method *one, *other;
+    uint64_t shift;
+    uint32_t reasons;
+};
+
+static bool are_equal_words(const char *one, const char *other)
+{
+    return one == other || (one && other && strcmp(one, other) == 0);
+}
+
+static bool have_equal_entries(const struct mirror *mirror)
+{
+    bool are_equal = mirror->one->entries.count == mirror->other->entries.count;
+    for (size_t i = 0; are_equal && i < mirror->one->entries.count; i++) {
+        const struct jd_entry *one = &mirror->one->entries.at[i];
+        const struct jd_entry *other = &mirror->other->entries.at[i];
+        are_equal = one->address + mirror->shift == other->address &&
+                    are_equal_words(one->name, other->name);
+    }
+    return are_equal;
+}
+
+static bool have_equal_segments(const struct mirror *mirror)
+{
+    bool are_equal = mirror->one->segments.count == mirror->other->segments.count;
+    for (size_t i = 0; are_equal && i < mirror->one->segments.count; i++) {
+        const struct jd_segment *one = &mirror->one->segments.at[i];
+        const struct jd_segment *other = &mirror->other->segments.at[i];
+        are_equal = one->address + mirror->shift == other->address && one->size == other->size &&
+                    one->kind == other->kind;
+    }
+    return are_equal;
+}
+
+static bool have_equal_regions(const struct mirror *mirror)
+{
+    bool are_equal = mirror->one->regions.count == mirror->other->regions.count;
+    for (size_t i = 0; are_equal && i < mirror->one->regions.count; i++) {
+        const struct jd_region *one = &mirror->one->regions.at[i];
+        const struct jd_region *other = &mirror->other->regions.at[i];
+        bool has_base = one->kind == JD_REGION_TABLE_RELATIVE || one->kind == JD_REGION_TABLE_KEYED;
+        are_equal = one->address + mirror->shift == other->address && one->size == other->size &&
+                    one->kind == other->kind && one->arch == other->arch &&
+                    one->entry_size == other->entry_size && one->first_case == other->first_case &&
+                    (!has_base || one->base + mirror->shift == other->base);
+    }
+    return are_equal;
+}
+
+static bool have_equal_relocations(const struct mirror *mirror)
+{
+    bool are_equal = mirror->one->relocations.count == mirror->other->relocations.count;
+    for (size_t i = 0; are_equal && i < mirror->one->relocations.count; i++) {
+        const struct jd_relocation *one = &mirror->one->relocations.at[i];
+        const struct jd_relocation *other = &mirror->other->relocations.at[i];
+        are_equal = one->address + mirror->shift == other->address && one->size == other->size &&
+                    one->anchor == other->anchor && one->pending == other->pending &&
+                    one->has_target == other->has_target && are_equal_words(one->kind, other->kind);
+    }
+    return are_equal;
+}
+
+static void reflect_analysis(const struct mirror *mirror)
+{
+    struct jd_analysis *twin = &mirror->judge->sides[1].analysis;
+    *twin = mirror->judge->sides[0].analysis;
+    twin->method = mirror->other;
+    for (struct jd_span *span = twin->spans; span < twin->spans + twin->span_count; span++) {
+        span->address += mirror->shift;
+        span->bytes = jd_method_bytes_at(mirror->other, span->address, span->size);
+    }
+}
+
+/* False if there are too many. */
+static bool reflect_remarks(const struct mirror *mirror, const struct jd_item *item,
+                            struct jd_remark remarks[MOST_REMARKS])
+{
+    for (size_t i = 0; i < JD_MIN(item->remark_count, (size_t)MOST_REMARKS); i++) {
+        remarks[i] = item->remarks[i];
+        remarks[i].address += mirror->shift;
+        if (remarks[i].kind == JD_REMARK_RELOCATION)
+            remarks[i].relocation = mirror->other->relocations.at +
+                                    (remarks[i].relocation - mirror->one->relocations.at);
+    }
+    return item->remark_count <= MOST_REMARKS;
+}
+
+/* The second item is a copy of the first, with the new bytes. False if they differ. */
+JD_APART static bool judge_reflection(struct mirror *mirror, struct jd_item items[2])
+{
+    const struct jd_analysis *analysis = &mirror->judge->sides[0].analysis;
+    struct jd_remark remarks[MOST_REMARKS];
+    struct jd_data data;
+    struct jd_item *item = &items[0], *twin = &items[1];
+    twin->address += mirror->shift;
+
+    twin->remarks = remarks;
+    if (!reflect_remarks(mirror, item, remarks))
+        return false;
+    if (item->data) {
+        data = *item->data;
+        if (data.base && !jd_span_at(analysis, data.base))
+            return false;
+        data.address += mirror->shift;
+        data.base += data.base ? mirror->shift : 0;
+        twin->data = &data;
+    } else {
+        item->decoder->it_state = item->insn.it_state;
+        const struct jd_span *span = jd_span_of(analysis, item->position);
+        jd_decode(item->decoder, twin->bytes, span->position + span->size - item->position,
+                  twin->address, &twin->insn);
+        if (twin->insn.facts.size != item->size)
+            return false;
+        twin->kind = twin->insn.facts.flow == JD_FLOW_INVALID ? JD_ITEM_INVALID : JD_ITEM_INSN;
+    }
+    enum jitdis_reason reason = jd_judge_items(mirror->judge, items);
+    mirror->reasons |= 1U << reason;
+    return reason < JITDIS_REASON_ENCODING;
+}
+
+/* Whether an instruction means the same on both sides, given that its bytes are equal. */
+JD_HOT bool is_self_contained(const struct jd_analysis *analysis, const struct jd_insn *insn)
+{
+    const struct jd_span *span = insn->facts.reference == JD_REFERS_TO_CODE
+                                     ? jd_span_at(analysis, jd_insn_target(insn))
+                                     : NULL;
+    return span ? span->kind == JD_SEGMENT_CODE && insn->facts.flags & JD_IS_PC_RELATIVE
+                : !jd_may_refer(insn);
+}
+
+/* A later part of a constant, which was judged with the first and left nothing to report. */
+JD_HOT bool is_settled_part(const struct jd_side *side, size_t position)
+{
+    return side->findings[position] == JD_FINDING_SETTLED;
+}
+
+/* Passes over such instructions up to `limit`, at a fraction of the cost of a step of the walk. */
+JD_HOT void skim(const struct jd_side *side, struct jd_walk *walk, uint32_t limit)
+{
+    struct jd_run run = jd_walk_run(walk, UINT32_MAX);
+    for (size_t size; run.position < run.end; run.position += size) {
+        size = run.marks[run.position] & JD_MARK_SIZE;
+        uint32_t link = size ? run.links[run.position] : 0;
+        if (link && is_settled_part(side, run.position))
+            continue;
+        if (!link || run.position + size > limit || side->findings[run.position])
+            break;
+        const uint8_t *bytes = (const uint8_t *)(run.bytes + run.position);
+        struct jd_insn insn;
+        if (link & JD_LINK_IS_NOTABLE || size > 4) {
+            jd_decode_linked(side->analysis.decoders[0], link, bytes, bytes,
+                             run.base + run.position, &insn);
+            if (!is_self_contained(&side->analysis, &insn))
+                break;
+        }
+    }
+    walk->position = (uint32_t)run.position;
+}
+
+static const uint8_t *reflect_bytes(const struct jd_side sides[2], const struct jd_span *span)
+{
+    return sides[1].analysis.spans[span - sides[0].analysis.spans].bytes;
+}
+
+static bool judge_instructions(struct mirror *mirror)
+{
+    const struct jd_side *sides = mirror->judge->sides;
+    struct jd_items items = jd_items_of(&sides[0].analysis);
+    uint32_t equal_end = 0; /* the bytes up to this position are known to be equal */
+    for (struct jd_item item; jd_next_item(&items, &item); skim(sides, &items.walk, equal_end)) {
+        const struct jd_span *span = items.walk.span;
+        uint32_t offset = item.position - span->position, end = item.position + item.size;
+        if (equal_end < end)
+            equal_end = span->position + jd_next_difference(span->bytes, reflect_bytes(sides, span),
+                                                            offset, span->size);
+        if (item.kind == JD_ITEM_DATA ||
+            (!item.remark_count && (is_settled_part(sides, item.position) ||
+                                    (end <= equal_end && !sides->findings[item.position] &&
+                                     is_self_contained(&sides->analysis, &item.insn)))))
+            continue;
+        struct jd_item pair[2] = {item, item};
+        pair[1].bytes = reflect_bytes(sides, span) + offset;
+        if (!judge_reflection(mirror, pair))
+            return false;
+        if (equal_end < end)
+            equal_end = span->position + jd_next_difference(span->bytes, reflect_bytes(sides, span),
+                                                            offset + item.size, span->size);
+    }
+    return true;
+}
+
+static bool judge_data(struct mirror *mirror)
+{
+    const struct jd_side *sides = mirror->judge->sides;
+    const struct jd_analysis *analysis = &sides[0].analysis;
+    for (size_t i = 0; i < analysis->data.count; i++) {
+        const struct jd_data *data = &analysis->data.at[i];
+        struct jd_walk walk = jd_walk_from(analysis, jd_position_of(analysis, data->address));
+        uint32_t end = walk.position + data->size;
+        struct jd_item items[2];
+        while (walk.position < end && walk.span->kind != JD_SEGMENT_PADDING &&
+               jd_walk_next(&walk, items)) {
+            items[1] = items[0];
+            items[1].bytes = reflect_bytes(sides, walk.span) + (items[0].bytes - walk.span->bytes);
+            if (!judge_reflection(mirror, items))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool jd_have_one_layout(const struct jitdis_method *one, const struct jitdis_method *other)
+{
+    struct mirror mirror = {NULL, one, other,
+                            jitdis_method_address(other) - jitdis_method_address(one)};
+    return one->arch == other->arch && one->runtime == other->runtime &&
+           one->is_fragment == other->is_fragment && have_equal_segments(&mirror) &&
+           have_equal_regions(&mirror) && have_equal_relocations(&mirror) &&
+           have_equal_entries(&mirror);
+}
+
+bool jd_mirror(struct jd_judge *judge, struct jd_arena *arena, uint32_t *reasons)
+{
+    const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
+    const struct jd_analysis *analysis = &judge->sides[0].analysis;
+    struct mirror mirror = {judge, one, other,
+                            jitdis_method_address(other) - jitdis_method_address(one)};
+    uint8_t *findings = jd_arena_zeroed(arena, analysis->size + 1, 1);
+    judge->sides[0].findings = judge->sides[1].findings = findings;
+    reflect_analysis(&mirror);
+    bool is_decided = findings && judge_instructions(&mirror) && judge_data(&mirror);
+    *reasons = mirror.reasons & ~1U;
+    return is_decided;
+}
