@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "comparing.h"
@@ -11,6 +12,7 @@
 #include "listing.h"
 #include "profile.h"
 #include "progress.h"
+#include "read_ahead.h"
 
 enum {
     EXIT_DIFFERENT = 1,
@@ -53,8 +55,9 @@ struct side {
     struct jitdis_open_options options;
     struct cli_inputs inputs;
     struct jitdis_profile *profile;
-    const char *tier, *pattern;  /* for this side alone */
-    struct jitdis_method *first; /* read ahead */
+    const char *tier, *pattern;   /* for this side alone */
+    struct cli_read_ahead *ahead; /* may be NULL */
+    struct jitdis_method *first;  /* taken early, to see that there is one */
 };
 
 /* "c1" also stands for "c1-tier3", but "Tier1" not for "Tier1OSR". */
@@ -65,8 +68,9 @@ static bool has_tier(const struct jitdis_method *method, const char *wanted)
     return tier && strncasecmp(tier, wanted, size) == 0 && !isalnum((unsigned char)tier[size]);
 }
 
-static struct jitdis_method *read_method(struct side *side)
+static struct jitdis_method *read_method(void *user)
 {
+    struct side *side = user;
     for (struct jitdis_method *method; (method = cli_next_method(&side->inputs));) {
         if (!side->tier || has_tier(method, side->tier))
             return method;
@@ -80,7 +84,7 @@ static struct jitdis_method *feed(void *user, enum jitdis_side index)
     struct side *side = (struct side *)user + index;
     struct jitdis_method *first = side->first;
     side->first = NULL;
-    return first ? first : read_method(side);
+    return first ? first : side->ahead ? cli_read_ahead_next(side->ahead) : read_method(side);
 }
 
 /* Complains if it fails. */
@@ -107,9 +111,21 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
     if (!cli_read_profile(&alone, &side->profile))
         return false;
     side->options.profile = side->profile;
-    cli_progress_step("reading code");
-    side->first = read_method(side);
     return true;
+}
+
+/* The new side is read beside the old one, unless it is a pipe: that could not be stopped. */
+static void start_reading(struct side *sides, size_t count, unsigned jobs)
+{
+    struct side *last = &sides[count - 1];
+    const char *path = last->inputs.paths[0];
+    struct stat status;
+    cli_progress_step("reading code");
+    if (count > 1 && jobs > 1 && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+        (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        last->ahead = cli_read_ahead_start(read_method, last);
+    for (size_t i = 0; i < count; i++)
+        sides[i].first = feed(sides, (enum jitdis_side)i);
 }
 
 /* Bare bytes are called after their file, which says nothing about what to compare them with. */
@@ -218,6 +234,7 @@ static bool check_sides(struct side *sides, size_t count)
 /* False if some of its input could not be read. */
 static bool close_side(struct side *side)
 {
+    cli_read_ahead_stop(side->ahead);
     jitdis_method_destroy(side->first);
     side->inputs.has_complained = true; /* check_sides has */
     int status = cli_close_inputs(&side->inputs);
@@ -247,6 +264,8 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
     bool is_sound = true;
     for (size_t i = 0; i < count && is_sound; i++)
         is_sound = open_side(&sides[i], arguments, i);
+    if (is_sound)
+        start_reading(sides, count, arguments->jobs);
     cli_progress_clear();
     rules.ignore_names |= is_nameless(&sides[0]) && is_nameless(&sides[1]);
 
