@@ -61,6 +61,8 @@ struct cli_command {
 
 /* Prints "jitdis: " and a line on standard error. Control characters are replaced. */
 void cli_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The same for a single, bare line on standard output. */
+void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Parses a decimal or 0x number, or complains about `option`. */
 bool cli_parse_number(const char *option, const char *text, uint64_t least, uint64_t most,

@@ -124,6 +124,16 @@ bool file_contains(const char *path, const char *bytes, size_t size)
     return is_there;
 }
 
+bool files_are_equal(const char *one, const char *other)
+{
+    struct contents left = contents_map(one), right = contents_map(other);
+    bool are_equal = left.bytes && right.bytes && left.size == right.size &&
+                     memcmp(left.bytes, right.bytes, left.size) == 0;
+    contents_unmap(left);
+    contents_unmap(right);
+    return are_equal;
+}
+
 bool file_copy(const char *from, const char *to)
 {
     struct contents contents = contents_map(from);

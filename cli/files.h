@@ -34,6 +34,7 @@ struct contents {
 struct contents contents_map(const char *path);
 void contents_unmap(struct contents contents);
 bool file_contains(const char *path, const char *bytes, size_t size);
+bool files_are_equal(const char *one, const char *other);
 
 /* `to` appears only once it is complete. Complains if it fails. */
 bool file_copy(const char *from, const char *to);

@@ -1,22 +1,9 @@
 #include "hsdis_files.h"
 
-#include <ctype.h>
 #include <elf.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "hsdis.h"
-
-bool files_are_equal(const char *one, const char *other)
-{
-    struct contents left = contents_map(one), right = contents_map(other);
-    bool are_equal = left.bytes && right.bytes && left.size == right.size &&
-                     memcmp(left.bytes, right.bytes, left.size) == 0;
-    contents_unmap(left);
-    contents_unmap(right);
-    return are_equal;
-}
 
 bool is_our_plugin(const char *path)
 {
@@ -56,17 +43,4 @@ bool is_for_other_cpu(const char *path, const char **its_cpu, const char **our_c
     *its_cpu = cpu_of(path);
     *our_cpu = jitdis_arch_name(HSDIS_ARCH);
     return *its_cpu && strcmp(*its_cpu, *our_cpu) != 0;
-}
-
-void say(const char *format, ...)
-{
-    char line[3 * PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    for (char *at = line; *at; at++)
-        *at = iscntrl((unsigned char)*at) ? '?' : *at;
-    puts(line);
-    fflush(stdout); /* in order with standard error, and before a fork */
 }

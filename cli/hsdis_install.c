@@ -77,11 +77,11 @@ static int put_in_place(const struct jdk *jdk, const char *plugin)
         else if (is_our_plugin(moved[i].text))
             unlink(moved[i].text);
         else
-            say("Kept the other plug-in as %s; \"jitdis hsdis remove\" puts it back.",
-                moved[i].text);
+            cli_say("Kept the other plug-in as %s; \"jitdis hsdis remove\" puts it back.",
+                    moved[i].text);
     }
     if (is_proven)
-        say("Installed %s; %s loads it.", target, jdk->java.text);
+        cli_say("Installed %s; %s loads it.", target, jdk->java.text);
     else if (is_as_before)
         cli_complain("nothing was installed");
     return is_proven ? CLI_SUCCESS : CLI_TROUBLE;
@@ -93,7 +93,7 @@ static void say_export_line(const char *folder)
     for (; *folder; folder++)
         end = *folder == '\'' ? mempcpy(end, "'\\''", 4) : mempcpy(end, folder, 1);
     *end = '\0';
-    say("export LD_LIBRARY_PATH='%s'\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"", quoted);
+    cli_say("export LD_LIBRARY_PATH='%s'\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\"", quoted);
 }
 
 static int offer_library_path(const struct jdk *jdk, const char *plugin, const char *closed_folder)
@@ -108,7 +108,8 @@ static int offer_library_path(const struct jdk *jdk, const char *plugin, const c
     struct path folder = path_parent(plugin);
     if (!jdk_prove(jdk, folder.text))
         return CLI_TROUBLE;
-    say("# %s is read-only. With this line, %s loads the plug-in:", closed_folder, jdk->java.text);
+    cli_say("# %s is read-only. With this line, %s loads the plug-in:", closed_folder,
+            jdk->java.text);
     say_export_line(folder.text);
     return CLI_SUCCESS;
 }
@@ -122,7 +123,7 @@ int hsdis_install(const struct jdk *jdk, bool replaces_others)
     if (files_are_equal(present.text, plugin.text)) {
         if (!jdk_prove(jdk, NULL))
             return CLI_TROUBLE;
-        say("%s is already installed; %s loads it.", present.text, jdk->java.text);
+        cli_say("%s is already installed; %s loads it.", present.text, jdk->java.text);
         return CLI_SUCCESS;
     }
     const char *other = jdk_other_plugin(jdk);
@@ -150,22 +151,22 @@ int hsdis_remove(const struct jdk *jdk)
                          strerror(errno));
             return CLI_TROUBLE;
         }
-        say("Removed %s.", place);
+        cli_say("Removed %s.", place);
         has_changed = true;
     }
     for (size_t i = 0; i < JDK_PLACE_COUNT; i++) {
         const char *place = jdk->places[i].text;
         struct path kept = path_format("%s" KEPT_SUFFIX, place);
         if (path_is_taken(place)) {
-            say("%s is not the plug-in of jitdis, and is left as it is.", place);
+            cli_say("%s is not the plug-in of jitdis, and is left as it is.", place);
         } else if (path_is_taken(kept.text)) {
             if (!move(kept.text, place))
                 return CLI_TROUBLE;
-            say("Put %s back.", place);
+            cli_say("Put %s back.", place);
             has_changed = true;
         }
     }
     if (!has_changed)
-        say("The plug-in of jitdis is not installed for %s.", jdk->java.text);
+        cli_say("The plug-in of jitdis is not installed for %s.", jdk->java.text);
     return CLI_SUCCESS;
 }

@@ -69,7 +69,7 @@ static void *on_event(void *user, const char *event, void *argument)
         listener->text[0] = '\0';
     } else if (is_event(event, "/insn")) {
         const char *text = listener->text + strspn(listener->text, " ");
-        say(DETAIL "  %s", text);
+        cli_say(DETAIL "  %s", text);
         listener->count += listener->is_in_step && *text;
         listener->next = (uintptr_t)argument;
     } else if (is_event(event, "addr") && argument) {
@@ -87,19 +87,21 @@ static enum probe_result decode_sample(hsdis_decode_virtual_fn *decode, hsdis_de
     memcpy(code, sample.bytes, sample.size);
     uintptr_t start = (uintptr_t)code, end = start + sample.size;
     struct listener listener = {.next = start};
-    say(DETAIL "a nop, a call and a return decode as:");
+    cli_say(DETAIL "a nop, a call and a return decode as:");
     if (decode)
         decode(start, end, code, sample.size, on_event, &listener, on_text, &listener, "", 0);
     else
         decode_old(code, code + sample.size, on_event, &listener, on_text, &listener, "");
 
     if (listener.count != SAMPLE_INSTRUCTIONS || listener.next != end) {
-        say(DETAIL "that is wrong: its events do not give those three instructions; it may have "
-                   "been built to decode another CPU's code");
+        cli_say(DETAIL
+                "that is wrong: its events do not give those three instructions; it may have "
+                "been built to decode another CPU's code");
         return PROBE_IS_USELESS;
     }
     if (!listener.has_sent_address)
-        say(DETAIL "it sends no \"addr\" events, so the JVM cannot name the stubs that are called");
+        cli_say(DETAIL
+                "it sends no \"addr\" events, so the JVM cannot name the stubs that are called");
     return PROBE_WORKS;
 }
 
@@ -109,15 +111,15 @@ static void explain_failure_to_load(const char *name, const char *reason)
     const char *its_cpu, *our_cpu, *missing_end = strstr(reason, not_found);
     bool is_path = strchr(name, '/'), is_about_itself = strncmp(reason, name, strlen(name)) == 0;
     if (is_path && is_for_other_cpu(name, &its_cpu, &our_cpu))
-        say(DETAIL "does not load: wrong CPU; it was built for %s, and the JVM for %s", its_cpu,
-            our_cpu);
+        cli_say(DETAIL "does not load: wrong CPU; it was built for %s, and the JVM for %s", its_cpu,
+                our_cpu);
     else if (missing_end && !is_about_itself)
-        say(DETAIL "does not load: it needs the library %.*s, which is missing",
-            (int)(missing_end - reason), reason);
+        cli_say(DETAIL "does not load: it needs the library %.*s, which is missing",
+                (int)(missing_end - reason), reason);
     else if (missing_end)
-        say(DETAIL "%s", is_path ? "does not load: it is a link to nothing" : "not found");
+        cli_say(DETAIL "%s", is_path ? "does not load: it is a link to nothing" : "not found");
     else
-        say(DETAIL "does not load: %s", reason);
+        cli_say(DETAIL "does not load: %s", reason);
 }
 
 static enum probe_result probe(const char *name, bool takes_old_entry_point)
@@ -129,23 +131,23 @@ static enum probe_result probe(const char *name, bool takes_old_entry_point)
     }
     struct link_map *map;
     const char *path = dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name;
-    say(DETAIL "wins: %s loads; it is %sthe plug-in of jitdis", path,
-        is_our_plugin(path) ? "" : "not ");
+    cli_say(DETAIL "wins: %s loads; it is %sthe plug-in of jitdis", path,
+            is_our_plugin(path) ? "" : "not ");
 
     hsdis_decode_virtual_fn *decode =
         __extension__(hsdis_decode_virtual_fn *) dlsym(library, "decode_instructions_virtual");
     hsdis_decode_fn *decode_old =
         __extension__(hsdis_decode_fn *) dlsym(library, "decode_instructions");
-    say(DETAIL "decode_instructions_virtual: %s", decode ? "found" : "missing");
-    say(DETAIL "decode_instructions: %s", decode_old ? "found" : "missing");
+    cli_say(DETAIL "decode_instructions_virtual: %s", decode ? "found" : "missing");
+    cli_say(DETAIL "decode_instructions: %s", decode_old ? "found" : "missing");
     if (!decode && !decode_old) {
-        say(DETAIL "with neither entry point, it is no hsdis plug-in");
+        cli_say(DETAIL "with neither entry point, it is no hsdis plug-in");
         return PROBE_IS_USELESS;
     }
     if (!decode)
-        say(DETAIL "it has only the old entry point, which %s",
-            takes_old_entry_point ? "this JVM calls, but JDK 17 and later do not"
-                                  : "this JVM does not call: it prints hex instead");
+        cli_say(DETAIL "it has only the old entry point, which %s",
+                takes_old_entry_point ? "this JVM calls, but JDK 17 and later do not"
+                                      : "this JVM does not call: it prints hex instead");
     return decode || takes_old_entry_point ? decode_sample(decode, decode_old) : PROBE_IS_USELESS;
 }
 
@@ -158,17 +160,17 @@ enum probe_result probe_plugin(const char *name, bool takes_old_entry_point)
         _exit(FIRST_EXIT_STATUS + (int)probe(name, takes_old_entry_point));
     }
     if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
-        say(DETAIL "cannot be tried: %s", strerror(errno));
+        cli_say(DETAIL "cannot be tried: %s", strerror(errno));
     } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) {
-        say(DETAIL "it did not finish in %d seconds, and would hang the JVM", PROBE_SECONDS);
+        cli_say(DETAIL "it did not finish in %d seconds, and would hang the JVM", PROBE_SECONDS);
     } else if (WIFSIGNALED(status)) {
-        say(DETAIL "it crashed (%s), and would crash the JVM", strsignal(WTERMSIG(status)));
+        cli_say(DETAIL "it crashed (%s), and would crash the JVM", strsignal(WTERMSIG(status)));
     } else {
         int result = WEXITSTATUS(status) - FIRST_EXIT_STATUS;
         if (result >= PROBE_WORKS && result <= PROBE_IS_USELESS)
             return (enum probe_result)result;
-        say(DETAIL "it ended the process with status %d, and would end the JVM",
-            WEXITSTATUS(status));
+        cli_say(DETAIL "it ended the process with status %d, and would end the JVM",
+                WEXITSTATUS(status));
     }
     return PROBE_IS_USELESS;
 }

@@ -25,7 +25,6 @@ struct jitdis_method *cli_next_method(struct cli_inputs *inputs)
             inputs->source = NULL;
         }
         if (status != JITDIS_OK) {
-            cli_progress_clear();
             cli_complain("%s", error.message);
             inputs->has_complained = true;
             inputs->had_trouble |= status != JITDIS_NO_CODE;

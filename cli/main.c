@@ -1,4 +1,3 @@
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,19 +15,6 @@ static const struct cli_command *const commands[] = {CLI_EACH_COMMAND};
 enum {
     LAST_RANK = 9
 };
-
-void cli_complain(const char *format, ...)
-{
-    char message[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    for (char *at = message; *at; at++)
-        if (((unsigned char)*at < ' ' && *at != '\n') || *at == 0x7f)
-            *at = '?';
-    fprintf(stderr, "jitdis: %s\n", message);
-}
 
 static void print_overview(void)
 {

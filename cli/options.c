@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "progress.h"
-
 enum key {
     METHOD,
     ARCH,
@@ -239,7 +237,6 @@ static bool take_option(const struct cli_command *command, size_t key, const cha
 static void warn(void *user, const char *message)
 {
     (void)user;
-    cli_progress_clear();
     cli_complain("warning: %s", message);
 }
 

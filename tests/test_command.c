@@ -24,6 +24,8 @@ static void trouble_is_named_and_has_its_exit_status(void **state)
         {"jitdis " EXAMPLE " missing.dump", "missing.dump", 2},
         {"printf '\\1\\2\\3\\4' | jitdis --input-format raw", "--arch (the likeliest: ", 2},
         {"jitdis --input-format elf " EXAMPLE, "not an ELF file", 2},
+        {"jitdis \"$(printf 'a\\033[2J\\302\\2331m')\"", "a?[2J??1m: No such file", 2},
+        {"jitdis -o \"$(printf 'a\\033[2J\\302\\2331m/b')\"", "a?[2J??1m/b: No such file", 2},
         {"jitdis --arch vax", "x86-64, x86, aarch64", 2},
         {"jitdis --base 12z", "--base takes a number", 2},
         {"jitdis -j 0", "from 1 to", 2},
