@@ -20,6 +20,7 @@ enum {
     CLI_LISTING_OPTIONS = 4,  /* --arrows, --linear */
     CLI_OUTPUT_OPTIONS = 8,   /* -o, --color, -j; --format if the command has formats */
     CLI_PROFILE_OPTIONS = 16, /* --profile */
+    CLI_LOG_OPTIONS = 32,     /* of the input options, just -m and --arch */
 };
 
 struct cli_option {
@@ -33,11 +34,18 @@ enum {
     CLI_MOST_OWN_OPTIONS = 16
 };
 
+enum cli_color {
+    CLI_COLOR_AUTO,
+    CLI_COLOR_ALWAYS,
+    CLI_COLOR_NEVER,
+};
+
 struct cli_arguments {
     struct jitdis_open_options open; /* warns on standard error */
     struct jitdis_print_options print;
     const char *output_path, *profile_path; /* NULL if not given */
     bool names_native_code;                 /* perf is to look up symbols for a perf.data */
+    enum cli_color color;                   /* as asked for; `print` has what follows from it */
     unsigned jobs;
 
     /* By index in the command's own options: the argument, "" for a flag, NULL if not given. */
@@ -63,6 +71,9 @@ struct cli_command {
 void cli_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The same for a single, bare line on standard output. */
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Whether output gets colours: that to standard output as it now is, or that to a file. */
+bool cli_has_color(const struct cli_arguments *arguments, bool goes_to_file);
 
 /* Parses a decimal or 0x number, or complains about `option`. */
 bool cli_parse_number(const char *option, const char *text, uint64_t least, uint64_t most,

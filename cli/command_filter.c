@@ -1,10 +1,8 @@
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "jitdis/filter.h"
+#include "files.h"
 #include "output.h"
 
 enum {
@@ -55,13 +53,12 @@ static bool has_name_of_its_own(char *const *paths, size_t index)
 
 static bool make_folders(const char *path)
 {
-    char part[PATH_MAX];
     for (size_t size = 1; size <= strlen(path); size++) {
         if (path[size] && path[size] != '/')
             continue;
-        snprintf(part, sizeof part, "%.*s", (int)size, path);
-        if (mkdir(part, ACCESSPERMS) != 0 && errno != EEXIST) {
-            cli_complain("cannot make the folder %s: %s", part, strerror(errno));
+        struct path part = path_format("%.*s", (int)size, path);
+        if (mkdir(part.text, ACCESSPERMS) != 0 && errno != EEXIST) {
+            cli_complain("cannot make the folder %s: %s", part.text, strerror(errno));
             return false;
         }
     }
@@ -71,28 +68,22 @@ static bool make_folders(const char *path)
 static int copy_into_folder(const struct cli_arguments *arguments, size_t index)
 {
     const char *input = arguments->operands[index], *name = basename(input);
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/%.*s", arguments->own[FOLDER], name_size(name), name);
+    struct path path = path_format("%s/%.*s", arguments->own[FOLDER], name_size(name), name);
     struct cli_output output;
     if (!has_name_of_its_own(arguments->operands, index) ||
-        !cli_output_open(&output, path, arguments->operands, arguments->operand_count))
+        !cli_output_open(&output, path.text, arguments->operands, arguments->operand_count))
         return CLI_TROUBLE;
     size_t count = 0;
     bool is_copied = copy_file(arguments, input, &output, &count);
     int status = cli_output_close(&output, is_copied, is_copied ? CLI_SUCCESS : CLI_TROUBLE);
     if (status == CLI_SUCCESS)
-        cli_complain("%s: %zu block%s decoded", path, count, count == 1 ? "" : "s");
+        cli_complain("%s: %zu block%s decoded", path.text, count, count == 1 ? "" : "s");
     return status;
 }
 
 static int run(struct cli_arguments *arguments)
 {
     const char *const *own = arguments->own;
-    if (arguments->open.format || arguments->open.map_count || arguments->open.base) {
-        cli_complain("filter takes addresses and names from the log itself; --input-format, --base "
-                     "and --map are for \"jitdis show\"");
-        return CLI_TROUBLE;
-    }
     if (own[FOLDER] && (arguments->output_path || !*own[FOLDER])) {
         cli_complain("give either -d with a folder, or -o with a file");
         return CLI_TROUBLE;
@@ -101,6 +92,7 @@ static int run(struct cli_arguments *arguments)
     if (own[FOLDER]) {
         if (!make_folders(own[FOLDER]))
             return CLI_TROUBLE;
+        arguments->print.color = cli_has_color(arguments, true);
         for (size_t i = 0; i < arguments->operand_count; i++)
             status = copy_into_folder(arguments, i) == CLI_SUCCESS ? status : CLI_TROUBLE;
         return status;
@@ -126,7 +118,7 @@ const struct cli_command cli_filter_command = {
                "  jitdis filter -d decoded graal_dumps/*/*.cfg\n"
                "\n"
                "Exit status: 0 success, also if there was no block; 2 wrong usage or trouble.\n",
-    .option_groups = CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .option_groups = CLI_LOG_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
     .own_options = own_options,
     .reads_standard_input = true,
     .run = run,

@@ -1,13 +1,9 @@
-#include <getopt.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "hot.h"
-#include "options.h"
 #include "record_child.h"
 #include "record_perf.h"
-
-extern const struct cli_command cli_record_command;
 
 enum {
     FOLDER,
@@ -28,21 +24,14 @@ static const struct cli_option options[] = {
     {NULL},
 };
 
-/* Standard output is the program's. Parsing anew decides on colour for standard error. */
-static void report(const struct record_folder *folder, const struct cli_arguments *own)
+static void report(const struct record_folder *folder, struct cli_arguments arguments)
 {
-    char name[] = "record", end_of_options[] = "--";
-    struct path path = folder->name;
-    char *words[] = {name, end_of_options, path.text, NULL};
-    struct cli_arguments arguments;
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    optind = 0;
-    if (cli_parse(&cli_record_command, CLI_COUNT(words) - 1, words, &arguments) == CLI_RUN) {
-        arguments.print.syntax = own->print.syntax;
-        arguments.print.bytes = own->print.bytes;
-        cli_print_hot(&arguments);
-    }
-    cli_free_arguments(&arguments);
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* standard output is the program's */
+    struct path name = folder->name;
+    arguments.operands = (char *[]){name.text, NULL};
+    arguments.operand_count = 1;
+    arguments.print.color = cli_has_color(&arguments, false);
+    cli_print_hot(&arguments);
 }
 
 static void conclude(const struct record_folder *folder, const struct cli_arguments *arguments,
@@ -55,7 +44,7 @@ static void conclude(const struct record_folder *folder, const struct cli_argume
         return;
     }
     if (has_samples && !arguments->own[NO_REPORT])
-        report(folder, arguments);
+        report(folder, *arguments);
     cli_complain("the code of %zu process%s is in %s%s; give that folder to jitdis %sshow, list or "
                  "diff",
                  dump_count, dump_count == 1 ? "" : "es", folder->name.text,

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "progress.h"
+
 enum key {
     METHOD,
     ARCH,
@@ -40,9 +42,9 @@ static const struct {
     unsigned group;
     struct cli_option option;
 } common[FIRST_OWN] = {
-    [METHOD] = {CLI_INPUT_OPTIONS,
+    [METHOD] = {CLI_INPUT_OPTIONS | CLI_LOG_OPTIONS,
                 {"method", 'm', "PATTERN", "only methods with this substring or glob; repeatable"}},
-    [ARCH] = {CLI_INPUT_OPTIONS,
+    [ARCH] = {CLI_INPUT_OPTIONS | CLI_LOG_OPTIONS,
               {"arch", 0, "NAME", "the instruction set, whatever the input says:"}},
     [BASE] = {CLI_INPUT_OPTIONS, {"base", 0, "ADDRESS", "where bytes start that do not say"}},
     [INPUT_FORMAT] = {CLI_INPUT_OPTIONS,
@@ -65,12 +67,6 @@ static const struct {
               {"jobs", 'j', "N", "threads (default: all cores); the output is the same"}},
     [HELP] = {0, {"help", 'h', NULL, "show this help"}},
     [VERSION] = {0, {"version", 0, NULL, "show the version"}},
-};
-
-enum color_choice {
-    COLOR_AUTO,
-    COLOR_ALWAYS,
-    COLOR_NEVER,
 };
 
 /* NULL if the command does not take it. */
@@ -178,7 +174,7 @@ static void append(const char *const *list, size_t *count, const char *item)
 }
 
 static bool take_option(const struct cli_command *command, size_t key, const char *value,
-                        struct cli_arguments *arguments, unsigned *color)
+                        struct cli_arguments *arguments)
 {
     unsigned choice = 0;
     uint64_t number = 0;
@@ -218,7 +214,7 @@ static bool take_option(const struct cli_command *command, size_t key, const cha
         arguments->print.format = choice;
         break;
     case COLOR:
-        *color = choice;
+        arguments->color = choice;
         break;
     case OUTPUT:
         arguments->output_path = strcmp(value, "-") == 0 ? NULL : value;
@@ -240,11 +236,12 @@ static void warn(void *user, const char *message)
     cli_complain("warning: %s", message);
 }
 
-static bool terminal_wants_color(void)
+bool cli_has_color(const struct cli_arguments *arguments, bool goes_to_file)
 {
-    const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
-           !(terminal && strcmp(terminal, "dumb") == 0);
+    if (arguments->color != CLI_COLOR_AUTO)
+        return arguments->color == CLI_COLOR_ALWAYS;
+    const char *no_color = getenv("NO_COLOR");
+    return !goes_to_file && cli_takes_escapes(STDOUT_FILENO) && !(no_color && *no_color);
 }
 
 static unsigned core_count(void)
@@ -254,12 +251,11 @@ static unsigned core_count(void)
 }
 
 static enum cli_parsed read_options(const struct cli_command *command, int argc, char **argv,
-                                    struct cli_arguments *arguments, unsigned *color)
+                                    struct cli_arguments *arguments)
 {
     struct option long_options[MOST_OPTIONS + 1] = {0}, *next = long_options;
-    char letters[2 * MOST_OPTIONS + 3] = {0},
-                                    *letter =
-                                        stpcpy(letters, command->options_come_first ? "+:" : ":");
+    char letters[2 * MOST_OPTIONS + 3] = {0};
+    char *letter = stpcpy(letters, command->options_come_first ? "+:" : ":");
     int key_of_letter[FIRST_LONG_ONLY] = {0};
     for (int key = 0; key < MOST_OPTIONS; key++) {
         const struct cli_option *option = option_at(command, (size_t)key);
@@ -286,7 +282,7 @@ static enum cli_parsed read_options(const struct cli_command *command, int argc,
         int key = found < FIRST_LONG_ONLY ? key_of_letter[found] : found - FIRST_LONG_ONLY;
         if (key == HELP || key == VERSION)
             return key == HELP ? CLI_WANTS_HELP : CLI_WANTS_VERSION;
-        if (!take_option(command, (size_t)key, optarg ? optarg : "", arguments, color))
+        if (!take_option(command, (size_t)key, optarg ? optarg : "", arguments))
             return CLI_MISUSED;
     }
     return CLI_RUN;
@@ -308,11 +304,8 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
         cli_complain("out of memory");
         return CLI_MISUSED;
     }
-    unsigned color = COLOR_AUTO;
-    enum cli_parsed parsed = read_options(command, argc, argv, arguments, &color);
-    arguments->print.color =
-        color == COLOR_ALWAYS ||
-        (color == COLOR_AUTO && !arguments->output_path && terminal_wants_color());
+    enum cli_parsed parsed = read_options(command, argc, argv, arguments);
+    arguments->print.color = cli_has_color(arguments, arguments->output_path);
 
     bool uses_standard_input = optind == argc && command->reads_standard_input;
     arguments->operands = uses_standard_input ? standard_input : argv + optind;

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,10 +60,15 @@ static void *tick(void *unused)
     return unused;
 }
 
-void cli_progress_step(const char *doing)
+bool cli_takes_escapes(int fd)
 {
     const char *terminal = getenv("TERM");
-    if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+    return isatty(fd) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+void cli_progress_step(const char *doing)
+{
+    if (!cli_takes_escapes(STDERR_FILENO))
         return;
     cli_progress_count(0);
     pthread_mutex_lock(&progress.lock);

@@ -3,7 +3,11 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+/* A terminal, and not a dumb one. */
+bool cli_takes_escapes(int fd);
 
 /* Says what is being done, in a static text. The first call starts the clock. */
 void cli_progress_step(const char *doing);

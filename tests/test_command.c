@@ -122,6 +122,7 @@ static void help_names_the_commands_and_their_options(void **state)
     assert_contains(help, "-m, --method PATTERN");
     assert_contains(help, "loongarch64");
     assert_lacks(output_of("jitdis list -h"), "--bytes");
+    assert_lacks(output_of("jitdis filter -h"), "--map");
     assert_contains(output_of("jitdis --version"), "LLVM");
 }
 

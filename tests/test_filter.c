@@ -93,6 +93,21 @@ static void inputs_are_never_overwritten(void **state)
     output_of("cmp a/x.log " LOG " && cmp out/new/x.log out/new/y.log");
 }
 
+static void a_copy_has_no_colours_unless_asked(void **state)
+{
+    static const struct {
+        const char *options;
+        bool has_colours;
+    } rows[] = {{"", false}, {"--color always", true}};
+    write_file("block.cfg", BLOCK, strlen(BLOCK));
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        output_of(
+            "NO_COLOR= TERM=xterm script -qec 'jitdis filter %s -d copies block.cfg' /dev/null",
+            rows[i].options);
+        assert_int_equal(!!strchr(output_of("cat copies/block.cfg"), '\x1b'), rows[i].has_colours);
+    }
+}
+
 static void a_real_jvm_is_read(void **state)
 {
     static const char program[] =
@@ -122,4 +137,5 @@ static void a_real_jvm_is_read(void **state)
 
 TEST_MAIN(TEST(every_other_byte_stays), TEST(a_hex_code_file_is_replaced_amid_its_line),
           TEST(another_threads_lines_are_kept), TEST(lines_have_the_shapes_that_tools_parse),
-          TEST(it_is_live), TEST(inputs_are_never_overwritten), TEST(a_real_jvm_is_read))
+          TEST(it_is_live), TEST(inputs_are_never_overwritten),
+          TEST(a_copy_has_no_colours_unless_asked), TEST(a_real_jvm_is_read))
