@@ -1,97 +1,23 @@
 #include "profile.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "inputs.h"
 #include "output.h"
+#include "perf.h"
 #include "progress.h"
 
 static bool succeeded(enum jitdis_status status, const struct jitdis_error *error)
 {
-    if (status != JITDIS_OK) {
-        cli_progress_stop();
+    if (status != JITDIS_OK)
         cli_complain("%s", error->message);
-    }
     return status == JITDIS_OK;
-}
-
-static bool is_perf_data(const char *path)
-{
-    struct stat status;
-    char magic[8];
-    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? open(path, O_RDONLY) : -1;
-    if (fd < 0)
-        return false;
-    bool has_magic = read(fd, magic, sizeof magic) == sizeof magic &&
-                     (memcmp(magic, "PERFILE2", 8) == 0 || memcmp(magic, "2ELIFREP", 8) == 0);
-    close(fd);
-    return has_magic;
-}
-
-/* Returns an error number. Without its call chain, a sample's address is never file-relative.
- * Loading symbols takes nine tenths of perf's time, so unless asked it is shown where none are. */
-static int start_perf_script(const char *path, bool names_native_code, int output, pid_t *child)
-{
-    const char *fields = "--fields=pid,tid,time,event,ip,sym,dso";
-    const char *symbols = names_native_code ? NULL : "--symfs=/dev/null";
-    const char *command[] = {"perf", "script", "--header", "--ns",  "--hide-call-graph",
-                             fields, "-i",     path,       symbols, NULL};
-    posix_spawn_file_actions_t actions;
-    int cause = posix_spawn_file_actions_init(&actions);
-    if (cause)
-        return cause;
-    cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (!cause)
-        cause = posix_spawnp(child, command[0], &actions, NULL, (char **)command, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return cause;
-}
-
-static enum jitdis_status add_perf_data(struct jitdis_profile *profile, const char *path,
-                                        const struct cli_arguments *arguments,
-                                        struct jitdis_error *error)
-{
-    int ends[2] = {-1, -1}, ending = 0;
-    pid_t child = 0;
-    int cause = pipe2(ends, O_CLOEXEC) == 0
-                    ? start_perf_script(path, arguments->names_native_code, ends[1], &child)
-                    : errno;
-    close(ends[1]);
-    char pipe_path[32];
-    snprintf(pipe_path, sizeof pipe_path, "/dev/fd/%d", ends[0]);
-    enum jitdis_status status =
-        cause ? JITDIS_IO_ERROR
-              : jitdis_profile_add_samples(profile, pipe_path, path, &arguments->open, error);
-    close(ends[0]);
-    if (cause) {
-        snprintf(error->message, sizeof error->message,
-                 "%s: cannot run perf to read it: %s; install perf (Debian: linux-perf), or give "
-                 "the text of \"perf script\" from the machine that recorded it",
-                 path, strerror(cause));
-        return status;
-    }
-    TEMP_FAILURE_RETRY(waitpid(child, &ending, 0));
-    if (ending == 0 || (status != JITDIS_OK && WIFSIGNALED(ending)))
-        return status;
-    if (status == JITDIS_OK && jitdis_profile_sample_count(profile)) {
-        cli_complain("warning: %s: \"perf script\" failed before the end; the samples up to there "
-                     "are used",
-                     path);
-        return status;
-    }
-    snprintf(error->message, sizeof error->message,
-             "%s: \"perf script\" could not read it; if it runs with other options, give its text",
-             path);
-    return JITDIS_BAD_INPUT;
 }
 
 static bool add_samples(struct jitdis_profile **profile, const char *path,
@@ -100,10 +26,10 @@ static bool add_samples(struct jitdis_profile **profile, const char *path,
     struct jitdis_error error;
     cli_progress_step("reading samples");
     enum jitdis_status status = *profile ? JITDIS_OK : jitdis_profile_create(&error, profile);
+    if (status == JITDIS_OK && strcmp(path, "-") != 0 && is_perf_data(path))
+        return perf_add_samples(*profile, path, arguments);
     if (status == JITDIS_OK)
-        status = strcmp(path, "-") != 0 && is_perf_data(path)
-                     ? add_perf_data(*profile, path, arguments, &error)
-                     : jitdis_profile_add_samples(*profile, path, NULL, &arguments->open, &error);
+        status = jitdis_profile_add_samples(*profile, path, NULL, &arguments->open, &error);
     return succeeded(status, &error);
 }
 

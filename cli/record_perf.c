@@ -7,6 +7,7 @@
 #include <zstd.h>
 
 #include "output.h"
+#include "perf.h"
 #include "progress.h"
 
 #define NO_SAMPLES "The code is captured without samples."
@@ -17,21 +18,8 @@
     "  Fedora: sudo dnf install perf\n"
 
 enum {
-    MESSAGE_SIZE = 1200,
-    HIGHEST_USABLE_PARANOIA = 2,
+    HIGHEST_USABLE_PARANOIA = 2
 };
-
-/* A ~/.perfconfig could change what is recorded and printed, and debuginfod uses the network. */
-static const struct variable variables[] = {
-    {"PERF_CONFIG", "/dev/null"}, {"DEBUGINFOD_URLS"}, {NULL}};
-
-static struct tool start_perf(const char *const *arguments)
-{
-    struct tool tool = {
-        .arguments = arguments, .variables = variables, .is_sheltered = true, .is_piped = true};
-    tool_start(&tool);
-    return tool;
-}
 
 static long paranoia(void)
 {
@@ -102,10 +90,10 @@ bool record_perf_start(struct record_perf *perf, pid_t process)
     static const char *const timer[] = {"--", "/bin/sh", "-c", "echo; read line; :"};
     memcpy((void *)next, (const void *)timer, sizeof timer);
 
-    perf->recorder = start_perf(arguments);
+    perf->recorder = perf_start(arguments, true);
     if (perf->recorder.output && getc(perf->recorder.output) == '\n')
         return true;
-    char messages[MESSAGE_SIZE];
+    char messages[PERF_MESSAGE_SIZE];
     tool_finish(&perf->recorder, messages, sizeof messages);
     unlink(perf->data.text);
     explain_failure(messages);
@@ -114,7 +102,7 @@ bool record_perf_start(struct record_perf *perf, pid_t process)
 
 void record_perf_stop(struct record_perf *perf)
 {
-    char messages[MESSAGE_SIZE];
+    char messages[PERF_MESSAGE_SIZE];
     tool_finish(&perf->recorder, messages, sizeof messages);
     if (strstr(messages, " lost ") || strstr(messages, "failed to write"))
         cli_complain(
@@ -182,10 +170,10 @@ bool record_perf_save(struct record_perf *perf)
                                      "--show-mmap-events",
                                      "--no-inline",
                                      NULL};
-    struct tool script = start_perf(arguments);
+    struct tool script = perf_start(arguments, true);
     cli_progress_step("saving the samples");
     bool is_complete = script.output && copy_samples(perf->folder, script.output, &output);
-    char messages[MESSAGE_SIZE];
+    char messages[PERF_MESSAGE_SIZE];
     is_complete &= tool_finish(&script, messages, sizeof messages);
     cli_progress_stop();
     if (cli_output_close(&output, is_complete, CLI_SUCCESS) == CLI_SUCCESS && is_complete) {

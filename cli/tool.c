@@ -1,17 +1,17 @@
 #include "tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define NOT_STARTED "it cannot be started: %s"
 
-static _Noreturn void become(const struct tool *tool, int pipe_end)
+static _Noreturn void become(const struct tool *tool, int input, int output)
 {
     for (const struct variable *variable = tool->variables; variable->name; variable++)
         if (variable->value)
@@ -24,8 +24,8 @@ static _Noreturn void become(const struct tool *tool, int pipe_end)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     if (tool->is_piped)
-        dup2(pipe_end, STDIN_FILENO);
-    dup2(tool->is_piped ? pipe_end : tool->messages, STDOUT_FILENO);
+        dup2(input, STDIN_FILENO);
+    dup2(tool->is_piped ? output : tool->messages, STDOUT_FILENO);
     dup2(tool->messages, STDERR_FILENO);
     alarm(tool->seconds);
     execv(tool->arguments[0], (char *const *)tool->arguments);
@@ -33,27 +33,35 @@ static _Noreturn void become(const struct tool *tool, int pipe_end)
     _exit(CLI_TROUBLE);
 }
 
+static void close_if_open(int fd)
+{
+    if (fd >= 0)
+        close(fd);
+}
+
 void tool_start(struct tool *tool)
 {
-    int ends[2] = {-1, -1};
+    int input[2] = {-1, -1}, output[2] = {-1, -1};
     tool->messages = memfd_create("messages", MFD_CLOEXEC);
     bool is_ready = tool->messages >= 0;
     if (is_ready && tool->is_piped)
-        is_ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
-                   (tool->output = fdopen(ends[0], "r"));
+        is_ready = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+                   (tool->output = fdopen(output[0], "r"));
     tool->pid = is_ready ? fork() : -1;
     if (tool->pid == 0)
-        become(tool, ends[1]);
+        become(tool, input[0], output[1]);
     tool->error_number = errno;
-    if (ends[1] >= 0)
-        close(ends[1]);
-    if (ends[0] >= 0 && !tool->output)
-        close(ends[0]);
+    tool->input = input[1];
+    close_if_open(input[0]);
+    close_if_open(output[1]);
+    if (!tool->output)
+        close_if_open(output[0]);
 }
 
 bool tool_finish(struct tool *tool, char *messages, size_t size)
 {
     int status = -1;
+    close_if_open(tool->input);
     if (tool->output)
         fclose(tool->output);
     tool->output = NULL;
@@ -61,9 +69,10 @@ bool tool_finish(struct tool *tool, char *messages, size_t size)
         snprintf(messages, size, NOT_STARTED, strerror(tool->pid < 0 ? tool->error_number : errno));
     } else {
         ssize_t used = pread(tool->messages, messages, size - 1, 0);
+        while (used > 0 && messages[used - 1] == '\n')
+            used--;
         messages[used > 0 ? used : 0] = '\0';
     }
-    if (tool->messages >= 0)
-        close(tool->messages);
+    close_if_open(tool->messages);
     return status == 0;
 }

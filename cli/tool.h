@@ -17,18 +17,19 @@ struct tool {
     const struct variable *variables; /* changes to the environment, up to a NULL name */
     unsigned seconds;                 /* after which it is ended; 0 for no limit */
     bool is_sheltered;                /* from the terminal's signals */
-    bool is_piped;                    /* it gets `output`; otherwise that joins its messages */
+    bool is_piped;                    /* its output is `output`, and its input an empty pipe */
 
     /* From tool_start to tool_finish. */
-    FILE *output; /* NULL if it could not be started. Its input ends when this is closed. */
+    FILE *output; /* NULL if it could not be started */
     pid_t pid;
-    int messages, error_number;
+    int input, messages, error_number;
 };
 
 /* A failure shows in tool_finish. */
 void tool_start(struct tool *tool);
 
-/* Waits for it, and says whether it ran and succeeded. Gives the start of its messages. */
+/* Ends its input, waits for it, and says whether it ran and succeeded. Gives the start of its
+ * messages. */
 bool tool_finish(struct tool *tool, char *messages, size_t size);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "jitdis/builder.h"
 #include "support.h"
 
 #define SECOND UINT64_C(1000000000)
@@ -18,19 +17,13 @@ struct load {
     const char *signature;
 };
 
-static bool write_to_file(void *file, const char *bytes, size_t size)
-{
-    return fwrite(bytes, 1, size, file) == size;
-}
-
 static void write_dump(const char *path, uint32_t pid, const struct load *loads, size_t count)
 {
     FILE *file = fopen(path, "wb");
     REQUIRE(file);
     struct jitdis_printer *printer;
     struct jitdis_print_options print = {sizeof print, JITDIS_FORMAT_JITDUMP};
-    REQUIRE(
-        !jitdis_printer_create(&print, (struct jitdis_sink){write_to_file, file}, NULL, &printer));
+    REQUIRE(!jitdis_printer_create(&print, jitdis_file_sink(file), NULL, &printer));
     for (size_t i = 0; i < count; i++) {
         struct bytes code = from_hex(loads[i].code ? loads[i].code : LOOP);
         struct jitdis_method_options options = {.size = sizeof options,
@@ -101,7 +94,6 @@ static void check_rows(const char *inputs, const struct row *rows, size_t count)
 
 static void every_form_of_line_is_read(void **state)
 {
-    (void)state;
 #define AT "7f0000002004"
 #define HIT "alone+4*1"
     static const struct row rows[] = {
@@ -151,7 +143,6 @@ static void every_form_of_line_is_read(void **state)
 
 static void a_sample_goes_to_its_time_and_process(void **state)
 {
-    (void)state;
 #define REUSED "7f0000001004"
     static const struct row rows[] = {
         {"by time", "70 19.999999: " REUSED "\n70 20.000000: " REUSED "\n70 21.0: " REUSED,
@@ -191,7 +182,6 @@ static void a_sample_goes_to_its_time_and_process(void **state)
 
 static void samples_follow_code_that_moves(void **state)
 {
-    (void)state;
     write_dump("moved.dump", 70, &(struct load){"f", 0x7f0000001000, 10}, 1);
     struct bytes dump = read_file("moved.dump");
     uint64_t index = jd_load(dump.at + dump.size - 12 - 2 - 8, 8, false); /* before name and code */
@@ -244,7 +234,6 @@ static void write_recording(void)
 
 static void hot_splits_ranks_and_finds_the_loop(void **state)
 {
-    (void)state;
     write_recording();
     char *report = output_of("jitdis hot run");
     static const char *const parts[] = {
@@ -279,7 +268,6 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
 
 static void a_long_region_is_cut_to_its_hot_lines(void **state)
 {
-    (void)state;
     char *body = format("%s", "");
     for (int i = 0; i < 200; i++)
         body = format("%sffc0", body);
@@ -297,7 +285,6 @@ static void a_long_region_is_cut_to_its_hot_lines(void **state)
 
 static void a_recording_brings_its_samples_and_names(void **state)
 {
-    (void)state;
     write_recording();
     char *listing =
         output_of("zstd -q --rm run/samples.txt && env PATH=/nowhere $BUILD/jitdis run");
@@ -318,7 +305,6 @@ static void a_recording_brings_its_samples_and_names(void **state)
 
 static void a_crashed_method_can_be_hot(void **state)
 {
-    (void)state;
     json_t *methods = json_lines(output_of(
         "log=$SOURCE/tests/data/hs_err-jdk8.log; jitdis list $log | grep -o '^0x[0-9a-f]*' | "
         "jitdis hot --format json $log --profile -"));
@@ -328,7 +314,6 @@ static void a_crashed_method_can_be_hot(void **state)
 
 static void trouble_is_explained(void **state)
 {
-    (void)state;
     static const struct {
         const char *command;
         int status;
@@ -361,7 +346,6 @@ static void trouble_is_explained(void **state)
 
 static void a_perf_data_equals_its_text(void **state)
 {
-    (void)state;
     if (run("perf record -N -q -e cpu-clock:u -o probe.data true").status != 0)
         skip();
     output_of("mkdir real && cd real && perf record -N -q -g -k mono -e cpu-clock:u -o 'a b;.data' "
@@ -378,9 +362,35 @@ static void a_perf_data_equals_its_text(void **state)
     assert_contains(bad.err, "could not read it");
 }
 
+/* perf quotes the names of files that a perf.data mentions. */
+static void what_perf_prints_stays_text(void **state)
+{
+    static const struct {
+        const char *why, *script;
+        int status;
+        const char *message;
+    } rows[] = {
+        {"a remark", "echo 70 25.0: " AT, 0, "its samples are used"},
+        {"a late failure", "echo 70 25.0: " AT "; exit 1", 0, "up to there"},
+        {"an early one", "exit 1", 2, "could not read it"},
+        {"text that has no samples", "echo a b c", 2, "no sampled address"},
+        {"settings that would reach the network", "test -z \"$DEBUGINFOD_URLS\" && echo " AT, 0,
+         "its samples are used"},
+    };
+    write_dumps();
+    write_text("perf.data", "PERFILE2");
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        write_text("perf", format("#!/bin/sh\nprintf 'no \\033[2J' >&2\n%s\n", rows[i].script));
+        struct run result = run("chmod +x perf && DEBUGINFOD_URLS=set PATH=$PWD:$PATH "
+                                "jitdis hot jit-70.dump --profile perf.data");
+        if (result.status != rows[i].status || !strstr(result.err, rows[i].message) ||
+            !strstr(result.err, "perf printed:\nno ?[2J\n"))
+            FAIL("%s: status %d; %s", rows[i].why, result.status, result.err);
+    }
+}
+
 static void slow_work_shows_progress_on_a_terminal(void **state)
 {
-    (void)state;
     write_dumps();
     static const char slow[] = "(sleep 1.8; cat jit-70.dump) | jitdis list";
     char *screen = output_of(
@@ -395,4 +405,4 @@ TEST_MAIN(TEST(every_form_of_line_is_read), TEST(a_sample_goes_to_its_time_and_p
           TEST(a_long_region_is_cut_to_its_hot_lines),
           TEST(a_recording_brings_its_samples_and_names), TEST(a_crashed_method_can_be_hot),
           TEST(trouble_is_explained), TEST(a_perf_data_equals_its_text),
-          TEST(slow_work_shows_progress_on_a_terminal))
+          TEST(what_perf_prints_stays_text), TEST(slow_work_shows_progress_on_a_terminal))

@@ -1,0 +1,81 @@
+#include "perf.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "files.h"
+
+struct tool perf_start(const char *const *arguments, bool is_sheltered)
+{
+    /* ~/.perfconfig could change what is recorded and printed, and debuginfod uses the network. */
+    static const struct variable variables[] = {
+        {"PERF_CONFIG", "/dev/null"}, {"DEBUGINFOD_URLS"}, {NULL}};
+    struct tool tool = {.arguments = arguments,
+                        .variables = variables,
+                        .is_sheltered = is_sheltered,
+                        .is_piped = true};
+    tool_start(&tool);
+    return tool;
+}
+
+bool is_perf_data(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false; /* opening a named pipe would use up its writer */
+    struct contents contents = contents_map(path);
+    bool has_magic = contents.size >= 8 && (memcmp(contents.bytes, "PERFILE2", 8) == 0 ||
+                                            memcmp(contents.bytes, "2ELIFREP", 8) == 0);
+    contents_unmap(contents);
+    return has_magic;
+}
+
+/* Without its call chain, a sample's address is never file-relative.
+ * Loading symbols takes nine tenths of perf's time, so unless asked it is shown where none are. */
+static struct tool start_script(const char *program, const char *path, bool names_native_code)
+{
+    const char *fields = "--fields=pid,tid,time,event,ip,sym,dso";
+    const char *symbols = names_native_code ? NULL : "--symfs=/dev/null";
+    const char *const arguments[] = {program, "script", "--header", "--ns",  "--hide-call-graph",
+                                     fields,  "-i",     path,       symbols, NULL};
+    return perf_start(arguments, false);
+}
+
+bool perf_add_samples(struct jitdis_profile *profile, const char *path,
+                      const struct cli_arguments *arguments)
+{
+    struct path program = path_of_program("perf");
+    if (!*program.text) {
+        cli_complain("%s: it takes perf to read it; install perf (Debian: linux-perf), or give the "
+                     "text of \"perf script\" from the machine that recorded it",
+                     path);
+        return false;
+    }
+    uint64_t count_before = jitdis_profile_sample_count(profile);
+    struct tool script = start_script(program.text, path, arguments->names_native_code);
+    struct jitdis_error error;
+    bool is_refused =
+        script.output &&
+        jitdis_profile_add_samples(profile, path_format("/dev/fd/%d", fileno(script.output)).text,
+                                   path, &arguments->open, &error) != JITDIS_OK;
+    char messages[PERF_MESSAGE_SIZE];
+    bool has_failed = !tool_finish(&script, messages, sizeof messages);
+    const char *quote = *messages ? "; perf printed:\n" : "";
+    if (is_refused) {
+        cli_complain("%s%s%s", error.message, quote, messages);
+        return false;
+    }
+    if (has_failed && jitdis_profile_sample_count(profile) == count_before) {
+        cli_complain("%s: \"perf script\" could not read it; if it runs with other options, give "
+                     "its text%s%s",
+                     path, quote, messages);
+        return false;
+    }
+    if (has_failed || *messages)
+        cli_complain("warning: %s: %s%s%s", path,
+                     has_failed ? "\"perf script\" failed before the end; the samples up to there "
+                                  "are used"
+                                : "its samples are used",
+                     quote, messages);
+    return true;
+}
