@@ -2,11 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "progress.h"
 
@@ -54,13 +51,12 @@ int cli_close_inputs(struct cli_inputs *inputs)
 
 int cli_open_temporary(void)
 {
-    const char *folder = getenv("TMPDIR");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/jitdis-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    int fd = mkostemp(path, O_CLOEXEC);
-    if (fd >= 0)
-        unlink(path);
-    else
-        cli_complain("cannot write %s: %s; set TMPDIR to another folder", path, strerror(errno));
+    FILE *file = jitdis_temporary_file();
+    int fd = file ? fcntl(fileno(file), F_DUPFD_CLOEXEC, 0) : -1;
+    if (fd < 0)
+        cli_complain("cannot make a temporary file: %s; set TMPDIR to another folder",
+                     strerror(errno));
+    if (file)
+        fclose(file);
     return fd;
 }

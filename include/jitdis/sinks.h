@@ -10,6 +10,10 @@
 /* Writes with fwrite, and does not flush. */
 JITDIS_API struct jitdis_sink jitdis_file_sink(FILE *file);
 
+/* As tmpfile, but in $TMPDIR, where the library keeps its own. It suits output that has to wait,
+ * such as the comparisons that follow a tally. */
+JITDIS_API FILE *jitdis_temporary_file(void);
+
 /* The shortest way to a listing: ends the builder, and writes its method to `file`, or else why it
  * could not. For many methods, a printer that is kept is far quicker. */
 JITDIS_API enum jitdis_status jitdis_dump(struct jitdis_builder *builder, FILE *file);

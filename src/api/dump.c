@@ -1,4 +1,11 @@
+/* The conveniences of jitdis/sinks.h that are no sinks. */
+#include "base/temporary.h"
 #include "jitdis/sinks.h"
+
+FILE *jitdis_temporary_file(void)
+{
+    return jd_open_temporary();
+}
 
 enum jitdis_status jitdis_dump(struct jitdis_builder *builder, FILE *file)
 {
