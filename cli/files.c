@@ -72,6 +72,12 @@ bool path_is_taken(const char *path)
     return lstat(path, &status) == 0;
 }
 
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 struct path path_of_program(const char *name)
 {
     const char *list = getenv("PATH");

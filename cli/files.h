@@ -21,6 +21,8 @@ struct path path_match(const char *folder, const char *pattern);
 struct path path_search(const char **list, const char *name);
 /* A dangling link counts. */
 bool path_is_taken(const char *path);
+/* "-" is none. */
+bool path_is_folder(const char *path);
 /* On the PATH; or empty. */
 struct path path_of_program(const char *name);
 /* Beside the command, as in the build folder, or where it is installed. Complains if empty. */

@@ -1,13 +1,13 @@
 #include "profile.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "inputs.h"
 #include "output.h"
 #include "perf.h"
@@ -18,33 +18,6 @@ static bool succeeded(enum jitdis_status status, const struct jitdis_error *erro
     if (status != JITDIS_OK)
         cli_complain("%s", error->message);
     return status == JITDIS_OK;
-}
-
-static bool add_samples(struct jitdis_profile **profile, const char *path,
-                        const struct cli_arguments *arguments)
-{
-    struct jitdis_error error;
-    cli_progress_step("reading samples");
-    enum jitdis_status status = *profile ? JITDIS_OK : jitdis_profile_create(&error, profile);
-    if (status == JITDIS_OK && strcmp(path, "-") != 0 && is_perf_data(path))
-        return perf_add_samples(*profile, path, arguments);
-    if (status == JITDIS_OK)
-        status = jitdis_profile_add_samples(*profile, path, NULL, &arguments->open, &error);
-    return succeeded(status, &error);
-}
-
-/* False if `folder` is no recording, or one without samples. */
-static bool find_samples(const char *folder, char path[PATH_MAX])
-{
-    static const char *const names[] = {"samples.txt.zst", "samples.txt"};
-    snprintf(path, PATH_MAX, "%s/record.json", folder);
-    bool is_recording = access(path, F_OK) == 0;
-    for (size_t i = 0; is_recording && i < CLI_COUNT(names); i++) {
-        snprintf(path, PATH_MAX, "%s/%s", folder, names[i]);
-        if (access(path, F_OK) == 0)
-            return true;
-    }
-    return false;
 }
 
 /* Puts a file with the same bytes in the place of the pipe `fd`. */
@@ -75,6 +48,41 @@ static int descriptor_of(const char *path)
     return is_descriptor ? (int)strtol(basename(path), NULL, 10) : -1;
 }
 
+static bool add_given_samples(struct jitdis_profile *profile, const struct cli_arguments *arguments)
+{
+    const char *path = arguments->profile_path;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (descriptor_of(path) == STDIN_FILENO &&
+            descriptor_of(arguments->operands[i]) == STDIN_FILENO) {
+            cli_complain("standard input cannot be both the code and the profile; name a file");
+            return false;
+        }
+    cli_progress_step("reading samples");
+    if (strcmp(path, "-") != 0 && is_perf_data(path))
+        return perf_add_samples(profile, path, arguments);
+    struct jitdis_error error;
+    return succeeded(jitdis_profile_add_samples(profile, path, NULL, &arguments->open, &error),
+                     &error);
+}
+
+static bool add_recorded_samples(struct jitdis_profile *profile,
+                                 const struct cli_arguments *arguments, bool *has_any)
+{
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        const char *path = arguments->operands[i];
+        if (!path_is_folder(path))
+            continue;
+        cli_progress_step("reading samples");
+        struct jitdis_error error;
+        enum jitdis_status status =
+            jitdis_profile_add_samples(profile, path, NULL, &arguments->open, &error);
+        if (status != JITDIS_NO_CODE && !succeeded(status, &error))
+            return false;
+        *has_any |= status == JITDIS_OK;
+    }
+    return true;
+}
+
 static bool add_code(struct jitdis_profile *profile, const char *path,
                      const struct jitdis_open_options *options)
 {
@@ -95,39 +103,28 @@ static bool add_code(struct jitdis_profile *profile, const char *path,
     return is_added;
 }
 
-static bool read_profile(const struct cli_arguments *arguments, struct jitdis_profile **profile)
+static bool match_with_code(struct jitdis_profile *profile, const struct cli_arguments *arguments)
 {
-    const char *path = arguments->profile_path;
-    char found[PATH_MAX];
-    for (size_t i = 0; i < arguments->operand_count; i++) {
-        const char *input = arguments->operands[i];
-        if (path && descriptor_of(path) == STDIN_FILENO && descriptor_of(input) == STDIN_FILENO) {
-            cli_complain("standard input cannot be both the code and the profile; name a file");
-            return false;
-        }
-        if (!path && find_samples(input, found) && !add_samples(profile, found, arguments))
-            return false;
-    }
-    if (path && !add_samples(profile, find_samples(path, found) ? found : path, arguments))
-        return false;
-    if (!*profile)
-        return true;
-
     cli_progress_step("matching samples with code");
     for (size_t i = 0; i < arguments->operand_count; i++)
-        if (!add_code(*profile, arguments->operands[i], &arguments->open))
+        if (!add_code(profile, arguments->operands[i], &arguments->open))
             return false;
     struct jitdis_error error;
-    return succeeded(jitdis_profile_finish(*profile, &arguments->open, &error), &error);
+    return succeeded(jitdis_profile_finish(profile, &arguments->open, &error), &error);
 }
 
 bool cli_read_profile(const struct cli_arguments *arguments, struct jitdis_profile **out)
 {
-    *out = NULL;
-    if (read_profile(arguments, out))
+    struct jitdis_error error;
+    bool has_samples = arguments->profile_path;
+    bool is_read = succeeded(jitdis_profile_create(&error, out), &error) &&
+                   (has_samples ? add_given_samples(*out, arguments)
+                                : add_recorded_samples(*out, arguments, &has_samples)) &&
+                   (!has_samples || match_with_code(*out, arguments));
+    if (is_read && has_samples)
         return true;
     cli_progress_stop();
     jitdis_profile_destroy(*out);
     *out = NULL;
-    return false;
+    return is_read;
 }

@@ -303,6 +303,30 @@ static void a_recording_brings_its_samples_and_names(void **state)
     assert_contains(run("jitdis hot run").err, "there are no samples");
 }
 
+static void a_recording_of_a_later_version_is_refused(void **state)
+{
+    static const struct {
+        const char *why, *description;
+        bool is_refused;
+    } rows[] = {
+        {"later", "{\"format\": \"jitdis-record\", \"version\": 2}", true},
+        {"cut short by a full disk", "{\"format\": \"jitdis-rec", false},
+        {"another program's file", "{\"version\": 2}", false},
+    };
+    static const char *const commands[] = {"run", "list run", "hot run", "diff run run",
+                                           "run/jit-70.dump --profile run"};
+    write_recording();
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        write_text("run/record.json", rows[i].description);
+        for (size_t j = 0; j < JD_COUNT(commands); j++) {
+            struct run result = run("jitdis %s", commands[j]);
+            if ((result.status == 2) != rows[i].is_refused ||
+                !!strstr(result.err, "run: this recording is of version 2") != rows[i].is_refused)
+                FAIL("%s, %s: status %d; %s", rows[i].why, commands[j], result.status, result.err);
+        }
+    }
+}
+
 static void a_crashed_method_can_be_hot(void **state)
 {
     json_t *methods = json_lines(output_of(
@@ -321,6 +345,7 @@ static void trouble_is_explained(void **state)
     } rows[] = {
         {"jitdis hot jit-70.dump", 2, "--profile"},
         {"jitdis hot jit-70.dump --profile missing", 2, "missing: No such file"},
+        {"jitdis jit-70.dump --profile .", 2, "no samples in this folder"},
         {"jitdis hot missing --profile good", 2, "missing: No such file"},
         {"jitdis hot jit-70.dump --profile jit-80.dump", 2, "not a profile"},
         {"echo 'main;f;g 12' > p; jitdis jit-70.dump --profile p", 2, "line 1: no sampled address"},
@@ -403,6 +428,7 @@ static void slow_work_shows_progress_on_a_terminal(void **state)
 TEST_MAIN(TEST(every_form_of_line_is_read), TEST(a_sample_goes_to_its_time_and_process),
           TEST(samples_follow_code_that_moves), TEST(hot_splits_ranks_and_finds_the_loop),
           TEST(a_long_region_is_cut_to_its_hot_lines),
-          TEST(a_recording_brings_its_samples_and_names), TEST(a_crashed_method_can_be_hot),
+          TEST(a_recording_brings_its_samples_and_names),
+          TEST(a_recording_of_a_later_version_is_refused), TEST(a_crashed_method_can_be_hot),
           TEST(trouble_is_explained), TEST(a_perf_data_equals_its_text),
           TEST(what_perf_prints_stays_text), TEST(slow_work_shows_progress_on_a_terminal))

@@ -11,7 +11,8 @@
 JITDIS_API enum jitdis_status jitdis_profile_create(struct jitdis_error *error,
                                                     struct jitdis_profile **out);
 
-/* Reads the text of `perf script`. Messages call it `name`, or `path` if that is NULL. */
+/* Reads the text of `perf script`, or the samples in a folder from "jitdis record". A folder that
+ * has none is JITDIS_NO_CODE, and changes nothing. Messages say `name` for `path`, unless NULL. */
 JITDIS_API enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile,
                                                          const char *path, const char *name,
                                                          const struct jitdis_open_options *options,

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "analyse/attribute.h"
 #include "analyse/shares.h"
@@ -10,6 +11,7 @@
 #include "diff/hash.h"
 #include "model/symbols.h"
 #include "read/perf_script.h"
+#include "read/recording.h"
 
 enum jitdis_status jitdis_profile_create(struct jitdis_error *error, struct jitdis_profile **out)
 {
@@ -38,10 +40,17 @@ enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, co
 {
     if (profile->has_code)
         return jd_fail(error, JITDIS_BAD_ARGUMENT, "a profile takes its samples before its code");
+    struct stat file;
+    bool is_folder = strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    enum jitdis_status status =
+        is_folder ? jd_find_recorded_samples(path, &profile->arena, error, &path) : JITDIS_OK;
+    if (status != JITDIS_OK)
+        return status;
+
     struct jitdis_open_options full;
     jd_copy_options(&full, sizeof full, options);
     struct jd_reading reading = {.options = &full};
-    enum jitdis_status status = jd_input_init(&reading.input, path, error);
+    status = jd_input_init(&reading.input, path, error);
     if (name)
         reading.input.name = name;
     if (!profile->name)
