@@ -56,7 +56,7 @@ static int open_temporary(struct cli_output *output, const char *path, const str
     if (fd < 0)
         return -1;
 
-    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU};
     for (size_t i = 0; i < CLI_COUNT(fatal_signals); i++)
         handle_unless_ignored(fatal_signals[i], remove_temporary_and_die, (int)SA_RESETHAND);
     mode_t mask = umask(0);
@@ -71,7 +71,7 @@ bool cli_output_open(struct cli_output *output, const char *path, char *const *i
     *output = (struct cli_output){.fd = STDOUT_FILENO, .name = path ? path : "standard output"};
     handle_unless_ignored(SIGPIPE, ignore_signal, SA_RESTART);
     handle_unless_ignored(SIGXFSZ, ignore_signal, SA_RESTART);
-    if (!path)
+    if (!path || strcmp(path, "/dev/stdout") == 0) /* which may be open to append to a file */
         return true;
 
     struct stat status;

@@ -53,8 +53,14 @@ static void a_closed_pipe_ends_it_quietly(void **state)
 static void an_output_file_is_only_replaced_by_a_whole_result(void **state)
 {
     static const char *const failures[] = {
-        "jitdis -o out/kept " EXAMPLE " missing", "jitdis -o out/kept -m nowhere " EXAMPLE,
-        "ulimit -f 1; jitdis -o out/kept " EXAMPLE, "sleep 2 | timeout 0.3 jitdis -o out/kept"};
+        "jitdis -o out/kept " EXAMPLE " missing",
+        "jitdis -o out/kept -m nowhere " EXAMPLE,
+        "ulimit -f 1; jitdis -o out/kept " EXAMPLE,
+        "sleep 0.6 | timeout 0.3 jitdis -o out/kept",
+        "ulimit -c 0; sleep 0.6 | timeout -s QUIT 0.3 jitdis filter -o out/kept",
+        "jitdis filter -o out/kept missing",
+        "jitdis diff -o out/kept " EXAMPLE " missing",
+        "jitdis hot -o out/kept --profile /dev/null " EXAMPLE};
     output_of("mkdir out && echo old > out/kept && chmod 640 out/kept");
     for (size_t i = 0; i < JD_COUNT(failures); i++) {
         assert_int_not_equal(run("%s", failures[i]).status, 0);
@@ -63,6 +69,8 @@ static void an_output_file_is_only_replaced_by_a_whole_result(void **state)
     assert_string_equal(output_of("jitdis -o out/kept " EXAMPLE " && cat out/kept"),
                         output_of("jitdis " EXAMPLE));
     assert_string_equal(output_of("stat -c %%a out/kept"), "640\n");
+    assert_contains(output_of("echo old > log; jitdis -o /dev/stdout " EXAMPLE " >> log; cat log"),
+                    "old\n");
 }
 
 static void a_folder_means_the_files_in_it(void **state)
