@@ -53,12 +53,65 @@ static void any_spelling_gives_the_same_listing(void **state)
         {"Lua's doubles and empty tables", MINIMAL ",\"size\":2.0,\"notes\":{}}"},
         {"a later version", MINIMAL ",\"version\":9,\"runtime\":\"new\",\"more\":[{}]}"},
         {"braces and quotes in strings", MINIMAL ",\"x\":\"}\\\"\\\\\",\"y\":\"items\"}"},
+        {"of two members with one key the last holds",
+         MINIMAL ",\"notes\":[{\"offset\":0,\"text\":\"x\"}],\"notes\":[]}"},
+        {"a fence", "```json\n" MINIMAL "}\n```\n"},
+        {"comments and a prompt", "// saved\n$ jq '{a}' f.json\n" MINIMAL "}\n# the end\n$ \n"},
+        {"inside a sentence", "It gave `" MINIMAL "}` twice.\nAny idea?\n"},
         {"a summary line", MINIMAL "}\n{\"summary\":{}}\n"},
     };
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
         struct run shown = show(rows[i].json);
         if (strcmp(shown.out, LISTING) != 0 || *shown.err)
             FAIL("%s:\n%s%s", rows[i].why, shown.out, shown.err);
+    }
+}
+
+static void json_reads_the_same_however_it_was_pasted(void **state)
+{
+    static const char *const rows[][2] = {
+        {"an issue",
+         "{ printf 'Hello,\\n\\nI ran \"jitdis\":\\n```\\n'; cat; printf '```\\nThanks\\n'; }"},
+        {"a quote of a fence", "{ echo '```'; cat; echo '```'; } | sed 's/^/> /'"},
+        {"a CI system", "awk '{print \"2024-03-05T10:15:\" NR \".1234567Z \" $0}'"},
+        {"Maven", "sed 's/^/[INFO] /'"},
+        {"colours, as jq has them",
+         "sed 's/[{}]$/\\x1b[1;39m&\\x1b[0m/; s/\"code\"/\\x1b[34;1m&\\x1b[0m/'"},
+        {"a web page", "sed 's/  /\\xc2\\xa0 /g; s/\":/&\\xc2\\xa0/'"},
+        {"PowerShell", "{ echo 'PS C:\\> type f.json'; cat; } | sed 's/$/\\r/' | iconv -t UTF-16"},
+    };
+    json_t *methods =
+        json_lines(output_of("cat " STORED "sample.json " STORED "sample.json | tee lines.json"));
+    REQUIRE(json_dump_file(methods, "pretty.json", JSON_INDENT(2)) == 0);
+    const char *clean = output_of("echo >> pretty.json; jitdis lines.json");
+    for (size_t i = 0; i < 2 * JD_COUNT(rows); i++) {
+        const char *path = i % 2 ? "pretty.json" : "lines.json";
+        struct run got = run("cat %s | %s | jitdis", path, rows[i / 2][1]);
+        if (*got.err || strcmp(got.out, clean) != 0)
+            FAIL("%s in %s: %s%s", path, rows[i / 2][0], got.err, got.out);
+    }
+}
+
+static void a_first_line_without_its_start_is_reported(void **state)
+{
+    struct run shown = show("1000\",\"code\":\"c3\"}\n" MINIMAL "}\n");
+    assert_string_equal(shown.out, LISTING);
+    assert_contains(shown.err, "line 1: text that is no object");
+}
+
+static void a_programs_own_json_does_not_hide_its_log(void **state)
+{
+    static const char *const starts[] = {
+        "{\"level\":\"info\",\"code\":200}\n",
+        "{\"address\":\"0.0.0.0\"}\n",
+        "{\"os\":\"linux\",\"arch\":\"amd64\"}\n",
+        "Starting\n{\"code\":\"4001\"}\n",
+    };
+    const char *log = "\"$SOURCE\"/tests/data/hotspot-x86-64.log";
+    const char *clean = output_of("jitdis %s", log);
+    for (size_t i = 0; i < JD_COUNT(starts); i++) {
+        write_file("start", starts[i], strlen(starts[i]));
+        assert_string_equal(output_of("cat start %s | jitdis", log), clean);
     }
 }
 
@@ -89,6 +142,12 @@ static void bad_objects_get_a_message_that_says_why(void **state)
         {MINIMAL ",\"data\":[{\"offset\":0,\"entry_size\":3}]}", "1, 2, 4 or 8"},
         {MINIMAL ",\"crash\":{\"pc\":1}}", "lies in the method"},
         {MINIMAL ",\n\"symbols\":[],\"items\":[\n\n],\n,}", "line 5: not JSON"},
+        {MINIMAL ",\"x\":[{\n}],\n\"y\":[ {\n}],\n,\"z\":[{\n}]}", "line 5: not JSON"},
+        {MINIMAL ",\n\"tables\":[\n {},\n {\"rows\":[ {\n},\n {\n,}]}]}", "line 7: not JSON"},
+        {"```\n" MINIMAL ",\n,}\n```\n", "line 3: not JSON"},
+        {MINIMAL ",\"entries\":[{\"offset\":0},7]}", "\"entries\" must be an array of objects"},
+        {MINIMAL ",\"pid\":[{}]}", "\"pid\" must be a whole number"},
+        {MINIMAL ",\"tables\":[{\"columns\":[{}]}]}", "an array of at most 64 strings"},
         {MINIMAL, "is cut off"},
     };
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
@@ -120,6 +179,9 @@ static void the_json_of_other_commands_is_named(void **state)
 }
 
 TEST_MAIN(TEST(all_that_the_builder_says_comes_back), TEST(files_of_version_1_open_whole),
-          TEST(any_spelling_gives_the_same_listing), TEST(items_alone_give_symbols_and_samples),
-          TEST(bad_objects_get_a_message_that_says_why), TEST(a_line_cut_anywhere_costs_no_other),
-          TEST(the_json_of_other_commands_is_named))
+          TEST(any_spelling_gives_the_same_listing),
+          TEST(json_reads_the_same_however_it_was_pasted),
+          TEST(a_first_line_without_its_start_is_reported),
+          TEST(a_programs_own_json_does_not_hide_its_log),
+          TEST(items_alone_give_symbols_and_samples), TEST(bad_objects_get_a_message_that_says_why),
+          TEST(a_line_cut_anywhere_costs_no_other), TEST(the_json_of_other_commands_is_named))

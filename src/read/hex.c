@@ -3,13 +3,12 @@
 
 #include "base/limits.h"
 #include "read/dump_row.h"
-#include "read/log.h"
+#include "read/paste.h"
 #include "read/perf_map.h"
+#include "read/text.h"
 
 enum {
-    SAMPLE_SIZE = 16 << 10,
-    MOST_SPOILT_ROWS = 3,
-    MOST_LEADING_LINES = 12, /* of other text, before the first row */
+    MOST_SPOILT_ROWS = 3
 };
 
 struct paste {
@@ -27,27 +26,13 @@ struct paste {
 static struct jd_slice content_of(struct jd_slice line)
 {
     jd_take_through(&line, "Code: ", NULL); /* an oops that marks no instruction */
-    struct jd_slice rest = line, stamp = jd_take_word(&rest);
-    if (jd_size(stamp) > 18 && stamp.at[4] == '-' && stamp.at[10] == 'T' && stamp.at[13] == ':')
-        line = rest;
-    while (jd_take(&line, ">"))
-        continue;
-    line = jd_trim(line);
-    if (jd_size(line) > 2 && *line.at == '`' && line.end[-1] == '`')
-        line = (struct jd_slice){line.at + 1, line.end - 1};
-    return line;
-}
-
-/* Comments, prompts and fences. */
-static bool is_remark(struct jd_slice line)
-{
-    return !jd_size(line) || (*line.at && strchr("#/;`$", *line.at));
+    return jd_paste_content(line);
 }
 
 /* What stands around bytes without being any, such as the lines around an array. */
 static bool is_frame(struct jd_slice line)
 {
-    return is_remark(line) || strchr("(}]*", *line.at) || strchr("{[:=", line.end[-1]) ||
+    return jd_paste_is_remark(line) || strchr("(}]*", *line.at) || strchr("{[:=", line.end[-1]) ||
            jd_starts_with(line, "unsigned int");
 }
 
@@ -56,21 +41,6 @@ static bool is_lone_offset(struct jd_slice line)
 {
     uint64_t offset;
     return jd_take_hex(&line, 16, &offset) >= 6 && !jd_size(line);
-}
-
-static bool belongs_to_log(struct jd_slice line)
-{
-    static const char *const phrases[] = {
-        "[MachCode]",   "(pc=",   "HexCodeFile",     "Compiled method", "[Disassembl",
-        "Top of Stack", "at pc=", "CompileCommand:", "PrintAssembly",
-    };
-    for (size_t i = 0; i < JD_COUNT(phrases); i++)
-        if (jd_contains(line, phrases[i]))
-            return true;
-    bool is_compilation = jd_contains(line, "::") && jd_contains(line, "bytes)");
-    bool is_oops =
-        jd_contains(line, "Code: ") && (jd_contains(line, "<") || jd_contains(line, "("));
-    return is_compilation || is_oops || jd_is_machcode_row(line);
 }
 
 /* Counts the lines in the window. False as soon as they rule a paste out. */
@@ -83,14 +53,14 @@ static bool may_be_paste(struct jd_slice sample, bool *has_enough_rows)
     while (is_possible && jd_text_next(&text)) {
         struct jd_slice line = content_of(text.body);
         struct jd_dump_row row = jd_read_dump_row(line, &bytes);
-        bool is_row =
-            !is_remark(line) && row.size && (!row.fault || row.size > 2 || jd_size(row.label));
+        bool is_row = !jd_paste_is_remark(line) && row.size &&
+                      (!row.fault || row.size > 2 || jd_size(row.label));
         /* Columns of decimal numbers start like rows, but seldom end like them. */
         spoilt += is_row && row.fault;
         is_row = is_row && (!row.fault || spoilt <= MOST_SPOILT_ROWS);
         rows += is_row;
         others += !is_row && !is_frame(line) && !is_lone_offset(line);
-        is_possible = !belongs_to_log(text.body) && others <= rows + MOST_LEADING_LINES;
+        is_possible = !jd_belongs_to_log(text.body) && others <= rows + JD_MOST_LEADING_LINES;
     }
     *has_enough_rows = rows && (others <= rows || (others <= 3 && bytes.size >= 8));
     jd_buffer_deinit(&bytes);
@@ -100,18 +70,10 @@ static bool may_be_paste(struct jd_slice sample, bool *has_enough_rows)
 
 static bool recognise(struct jd_input *input)
 {
-    const uint8_t *bytes;
     bool has_enough_rows = false;
-    /* A live log is waited for only while it may yet be a paste. */
-    for (size_t seen = 0, size;
-         seen < SAMPLE_SIZE && (size = jd_input_peek(input, seen + 1, &bytes)) > seen;
-         seen = size) {
-        const char *start = (const char *)bytes;
-        size = JD_MIN(size, (size_t)SAMPLE_SIZE);
-        if (memchr(start, 0, size) ||
-            !may_be_paste((struct jd_slice){start, start + size}, &has_enough_rows))
+    for (struct jd_slice sample = {0}; jd_paste_sample_more(input, &sample);)
+        if (memchr(sample.at, 0, jd_size(sample)) || !may_be_paste(sample, &has_enough_rows))
             return false;
-    }
     return has_enough_rows && !jd_is_perf_map(input);
 }
 
@@ -208,7 +170,7 @@ static enum jitdis_status read_rows(struct paste *paste, struct jd_reading *read
         paste->repeats_line = false;
         if (jd_equals(line, "*") && old_size)
             paste->repeated_size = paste->last_row_size;
-        if (is_remark(line) || (old_size && read_last_offset(paste, line)))
+        if (jd_paste_is_remark(line) || (old_size && read_last_offset(paste, line)))
             continue;
         struct jd_dump_row row = jd_read_dump_row(line, &paste->bytes);
         /* A sentence may start with a word such as "Add". */

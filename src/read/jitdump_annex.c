@@ -4,6 +4,10 @@
 #include "model/jitdump_layout.h"
 #include "read/json_facts.h"
 
+enum {
+    POSITION_SIZE = 12
+};
+
 struct jd_cursor jd_find_annex(struct jd_cursor record)
 {
     if (record.size < JD_ANNEX_FOOTER_SIZE)
@@ -56,6 +60,7 @@ static void read_positions(struct jitdis_method *method, struct jd_cursor *secti
     uint32_t string_count = take_number(section, section->size);
     uint32_t frame_count = take_number(section, section->size / sizeof(struct jd_numbered_frame));
     uint32_t count = jd_cursor_u32(section);
+    JD_RESERVE(&method->arena, method->notes, JD_MIN(count, section->size / POSITION_SIZE));
     const char **strings =
         (const char **)jd_arena_zeroed(&method->arena, (size_t)string_count + 1, sizeof *strings);
     struct jd_read_frame *frames = jd_arena_zeroed(&method->arena, frame_count, sizeof *frames);
@@ -85,15 +90,14 @@ static void read_positions(struct jitdis_method *method, struct jd_cursor *secti
 
 static void read_json(struct jitdis_method *method, struct jd_cursor *section, bool with_notes)
 {
-    json_error_t fault;
-    json_t *object =
-        json_loadb((const char *)section->bytes, section->size, JSON_ALLOW_NUL, &fault);
-    method->arena.failed |= !object && jd_json_ran_out_of_memory(&fault);
-    struct jd_json_reader reader = {method, .is_newer = true};
-    if (object)
-        jd_read_json_facts(&reader, object, with_notes);
-    json_decref(object);
-    section->overrun = !object || reader.fault.status != JITDIS_OK;
+    struct jd_json_object object = {section->bytes, .may_release = true};
+    struct jd_json_reader reader = {method, &object, .is_newer = true};
+    jd_scan_json_bytes(section->bytes, section->size, &object.extent);
+    if (jd_json_parse(&object, &reader.fault) == JITDIS_OK)
+        jd_read_json_facts(&reader, with_notes);
+    json_decref(object.tree);
+    method->arena.failed |= reader.fault.status == JITDIS_NO_MEMORY;
+    section->overrun = reader.fault.status != JITDIS_OK;
 }
 
 /* Returns its kind; 0 at the end, and for one that is cut off. */

@@ -2,85 +2,45 @@
  */
 #include <inttypes.h>
 
+#include "base/pages.h"
 #include "model/json_words.h"
 #include "read/json_facts.h"
-#include "read/json_scan.h"
+#include "read/json_recognise.h"
+#include "read/paste.h"
 #include "read/reader.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 struct json_file {
-    uint64_t line; /* of the input's position */
+    struct jd_json_text text;
+    uint64_t line; /* of the text's position */
     size_t object_count;
     bool is_damaged;
     const char *other_kind; /* what the objects are that are no methods */
 };
 
-/* Blanks, and the punctuation of an array of objects. */
-static bool is_between_objects(uint8_t byte)
-{
-    return byte && strchr(" \t\r\n[]," BYTE_ORDER_MARK, byte);
-}
-
 static bool recognise(struct jd_input *input)
 {
-    enum {
-        FURTHEST_START = 4096
-    };
-    const uint8_t *bytes;
-    for (size_t at = 0; at < FURTHEST_START && jd_input_peek(input, at + 1, &bytes) > at; at++)
-        if (!is_between_objects(bytes[at]))
-            return bytes[at] == '{' && jd_scan_json_object(input, at, false).has_known_key;
-    return false;
+    uint64_t pasted_line;
+    return jd_recognise_json(input, &pasted_line);
 }
 
-/* An object's text with a 0 for its items. */
-struct pieces {
-    struct {
-        const uint8_t *bytes;
-        size_t size;
-    } at[3];
-    size_t next;
-};
-
-static size_t feed(void *buffer, size_t room, void *user)
+static void warn_of_stray_text(struct jd_reading *reading, uint64_t line)
 {
-    struct pieces *pieces = user;
-    while (pieces->next < JD_COUNT(pieces->at) && !pieces->at[pieces->next].size)
-        pieces->next++;
-    if (pieces->next >= JD_COUNT(pieces->at))
-        return 0;
-    size_t size = JD_MIN(room, pieces->at[pieces->next].size);
-    memcpy(buffer, pieces->at[pieces->next].bytes, size);
-    pieces->at[pieces->next].bytes += size;
-    pieces->at[pieces->next].size -= size;
-    return size;
+    jd_reading_warn(reading, "line %" PRIu64 ": text that is no object was passed over", line);
 }
 
-/* On failure, moves `*line` on to the fault. */
-static enum jitdis_status parse(const uint8_t *bytes, const struct jd_json_extent *extent,
-                                uint64_t *line, struct jitdis_error *error, json_t **out)
+static enum jitdis_status open_json(void *state, struct jd_reading *reading,
+                                    struct jitdis_error *error)
 {
-    if (extent->is_too_large || extent->is_too_deep)
-        return jd_fail(error, JITDIS_TOO_LARGE,
-                       "an object is past the limit of %zu MB or %d levels",
-                       JD_MAX_JSON_OBJECT_SIZE >> 20, JD_MAX_JSON_DEPTH);
-    bool skips = extent->has_symbols && extent->items_end > extent->items_start;
-    struct pieces pieces = {{{bytes, extent->size}}};
-    if (skips)
-        pieces = (struct pieces){{{bytes, extent->items_start},
-                                  {(const uint8_t *)"0", 1},
-                                  {bytes + extent->items_end, extent->size - extent->items_end}}};
-    json_error_t fault;
-    if ((*out = json_load_callback(feed, &pieces, JSON_ALLOW_NUL, &fault)))
-        return JITDIS_OK;
-    if (jd_json_ran_out_of_memory(&fault))
-        return jd_no_memory(error);
-    if (json_error_code(&fault) == json_error_premature_end_of_input)
-        return jd_fail(error, JITDIS_BAD_INPUT, "the object that starts here is cut off");
-    *line += (uint64_t)JD_MAX(fault.line - 1, 0) +
-             (skips && (size_t)fault.position > extent->items_start ? extent->item_line_ends : 0);
-    return jd_fail(error, JITDIS_BAD_INPUT, "not JSON: %s", fault.text);
+    (void)error;
+    struct json_file *file = state;
+    uint64_t pasted_line;
+    jd_recognise_json(&reading->input, &pasted_line);
+    file->text.lines.input = &reading->input;
+    file->line = JD_MAX(pasted_line, 1);
+    uint64_t remains = pasted_line ? jd_json_text_start_paste(&file->text, pasted_line) : 0;
+    if (remains)
+        warn_of_stray_text(reading, remains);
+    return JITDIS_OK;
 }
 
 static const char *other_kind(const json_t *object)
@@ -124,27 +84,25 @@ static void read_identity(struct jd_json_reader *reader, const json_t *object,
     JD_APPEND(&method->arena, method->segments, code);
 }
 
-/* Leaves `*out` NULL if the method is not wanted. */
-static enum jitdis_status read_method(const json_t *object, struct jd_reading *reading,
-                                      struct jitdis_error *error, struct jitdis_method **out)
+/* Leaves `*out` NULL if the method is not wanted. `reader` has only its object so far. */
+static enum jitdis_status read_method(struct jd_json_reader *reader, struct jd_reading *reading,
+                                      struct jitdis_method **out)
 {
-    struct jd_json_reader reader = {jd_method_create("", 0, JITDIS_ARCH_UNKNOWN)};
-    struct jitdis_method *method = reader.method;
+    const json_t *object = reader->object->tree;
+    struct jitdis_method *method = reader->method = jd_method_create("", 0, JITDIS_ARCH_UNKNOWN);
     if (!method)
-        return jd_no_memory(error);
-    reader.is_newer = jd_json_get_number(&reader, object, "version", UINT64_MAX) > JD_JSON_VERSION;
-    const char *name = jd_json_get_text(&reader, object, "name");
+        return JITDIS_NO_MEMORY;
+    reader->is_newer = jd_json_get_number(reader, object, "version", UINT64_MAX) > JD_JSON_VERSION;
+    const char *name = jd_json_get_text(reader, object, "name");
     method->name = name ? name : "";
-    bool is_wanted = jd_json_is_sound(&reader) && jd_reading_wants(reading, method->name);
+    bool is_wanted = jd_json_is_sound(reader) && jd_reading_wants(reading, method->name);
     if (is_wanted)
-        read_identity(&reader, object, reading);
-    if (is_wanted && jd_json_is_sound(&reader)) {
-        jd_read_json_facts(&reader, object, !reading->options->skip_notes);
+        read_identity(reader, object, reading);
+    if (is_wanted && jd_json_is_sound(reader)) {
+        jd_read_json_facts(reader, !reading->options->skip_notes && !reading->options->skip_lines);
         jd_method_settle_symbols(method, reading->maps);
     }
-    enum jitdis_status status = method->arena.failed ? jd_no_memory(error) : reader.fault.status;
-    if (status == JITDIS_BAD_INPUT)
-        *error = reader.fault;
+    enum jitdis_status status = method->arena.failed ? JITDIS_NO_MEMORY : reader->fault.status;
     if (status == JITDIS_OK && is_wanted)
         *out = method;
     else
@@ -152,49 +110,80 @@ static enum jitdis_status read_method(const json_t *object, struct jd_reading *r
     return status;
 }
 
-/* Goes to the next object; false at the end. Other text is damage, and is passed over by lines. */
-static bool find_object(struct json_file *file, struct jd_reading *reading)
+/* Goes to the end of the line. Around a paste there is prose, but what has quotes may be the rest
+ * of a damaged object. */
+static void pass_over_stray_text(struct json_file *file, struct jd_reading *reading)
 {
     const uint8_t *bytes;
-    bool is_stray = false;
-    for (; jd_input_peek(&reading->input, 1, &bytes); jd_input_skip(&reading->input, 1)) {
-        if (*bytes == '{' && !is_stray)
+    jd_json_text_peek(&file->text, 1, &bytes);
+    const char *first = (const char *)bytes;
+    bool is_remark = jd_paste_is_remark((struct jd_slice){first, first + 1}), has_quote = false;
+    for (; jd_json_text_peek(&file->text, 1, &bytes) && *bytes != '\n';
+         jd_json_text_skip(&file->text, 1))
+        has_quote |= *bytes == '"';
+    if (!is_remark && (has_quote || !file->text.is_pasted))
+        warn_of_stray_text(reading, file->line);
+}
+
+/* Goes to the next object; false at the end. */
+static bool find_object(struct json_file *file, struct jd_reading *reading)
+{
+    for (const uint8_t *bytes; jd_json_text_peek(&file->text, 1, &bytes);) {
+        if (*bytes == '{')
             return true;
-        if (!is_stray && !is_between_objects(*bytes))
-            jd_reading_warn(reading, "line %" PRIu64 ": text that is no object was passed over",
-                            file->line + 1);
-        is_stray = *bytes != '\n' && (is_stray || !is_between_objects(*bytes));
         file->line += *bytes == '\n';
+        if (jd_is_between_json_objects(*bytes))
+            jd_json_text_skip(&file->text, 1);
+        else
+            pass_over_stray_text(file, reading);
     }
     return false;
 }
 
+static enum jitdis_status read_parsed(struct json_file *file, struct jd_json_reader *reader,
+                                      struct jd_reading *reading, struct jitdis_method **out)
+{
+    const json_t *object = reader->object->tree;
+    const char *kind = other_kind(object);
+    if (!kind)
+        return read_method(reader, reading, out);
+    if (!file->other_kind || !*file->other_kind)
+        file->other_kind = kind;
+    if (!*kind && file->object_count && !json_object_get(object, "summary"))
+        return jd_fail(&reader->fault, JITDIS_BAD_INPUT,
+                       "an object without \"code\" was passed over");
+    return JITDIS_OK;
+}
+
+/* `*line` is where the object starts or, if it is not JSON, where that shows. */
 static enum jitdis_status read_object(struct json_file *file, struct jd_reading *reading,
                                       uint64_t *line, struct jitdis_error *error,
                                       struct jitdis_method **out)
 {
-    struct jd_json_extent extent = jd_scan_json_object(&reading->input, 0, file->is_damaged);
-    const uint8_t *bytes;
-    jd_input_peek(&reading->input, extent.size, &bytes);
-    json_t *object = NULL;
-    enum jitdis_status status = parse(bytes, &extent, line, error, &object);
-    if (status == JITDIS_BAD_INPUT && !file->is_damaged) {
-        /* It may have swallowed sound ones. */
-        extent = jd_scan_json_object(&reading->input, 0, true);
-        file->is_damaged = true;
-    }
-    jd_input_skip(&reading->input, extent.size);
-    file->line += extent.line_ends;
+    struct jd_json_object object = {.line = file->line};
+    struct jd_json_reader reader = {.object = &object};
+    jd_scan_json_object(&file->text, 0, file->is_damaged, &object.extent);
+    jd_json_text_peek(&file->text, object.extent.size, &object.text);
+    object.may_release = !object.extent.may_hold_others;
+    enum jitdis_status status = jd_json_parse(&object, &reader.fault);
+    bool is_json = status == JITDIS_OK;
+    if (is_json)
+        status = read_parsed(file, &reader, reading, out);
+    file->object_count += !is_json || !other_kind(object.tree);
+    json_decref(object.tree);
+    *line = reader.syntax_line ? reader.syntax_line : object.line;
+    if (status != JITDIS_OK)
+        *error = reader.fault;
 
-    const char *kind = object ? other_kind(object) : NULL;
-    if (kind && (!file->other_kind || !*file->other_kind))
-        file->other_kind = kind;
-    if (object && !kind)
-        status = read_method(object, reading, error, out);
-    else if (object && !*kind && file->object_count && !json_object_get(object, "summary"))
-        status = jd_fail(error, JITDIS_BAD_INPUT, "an object without \"code\" was passed over");
-    file->object_count += !kind;
-    json_decref(object);
+    if ((!is_json || reader.syntax_line) && status == JITDIS_BAD_INPUT) {
+        file->is_damaged = true;
+        if (object.extent.may_hold_others) /* it may have swallowed sound ones */
+            jd_scan_json_object(&file->text, 0, true, &object.extent);
+    }
+    if (object.may_release)
+        jd_release_pages(&(const void *){object.text}, object.text + object.extent.size);
+    jd_json_text_skip(&file->text, object.extent.size);
+    file->line += object.extent.line_ends;
     return status;
 }
 
@@ -204,11 +193,12 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     struct json_file *file = state;
     while (find_object(file, reading)) {
         struct jitdis_error fault;
-        uint64_t line = file->line + 1;
+        uint64_t line;
         enum jitdis_status status = read_object(file, reading, &line, &fault, out);
         if (*out)
             return JITDIS_OK;
-        if (status == JITDIS_NO_MEMORY || reading->input.failure.status == JITDIS_NO_MEMORY)
+        if (status == JITDIS_NO_MEMORY || jd_json_text_failed(&file->text) ||
+            reading->input.failure.status == JITDIS_NO_MEMORY)
             return jd_no_memory(error);
         if (status == JITDIS_TOO_LARGE ||
             (status != JITDIS_OK && file->object_count == 1 && !find_object(file, reading)))
@@ -217,6 +207,8 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
         if (status != JITDIS_OK)
             jd_reading_warn(reading, "line %" PRIu64 ": %s", line, fault.message);
     }
+    if (jd_json_text_failed(&file->text))
+        return jd_no_memory(error);
     if (file->object_count || !file->other_kind)
         return JITDIS_OK;
     return jd_fail(error, JITDIS_NO_CODE, "%s: %s", reading->input.name,
@@ -225,9 +217,17 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
                        : "no object of this JSON has \"code\", a string of hex digits");
 }
 
+static void close_json(void *state)
+{
+    struct json_file *file = state;
+    jd_json_text_deinit(&file->text);
+}
+
 const struct jd_format jd_json_format = {
     .name = "json",
     .recognise = recognise,
     .state_size = sizeof(struct json_file),
+    .open = open_json,
     .next = next_method,
+    .close = close_json,
 };

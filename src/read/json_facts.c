@@ -9,6 +9,12 @@
 #define ADD(reader, vec, ...)                                                                      \
     JD_APPEND(&(reader)->method->arena, (reader)->method->vec, __VA_ARGS__)
 
+/* Reads the list `key`, each of whose objects adds one item to the method's `vec`. */
+#define READ_LIST(reader, object, key, vec, read, user)                                            \
+    (JD_RESERVE(&(reader)->method->arena, (reader)->method->vec,                                   \
+                jd_json_length(reader, object, key)),                                              \
+     jd_json_each(reader, object, key, read, user))
+
 static uint32_t get_u32(struct jd_json_reader *reader, const json_t *object, const char *key)
 {
     return (uint32_t)jd_json_get_number(reader, object, key, UINT32_MAX);
@@ -117,10 +123,10 @@ static void read_note(struct jd_json_reader *reader, const json_t *object, void 
 
 static void read_notes(struct jd_json_reader *reader, const json_t *object)
 {
-    size_t count = json_array_size(jd_json_member(object, "frames"));
-    struct frames frames = {jd_arena_zeroed(&reader->method->arena, count, sizeof *frames.at)};
+    size_t count = jd_json_length(reader, object, "frames");
+    struct frames frames = {jd_arena_alloc(&reader->method->arena, count * sizeof *frames.at)};
     jd_json_each(reader, object, "frames", read_frame, &frames);
-    jd_json_each(reader, object, "notes", read_note, &frames);
+    READ_LIST(reader, object, "notes", notes, read_note, &frames);
 }
 
 /* Returns how many. They belong to the parser. */
@@ -177,9 +183,11 @@ static void read_table(struct jd_json_reader *reader, const json_t *object, void
     if (!jd_method_add_table(method, title, jd_json_get_text(reader, object, "base"), columns,
                              count))
         jd_json_fault(reader, "base", "a register's bare name, in one of at most 256 tables");
-    if (jd_json_is_sound(reader))
-        jd_json_each(reader, object, "rows", read_row,
-                     &method->tables.at[method->tables.count - 1]);
+    if (!jd_json_is_sound(reader))
+        return;
+    struct jd_vm_table *table = &method->tables.at[method->tables.count - 1];
+    JD_RESERVE(&method->arena, table->rows, jd_json_length(reader, object, "rows"));
+    jd_json_each(reader, object, "rows", read_row, table);
 }
 
 static void read_alias(struct jd_json_reader *reader, const json_t *object, void *user)
@@ -293,21 +301,22 @@ static void read_samples_total(struct jd_json_reader *reader, const json_t *obje
         samples->in_profile += samples->counts.at[i].count;
 }
 
-void jd_read_json_facts(struct jd_json_reader *reader, const json_t *object, bool with_notes)
+void jd_read_json_facts(struct jd_json_reader *reader, bool with_notes)
 {
+    const json_t *object = reader->object->tree;
     reader->start = jitdis_method_address(reader->method);
     reader->method->is_fragment = jd_json_get_flag(reader, object, "fragment");
     reader->method->is_settled = true;
     jd_json_each(reader, object, "segments", read_segment, NULL);
-    jd_json_each(reader, object, "gaps", read_region, reader);
-    jd_json_each(reader, object, "data", read_region, NULL);
-    jd_json_each(reader, object, "entries", read_entry, NULL);
-    jd_json_each(reader, object, "relocations", read_relocation, NULL);
+    READ_LIST(reader, object, "gaps", regions, read_region, reader);
+    READ_LIST(reader, object, "data", regions, read_region, NULL);
+    READ_LIST(reader, object, "entries", entries, read_entry, NULL);
+    READ_LIST(reader, object, "relocations", relocations, read_relocation, NULL);
     if (with_notes)
         read_notes(reader, object);
     jd_json_each(reader, object, "tables", read_table, NULL);
     jd_json_each(reader, object, "aliases", read_alias, NULL);
-    jd_json_each(reader, object, "sample_counts", read_sample_count, NULL);
+    READ_LIST(reader, object, "sample_counts", samples.counts, read_sample_count, NULL);
     jd_json_each(reader, object, "moves", read_move, NULL);
     jd_json_each(reader, object, "symbols", read_symbol, NULL);
     jd_json_each(reader, object, "constants", read_constant, &(uint64_t){0});

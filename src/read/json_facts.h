@@ -5,6 +5,6 @@
 #include "read/json_values.h"
 
 /* All that may be said of a method that has its main code. It may get symbols of its own. */
-void jd_read_json_facts(struct jd_json_reader *reader, const json_t *object, bool with_notes);
+void jd_read_json_facts(struct jd_json_reader *reader, bool with_notes);
 
 #endif

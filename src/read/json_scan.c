@@ -1,23 +1,24 @@
 #include "read/json_scan.h"
 
 struct scanner {
-    struct jd_input *input;
+    struct jd_json_text *text; /* NULL if all bytes are there */
     const uint8_t *bytes;
-    size_t size, at, limit;
-    struct jd_json_extent extent;
+    size_t size, start, at, limit;
+    size_t depth;
+    size_t string, string_end; /* the last, with its quotes */
+    struct jd_json_extent *extent;
+    struct jd_json_list_extent *list; /* that is open, if any */
 };
 
 /* Whether the byte at `at` is there, after reading on if need be. */
 JD_HOT bool has_byte(struct scanner *scanner, size_t at)
 {
-    if (JD_UNLIKELY(at >= scanner->size) && at < scanner->limit)
-        scanner->size = jd_input_peek(scanner->input, at + 1, &scanner->bytes);
+    if (JD_UNLIKELY(at >= scanner->size) && at < scanner->limit && scanner->text)
+        scanner->size = jd_json_text_peek(scanner->text, at + 1, &scanner->bytes);
     return at < scanner->size;
 }
 
-/* How many bytes from `at` are neither quotes, backslashes nor line ends, as far as is quickly
- * seen.
- */
+/* How many of the next 16 bytes are neither quotes, backslashes nor line ends. */
 JD_HOT size_t plain_run(const struct scanner *scanner, size_t at)
 {
     typedef uint8_t bytes16 __attribute__((vector_size(16)));
@@ -57,47 +58,123 @@ static bool is_next(struct scanner *scanner, size_t at, const char *text)
     return true;
 }
 
-/* Returns whether it is "items". */
-static bool note_key(struct scanner *scanner, size_t at)
+static size_t after_blanks(struct scanner *scanner, size_t at)
 {
-    static const char *const known[] = {"\"code\"", "\"arch\"", "\"address\"", "\"verdict\"",
-                                        "\"summary\""};
-    for (size_t i = 0; i < JD_COUNT(known); i++)
-        scanner->extent.has_known_key |= is_next(scanner, at, known[i]);
-    scanner->extent.has_symbols |= is_next(scanner, at, "\"symbols\"");
-    return is_next(scanner, at, "\"items\"");
+    while (has_byte(scanner, at) &&
+           (jd_is_blank((char)scanner->bytes[at]) || scanner->bytes[at] == '\r'))
+        at++;
+    return at;
 }
 
-struct jd_json_extent jd_scan_json_object(struct jd_input *input, size_t ahead, bool is_wary)
+/* Whether the string at `at` is hex digits, as far as it is looked at. */
+static bool is_hex_string(struct scanner *scanner, size_t at)
 {
-    struct scanner scanner = {input, .at = ahead, .limit = ahead + JD_MAX_JSON_OBJECT_SIZE};
-    struct jd_json_extent *extent = &scanner.extent;
-    size_t depth = 0, last_string = ahead;
-    bool is_in_items = false;
-    while (has_byte(&scanner, scanner.at)) {
+    enum {
+        LOOKED_AT = 16
+    };
+    if (!is_next(scanner, at++, "\""))
+        return false;
+    size_t end = at;
+    while (end < at + LOOKED_AT && has_byte(scanner, end) &&
+           (jd_hex_digits[scanner->bytes[end]] || scanner->bytes[end] == ' '))
+        end++;
+    return end == at + LOOKED_AT || is_next(scanner, end, "\"");
+}
+
+static void note_key(struct scanner *scanner)
+{
+    static const char *const ours[] = {"\"code\"",    "\"arch\"", "\"address\"",
+                                       "\"verdict\"", "\"old\"",  "\"new\""};
+    for (size_t i = 0; i < JD_COUNT(ours); i++)
+        scanner->extent->our_key_count += is_next(scanner, scanner->string, ours[i]);
+    if (is_next(scanner, scanner->string, "\"code\""))
+        scanner->extent->has_hex_code = is_hex_string(scanner, after_blanks(scanner, scanner->at));
+}
+
+/* A key with an escape could not be found again by its bytes. */
+static void open_list(struct scanner *scanner)
+{
+    struct jd_json_extent *extent = scanner->extent;
+    size_t size = scanner->string_end - scanner->string;
+    if (extent->list_count == JD_MOST_JSON_LISTS || size < 2 ||
+        !is_next(scanner, after_blanks(scanner, scanner->at), "{") ||
+        memchr(scanner->bytes + scanner->string, '\\', size))
+        return;
+    scanner->list = &extent->lists[extent->list_count];
+    *scanner->list = (struct jd_json_list_extent){.key = scanner->string + 1 - scanner->start,
+                                                  .key_size = size - 2,
+                                                  .start = scanner->at - 1 - scanner->start,
+                                                  .line_ends_before = extent->line_ends};
+}
+
+static void close_list(struct scanner *scanner)
+{
+    struct jd_json_list_extent *list = scanner->list;
+    list->end = scanner->at - scanner->start;
+    list->line_ends = scanner->extent->line_ends - list->line_ends_before;
+    scanner->extent->list_count++;
+    scanner->list = NULL;
+    scanner->string = scanner->string_end;
+}
+
+JD_HOT void go_deeper(struct scanner *scanner, uint8_t bracket)
+{
+    scanner->extent->is_too_deep |= ++scanner->depth > JD_MAX_JSON_DEPTH;
+    if (scanner->depth == 2 && bracket == '[')
+        open_list(scanner);
+    else if (scanner->depth == 3 && bracket == '{' && scanner->list)
+        scanner->list->count++;
+}
+
+/* Whether the line that starts here belongs to the next object. */
+static bool starts_next(struct scanner *scanner, bool is_wary)
+{
+    if (!scanner->text || !is_next(scanner, scanner->at, "{"))
+        return false;
+    scanner->extent->may_hold_others = true;
+    return is_wary || is_next(scanner, scanner->at, "{\"version\":");
+}
+
+static void scan(struct scanner scanner, bool is_wary)
+{
+    struct jd_json_extent *extent = scanner.extent;
+    memset(extent, 0, offsetof(struct jd_json_extent, lists));
+    while (!extent->is_closed && has_byte(&scanner, scanner.at)) {
         uint8_t byte = scanner.bytes[scanner.at++];
         if (byte == '"') {
-            last_string = scanner.at - 1;
+            scanner.string = scanner.at - 1;
             pass_string(&scanner);
+            scanner.string_end = scanner.at;
         } else if (byte == ':') {
-            is_in_items = depth == 1 ? note_key(&scanner, last_string) : is_in_items;
+            if (scanner.depth == 1 && scanner.text)
+                note_key(&scanner);
         } else if (byte == '{' || byte == '[') {
-            extent->is_too_deep |= ++depth > JD_MAX_JSON_DEPTH;
-            if (depth == 2 && is_in_items)
-                extent->items_start = scanner.at - 1 - ahead;
+            go_deeper(&scanner, byte);
         } else if (byte == '}' || byte == ']') {
-            if (--depth == 1 && is_in_items)
-                extent->items_end = scanner.at - ahead;
-            if (!depth)
-                break;
+            if (--scanner.depth == 1 && scanner.list)
+                close_list(&scanner);
+            extent->is_closed = !scanner.depth;
         } else if (byte == '\n') {
             extent->line_ends++;
-            extent->item_line_ends += is_in_items && depth > 1;
-            if (is_next(&scanner, scanner.at, is_wary ? "{" : "{\"version\":"))
+            if (starts_next(&scanner, is_wary))
                 break;
+        } else if (byte == '\x1b' || byte >= 0x80) {
+            extent->is_disguised = true;
         }
     }
-    extent->size = scanner.at - ahead;
+    extent->size = scanner.at - scanner.start;
     extent->is_too_large = extent->size >= JD_MAX_JSON_OBJECT_SIZE;
-    return *extent;
+}
+
+void jd_scan_json_object(struct jd_json_text *text, size_t ahead, bool is_wary,
+                         struct jd_json_extent *extent)
+{
+    scan((struct scanner){text, .start = ahead, .at = ahead,
+                          .limit = ahead + JD_MAX_JSON_OBJECT_SIZE, .extent = extent},
+         is_wary);
+}
+
+void jd_scan_json_bytes(const uint8_t *bytes, size_t size, struct jd_json_extent *extent)
+{
+    scan((struct scanner){.bytes = bytes, .size = size, .extent = extent}, false);
 }

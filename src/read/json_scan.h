@@ -1,25 +1,43 @@
-/* Finding where a JSON object ends, so that a file can be parsed an object at a time, and a damaged
- * one costs no others. */
+/* Finding where a JSON object and its lists end. A file can then be parsed an object at a time, so
+ * that a damaged one costs no others, and a list an element at a time, in little memory. */
 #ifndef JD_READ_JSON_SCAN_H
 #define JD_READ_JSON_SCAN_H
 
-#include "read/input.h"
+#include "read/json_text.h"
 
 #define JD_MAX_JSON_OBJECT_SIZE ((size_t)1 << 30)
 #define JD_MAX_JSON_DEPTH 64
 
+enum {
+    JD_MOST_JSON_LISTS = 24 /* more than we write; further ones are parsed with their object */
+};
+
+/* A member that is an array and starts with an object. Offsets count from its own object. */
+struct jd_json_list_extent {
+    size_t key, key_size; /* without the quotes */
+    size_t start, end;    /* with the brackets */
+    size_t count;         /* of objects */
+    uint64_t line_ends_before, line_ends;
+};
+
 struct jd_json_extent {
     size_t size;
     uint64_t line_ends;
-    /* The value of "items", which is most of our own output and tells a reader nothing new. */
-    size_t items_start, items_end;
-    uint64_t item_line_ends;
-    bool has_symbols, has_known_key;
-    bool is_too_deep, is_too_large;
+    unsigned our_key_count;
+    bool has_hex_code;
+    bool is_closed, is_too_deep, is_too_large;
+    bool may_hold_others; /* a line in it starts with a brace */
+    bool is_disguised;    /* by colour codes or no-break spaces */
+    size_t list_count;
+    struct jd_json_list_extent lists[JD_MOST_JSON_LISTS];
 };
 
-/* For the object that opens `ahead` bytes past the input's position. One that is cut off ends where
+/* For the object that opens `ahead` bytes past the text's position. One that is cut off ends where
  * the next seems to start; with `is_wary`, that is at any brace that starts a line. */
-struct jd_json_extent jd_scan_json_object(struct jd_input *input, size_t ahead, bool is_wary);
+void jd_scan_json_object(struct jd_json_text *text, size_t ahead, bool is_wary,
+                         struct jd_json_extent *extent);
+
+/* For the object that `size` bytes start with. */
+void jd_scan_json_bytes(const uint8_t *bytes, size_t size, struct jd_json_extent *extent);
 
 #endif

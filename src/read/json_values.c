@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/pages.h"
 #include "read/slice.h"
 
 bool jd_json_is_sound(const struct jd_json_reader *reader)
@@ -157,26 +158,79 @@ const char *jd_json_get_text(struct jd_json_reader *reader, const json_t *object
                                 : NULL;
     size_t size;
     const uint8_t *exact = exact_key ? jd_json_get_bytes(reader, object, exact_key, &size) : NULL;
-    return exact ? (const char *)exact : jd_arena_string(&reader->method->arena, text);
+    return exact ? (const char *)exact
+                 : jd_copy_shared(&reader->method->arena, &reader->strings, jd_slice_of(text));
+}
+
+static const struct jd_json_list_extent *find_list(const struct jd_json_reader *reader,
+                                                   const json_t *object, const char *key)
+{
+    return object == reader->object->tree ? jd_json_find_list(reader->object, key) : NULL;
+}
+
+size_t jd_json_length(const struct jd_json_reader *reader, const json_t *object, const char *key)
+{
+    const struct jd_json_list_extent *list = find_list(reader, object, key);
+    return list ? list->count : json_array_size(json_object_get(object, key));
+}
+
+/* Each of these two returns false at an element that is no object. */
+static bool each_in_tree(struct jd_json_reader *reader, const json_t *array,
+                         jd_json_element_reader *read, void *user)
+{
+    for (; reader->index < json_array_size(array) && jd_json_is_sound(reader); reader->index++) {
+        const json_t *element = json_array_get(array, reader->index);
+        if (!json_is_object(element))
+            return false;
+        read(reader, element, user);
+    }
+    /* Lua cannot tell an empty array from an empty object. */
+    return !array || json_is_array(array) || (json_is_object(array) && !json_object_size(array));
+}
+
+static bool each_in_text(struct jd_json_reader *reader, const struct jd_json_list_extent *list,
+                         jd_json_element_reader *read, void *user)
+{
+    const struct jd_json_object *outer = reader->object;
+    struct jd_json_object element = {outer->text + list->start + 1,
+                                     outer->line + list->line_ends_before, outer->may_release};
+    const uint8_t *end = outer->text + list->end - 1;
+    const void *held = element.text;
+    reader->object = &element;
+    for (; jd_json_is_sound(reader); reader->index++) {
+        for (; element.text < end && *element.text && strchr(", \t\r\n", *element.text);
+             element.text++)
+            element.line += *element.text == '\n';
+        if (element.text == end || *element.text != '{')
+            break;
+        jd_scan_json_bytes(element.text, (size_t)(end - element.text), &element.extent);
+        if (jd_json_parse(&element, &reader->fault) == JITDIS_OK)
+            read(reader, element.tree, user);
+        else
+            reader->syntax_line = element.line;
+        json_decref(element.tree);
+        element.text += element.extent.size;
+        element.line += element.extent.line_ends;
+        if (element.may_release)
+            jd_release_pages(&held, element.text);
+    }
+    reader->object = outer;
+    reader->method->arena.failed |= reader->fault.status == JITDIS_NO_MEMORY;
+    return element.text == end;
 }
 
 void jd_json_each(struct jd_json_reader *reader, const json_t *object, const char *key,
-                  void (*read)(struct jd_json_reader *reader, const json_t *element, void *user),
-                  void *user)
+                  jd_json_element_reader *read, void *user)
 {
-    const json_t *array = jd_json_member(object, key);
+    const struct jd_json_list_extent *list = find_list(reader, object, key);
     const char *outer = reader->list;
-    size_t outer_index = reader->index, count = json_array_size(array), done = 0;
-    for (; done < count && jd_json_is_sound(reader) && json_is_object(json_array_get(array, done));
-         done++) {
-        reader->list = key;
-        reader->index = done;
-        read(reader, json_array_get(array, done), user);
-    }
+    size_t outer_index = reader->index;
+    reader->list = key;
+    reader->index = 0;
+    bool has_only_objects = list ? each_in_text(reader, list, read, user)
+                                 : each_in_tree(reader, jd_json_member(object, key), read, user);
     reader->list = outer;
     reader->index = outer_index;
-    /* Lua cannot tell an empty array from an empty object. */
-    bool is_empty = !array || (json_is_object(array) && !json_object_size(array));
-    if (done < count || (!is_empty && !json_is_array(array)))
+    if (!has_only_objects)
         jd_json_fault(reader, key, "an array of objects");
 }

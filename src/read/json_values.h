@@ -3,28 +3,25 @@
 #ifndef JD_READ_JSON_VALUES_H
 #define JD_READ_JSON_VALUES_H
 
-#include <jansson.h>
-
 #include "model/method.h"
+#include "read/json_object.h"
+#include "read/recent_strings.h"
 
 struct jd_json_reader {
-    struct jitdis_method *method; /* strings and bytes go into its arena */
-    uint64_t start;               /* what "offset" counts from */
-    const char *list;             /* that is being read, for messages; may be NULL */
+    struct jitdis_method *method;        /* strings and bytes go into its arena */
+    const struct jd_json_object *object; /* the innermost whose lists are still text */
+    uint64_t start;                      /* what "offset" counts from */
+    const char *list;                    /* that is being read, for messages; may be NULL */
     size_t index;
     bool is_newer; /* than this version, so words that it does not know are no fault */
+    struct jd_recent_strings strings;
     struct jitdis_error fault;
+    uint64_t syntax_line; /* of the fault, if that is text in a list that is not JSON */
 };
 
 /* Says that `key` must be as `wanted` says. */
 void jd_json_fault(struct jd_json_reader *reader, const char *key, const char *wanted);
 bool jd_json_is_sound(const struct jd_json_reader *reader);
-
-/* Jansson gives up without a word at most failed allocations. */
-static inline bool jd_json_ran_out_of_memory(const json_error_t *fault)
-{
-    return !*fault->text || json_error_code(fault) == json_error_out_of_memory;
-}
 
 /* NULL for null too. */
 const json_t *jd_json_member(const json_t *object, const char *key);
@@ -46,9 +43,13 @@ const char *jd_json_get_text(struct jd_json_reader *reader, const json_t *object
 const uint8_t *jd_json_get_bytes(struct jd_json_reader *reader, const json_t *object,
                                  const char *key, size_t *size);
 
-/* Calls `read` for each object of the array `key`. */
+typedef void jd_json_element_reader(struct jd_json_reader *reader, const json_t *element,
+                                    void *user);
+
+/* How many objects the array `key` has at most. */
+size_t jd_json_length(const struct jd_json_reader *reader, const json_t *object, const char *key);
+/* Calls `read` for each object of the array `key`, which can be read only once. */
 void jd_json_each(struct jd_json_reader *reader, const json_t *object, const char *key,
-                  void (*read)(struct jd_json_reader *reader, const json_t *element, void *user),
-                  void *user);
+                  jd_json_element_reader *read, void *user);
 
 #endif
