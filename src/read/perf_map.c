@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "read/lines.h"
+#include "read/paste.h"
+#include "read/text.h"
 
 enum {
     NUMBERS_SIZE = 80, /* room for both numbers, however they are spaced */
@@ -59,17 +60,25 @@ enum jitdis_status jd_read_perf_map(struct jd_reading *reading, struct jd_symbol
                                     struct jitdis_error *error)
 {
     struct jd_input *input = &reading->input;
-    struct jd_line line = {0};
+    enum jitdis_status status = jd_input_decode_utf16(input, error);
+    if (status != JITDIS_OK)
+        return status;
+    struct jd_text text = {.input = input};
     uint64_t good = 0, bad = 0, first_bad = 0;
-    while (jd_next_line(input, &line)) {
+    while (jd_text_next(&text)) {
+        struct jd_slice line = jd_paste_content(text.whole);
         struct jd_symbol symbol;
-        if (parse_line(line.text, line.size, &symbol)) {
+        if (parse_line(line.at, jd_size(line), &symbol)) {
             jd_symbols_add(symbols, symbol);
             good++;
-        } else if (line.size > 0 && bad++ == 0) {
-            first_bad = line.number;
+        } else if (!jd_paste_is_remark(line) && bad++ == 0) {
+            first_bad = text.number;
         }
     }
+    bool has_run_out = text.cleaned.failed;
+    jd_text_deinit(&text);
+    if (has_run_out)
+        return jd_no_memory(error);
     if (input->failure.status != JITDIS_OK)
         return jd_fail(error, input->failure.status, "%s", input->failure.message);
     if (bad && !good)
