@@ -1,16 +1,22 @@
 /* Ten times the input should take ten times as long, in little more memory than its index needs. */
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "measure.h"
+#include "model/jitdump_layout.h"
 
 enum shape {
     MANY_METHODS,
     ONE_NAME,
     ONE_METHOD,
-    MANY_NOTES,
+    SAME_NOTES,
+    DISTINCT_NOTES,
+    NOTES_IN_JSON,
+    NOTES_IN_HCF,  /* as Graal's comments */
+    DEBUG_ENTRIES, /* as a runtime's own debug record */
 };
 
 enum {
@@ -42,15 +48,34 @@ static uint8_t *join_methods(struct methods real, size_t size)
     return code;
 }
 
-/* `count` is of methods, bytes or notes. */
-static void write_dump(const char *path, enum shape shape, size_t count, struct methods real)
+/* Our writer would put them in its annex. Each has a line of its own. */
+static void write_debug_entries(FILE *file, size_t count)
 {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        give_up("cannot write in the workplace");
+    static const char source[] = "app.js", name_and_code[] = "f\0\x90\xc3";
+    const uint64_t address = 0x10000000, entry_size = 16 + sizeof source;
+    const uint32_t header[JD_JITDUMP_HEADER_SIZE / 4] = {JD_JITDUMP_MAGIC, 1,
+                                                         JD_JITDUMP_HEADER_SIZE, EM_X86_64};
+    const uint64_t debug[] = {JD_RECORD_DEBUG | (32 + count * entry_size) << 32, 1, address, count};
+    const uint64_t load[] = {
+        JD_RECORD_LOAD | (uint64_t)(56 + 4) << 32, 1, 0, address, address, 2, 0};
+    fwrite(header, sizeof header, 1, file);
+    fwrite(debug, sizeof debug, 1, file);
+    for (size_t i = 0; i < count; i++) {
+        fwrite((const uint64_t[]){address, i + 1}, 16, 1, file);
+        fwrite(source, sizeof source, 1, file);
+    }
+    fwrite(load, sizeof load, 1, file);
+    fwrite(name_and_code, 4, 1, file);
+}
+
+static void write_methods(FILE *file, enum shape shape, size_t count, struct methods real)
+{
     struct jitdis_error error;
     struct jitdis_printer *printer;
-    struct jitdis_print_options print = {sizeof print, JITDIS_FORMAT_JITDUMP};
+    struct jitdis_print_options print = {sizeof print, shape == NOTES_IN_JSON ? JITDIS_FORMAT_JSON
+                                                       : shape == NOTES_IN_HCF
+                                                           ? JITDIS_FORMAT_HCF
+                                                           : JITDIS_FORMAT_JITDUMP};
     check(jitdis_printer_create(&print, jitdis_file_sink(file), &error, &printer), &error);
 
     uint8_t *joined = shape == ONE_METHOD ? join_methods(real, count) : NULL;
@@ -63,8 +88,9 @@ static void write_dump(const char *path, enum shape shape, size_t count, struct 
         struct jitdis_builder *builder =
             jitdis_builder_create(name, joined ? joined : jitdis_method_code(small),
                                   joined ? count : jitdis_method_size(small), &options);
-        for (size_t note = 0; shape == MANY_NOTES && note < count; note++)
-            jitdis_add_comment(builder, 0, "a note");
+        for (size_t note = 0; shape >= SAME_NOTES && note < count; note++)
+            jitdis_add_comment(builder, 0,
+                               shape == SAME_NOTES ? "a note" : format("note %zu", note));
         struct jitdis_method *method;
         check(jitdis_builder_finish(builder, &error, &method), &error);
         if (i == 0)
@@ -74,6 +100,18 @@ static void write_dump(const char *path, enum shape shape, size_t count, struct 
     }
     free(joined);
     jitdis_printer_destroy(printer);
+}
+
+/* `count` is of methods, bytes or notes. */
+static void write_dump(const char *path, enum shape shape, size_t count, struct methods real)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file)
+        give_up("cannot write in the workplace");
+    if (shape == DEBUG_ENTRIES)
+        write_debug_entries(file, count);
+    else
+        write_methods(file, shape, count, real);
     fclose(file);
 }
 
@@ -112,7 +150,11 @@ int main(void)
         {"a million methods", MANY_METHODS, 1000000},
         {"10,000 with one name", ONE_NAME, 10000},
         {"one 64 MB method", ONE_METHOD, 64 << 20},
-        {"a million notes in a place", MANY_NOTES, 1000000},
+        {"a million notes in a place", SAME_NOTES, 1000000},
+        {"  all different", DISTINCT_NOTES, 1000000},
+        {"  as JSON", NOTES_IN_JSON, 1000000},
+        {"  as HexCodeFile comments", NOTES_IN_HCF, 1000000},
+        {"  as debug entries", DEBUG_ENTRIES, 1000000},
     };
     enter_workplace();
     puts("\nScale");

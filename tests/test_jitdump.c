@@ -146,17 +146,51 @@ static void a_call_is_named_by_what_was_there_at_the_time(void **state)
     assert_contains(show(dump, "-m middle").out, "later moved to 0x5000");
 }
 
+/* With so few entries, all positions meet in one slot of the reader's cache. */
+static void positions_that_are_alike_stay_apart(void **state)
+{
+    static const struct {
+        uint32_t line, column;
+        const char *file;
+    } entries[] = {{7, 1, "a.js"}, {7, 2, "a.js"}, {7, 2, "b.js"}};
+    struct dump *dump = start_dump(EM_X86_64, 0, false);
+    start_record(dump, 2);
+    put(dump, 0x1000, 8);
+    put(dump, JD_COUNT(entries), 8);
+    for (size_t i = 0; i < JD_COUNT(entries); i++) {
+        put(dump, 0x1000 + i, 8);
+        put(dump, entries[i].line, 4);
+        put(dump, entries[i].column, 4);
+        put_bytes(dump, entries[i].file, strlen(entries[i].file) + 1);
+    }
+    end_record(dump, 0);
+    add_load(dump, "f", 0x1000, "90 90 c3");
+    json_t *method = json_array_get(json_lines(show(dump, "--format json").out), 0);
+    for (size_t i = 0; i < JD_COUNT(entries); i++) {
+        const json_t *frame = json_array_get(json_object_get(method, "frames"), i);
+        assert_string_equal(text_of(frame, "file"), entries[i].file);
+        assert_int_equal(number_of(frame, "column"), entries[i].column);
+    }
+}
+
 static void a_perf_map_names_what_the_dump_does_not(void **state)
 {
     static const char *const lines[] = {"2000 10 stub one\n", "0x2000 10 $stub one\r\n",
                                         "\xef\xbb\xbf"
-                                        "0x0000000000002000 0x0000000000000010 stub one"};
+                                        "0x0000000000002000 0x0000000000000010 stub one",
+                                        "3000 10 other\r2000 10 stub one\r",
+                                        "$ cat perf.map\n> ```\n> 2000\xc2\xa0"
+                                        "10 stub one\n> ```\n"};
     struct dump *dump = start_dump(EM_X86_64, 0, false);
     add_load(dump, "f", 0x1000, "e8fb0f0000 c3");
     for (size_t i = 0; i < JD_COUNT(lines); i++) {
         write_file("perf.map", lines[i], strlen(lines[i]));
-        assert_contains(show(dump, "--map perf.map").out, "; stub one\n");
+        struct run shown = show(dump, "--map perf.map");
+        assert_contains(shown.out, "; stub one\n");
+        assert_string_equal(shown.err, "");
     }
+    output_of("iconv -t UTF-16 perf.map > wide.map");
+    assert_contains(show(dump, "--map wide.map").out, "; stub one\n");
     assert_contains(show(dump, "--map jit.dump").err, "not a perf map");
 }
 
@@ -271,6 +305,6 @@ static void names_stay_text(void **state)
 
 TEST_MAIN(TEST(both_byte_orders_are_read), TEST(source_lines_lose_their_bias),
           TEST(a_call_is_named_by_what_was_there_at_the_time),
-          TEST(a_perf_map_names_what_the_dump_does_not), TEST(damage_costs_no_more_than_it_must),
-          TEST(a_cut_off_tail_keeps_what_is_whole),
+          TEST(positions_that_are_alike_stay_apart), TEST(a_perf_map_names_what_the_dump_does_not),
+          TEST(damage_costs_no_more_than_it_must), TEST(a_cut_off_tail_keeps_what_is_whole),
           TEST(dart_comments_are_read_only_from_beside_the_dump), TEST(names_stay_text))

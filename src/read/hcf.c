@@ -2,12 +2,15 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "base/pages.h"
 #include "model/hcf_syntax.h"
 #include "read/log.h"
+#include "read/recent_strings.h"
 
 enum {
     SHOWN_BEFORE_FAULT = 48,
     SHOWN_AFTER_FAULT = 24,
+    HUGE_BLOCK_SIZE = 1 << 20,
 };
 
 struct parser {
@@ -17,6 +20,8 @@ struct parser {
     struct jd_slice text;
     const char *counted; /* line ends before here are in `line` */
     uint64_t line;
+    struct jd_recent_strings comments;
+    const void *held; /* the text before this is gone */
 };
 
 void jd_hcf_read_name(struct jd_log *log)
@@ -72,6 +77,12 @@ static enum jd_line_use read_line(struct jd_log *log)
     return JD_LINE_ENDS_BLOCK;
 }
 
+static void count_lines(struct parser *parser, const char *to)
+{
+    for (; parser->counted < to; parser->counted++)
+        parser->line += *parser->counted == '\n';
+}
+
 /* Shows the line with a caret under `at`. Returns false. */
 static bool complain(struct parser *parser, const char *at, const char *cause)
 {
@@ -79,8 +90,7 @@ static bool complain(struct parser *parser, const char *at, const char *cause)
     struct jd_slice text = parser->text;
     if (parser->log->reading->warning_count > JD_MOST_WARNINGS)
         return false;
-    for (; parser->counted < at; parser->counted++)
-        parser->line += *parser->counted == '\n';
+    count_lines(parser, at);
     const char *start = memrchr(text.at, '\n', (size_t)(at - text.at));
     const char *end = memchr(at, '\n', (size_t)(text.end - at));
     size_t column = start ? hcf->prefix_width + (size_t)(at - start)
@@ -179,6 +189,12 @@ static bool read_lookup_table(struct parser *parser, uint64_t address, struct jd
                                    .entry_size = is_usual ? 8 : 0});
 }
 
+static bool wants_comments(const struct parser *parser)
+{
+    const struct jitdis_open_options *options = parser->log->reading->options;
+    return !options->skip_notes && !options->skip_lines;
+}
+
 static bool read_comment(struct parser *parser, uint64_t address, struct jd_slice text,
                          enum jd_note_kind kind)
 {
@@ -193,9 +209,10 @@ static bool read_comment(struct parser *parser, uint64_t address, struct jd_slic
         return true;
     if (!parser->is_ours)
         jd_hcf_read_graal_comment(method, address, text);
-    JD_APPEND(
-        &method->arena, method->notes,
-        (struct jd_note){address, jd_copy_slice(&method->arena, text), .kind = (uint8_t)kind});
+    if (wants_comments(parser))
+        JD_APPEND(&method->arena, method->notes,
+                  (struct jd_note){address, jd_copy_shared(&method->arena, &parser->comments, text),
+                                   .kind = (uint8_t)kind});
     return true;
 }
 
@@ -243,13 +260,40 @@ static bool take_section(struct jd_slice *text, struct jd_slice *section)
     return false;
 }
 
+/* The comments of a huge block are not held twice. The line at hand stays, for messages. */
+static void release_text(struct parser *parser, struct jd_slice section)
+{
+    const char *line_end = section.at - 1;
+    while (line_end > parser->counted && *line_end == ' ')
+        line_end--;
+    if (*line_end != '\n')
+        return;
+    count_lines(parser, line_end);
+    jd_release_pages(&parser->held, line_end);
+}
+
+static size_t count_sections(struct jd_slice text)
+{
+    size_t count = 0;
+    for (; (text.at = memmem(text.at, jd_size(text), JD_HCF_DELIMITER, strlen(JD_HCF_DELIMITER)));
+         text.at++)
+        count++;
+    return count;
+}
+
 static bool read_sections(struct parser *parser)
 {
     const struct jd_hcf *hcf = &parser->log->hcf;
     struct jd_slice text = parser->text, section;
-    while (take_section(&text, &section))
+    bool is_huge = jd_size(text) > HUGE_BLOCK_SIZE;
+    if (is_huge && wants_comments(parser))
+        JD_RESERVE(&parser->method->arena, parser->method->notes, count_sections(text));
+    while (take_section(&text, &section)) {
         if (!read_section(parser, section, false))
             return false;
+        if (is_huge && section.at > parser->counted)
+            release_text(parser, section);
+    }
     if (!hcf->is_closed) {
         if (jd_starts_with(section, "HexCode ") && !read_section(parser, section, true))
             return false;
@@ -288,8 +332,12 @@ static void finish(struct jd_log *log)
     if (!log->hcf.text.at || !jd_log_create_method(log))
         return;
     struct jd_slice text = {log->hcf.text.at, log->hcf.text.at + log->hcf.text.size};
-    struct parser parser = {log, log->method, .text = text, .counted = text.at,
-                            .line = log->hcf.first_line};
+    struct parser parser = {log,
+                            log->method,
+                            .text = text,
+                            .counted = text.at,
+                            .line = log->hcf.first_line,
+                            .held = text.at};
     /* Text before the marker is no prefix unless the other lines have it too. */
     if (!log->hcf.is_prefixed) {
         log->text.prefix_size = log->hcf.prefix_width = 0;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/arch.h"
+#include "base/pages.h"
 #include "base/sort.h"
 #include "model/symbols.h"
 #include "read/beam.h"
@@ -17,6 +18,7 @@
 
 enum {
     SURVEY_SIZE = 32 << 10,
+    MOVED_AT_ONCE = 1 << 20,
     MOST_PENDING_DEBUG = 8, /* threads may interleave their debug and load records */
 };
 
@@ -231,15 +233,30 @@ static bool wants_lines(const struct jitdump *dump)
     return !options->skip_notes && !options->skip_lines;
 }
 
+/* A copy of bytes that are not read again, which never holds much of both. */
+static const uint8_t *move_to(struct jd_arena *arena, const uint8_t *bytes, size_t size)
+{
+    uint8_t *copy = jd_arena_alloc(arena, size);
+    const void *held = bytes;
+    for (size_t done = 0, piece; copy && done < size; done += piece) {
+        piece = JD_MIN(size - done, (size_t)MOVED_AT_ONCE);
+        memcpy(copy + done, bytes + done, piece);
+        jd_release_pages(&held, bytes + done + piece);
+    }
+    return copy;
+}
+
 static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
 {
-    if (!wants_lines(dump) && !jd_find_annex(body).bytes)
+    if (!wants_lines(dump) && !jd_find_annex(body).bytes) {
+        jd_release_pages(&(const void *){body.bytes}, body.bytes + body.size);
         return true;
+    }
     struct pending_debug *slot = &dump->pending[dump->next_slot++ % MOST_PENDING_DEBUG];
     jd_arena_reset(&slot->arena);
     slot->body = body;
-    slot->body.bytes = jd_arena_copy(&slot->arena, body.bytes, body.size);
     slot->address = jd_cursor_u64(&body);
+    slot->body.bytes = move_to(&slot->arena, body.bytes, body.size);
     return slot->body.bytes != NULL;
 }
 
@@ -272,6 +289,7 @@ static void take_debug_records(struct jitdump *dump, uint64_t address, struct ji
         if (method)
             read_debug_record(dump, slot->body, method);
         slot->body.bytes = NULL;
+        jd_arena_reset(&slot->arena);
     }
 }
 

@@ -3,12 +3,15 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
+#include "base/pages.h"
 #include "read/lines.h"
 
 enum {
     /* Runtimes add or subtract a little; an entry further from the code is garbage. */
     MOST_STRAY = 4096,
     MOST_PADDING = 7,
+    MOST_RECENT_FRAMES = 1 << 14,
 };
 
 struct entry {
@@ -71,6 +74,29 @@ static struct comments read_comments(struct jd_arena *arena, const char *dump_pa
     return comments;
 }
 
+/* A frame is larger than its note, and most positions come again and again. */
+struct frames {
+    const struct jd_frame **recent; /* by hash */
+    size_t recent_count;
+};
+
+static const struct jd_frame *frame_of(struct jd_arena *arena, struct frames *frames,
+                                       struct entry entry)
+{
+    const struct jd_frame **slot =
+        &frames->recent[(uint32_t)jd_hash_step(entry.line, (uint64_t)entry.column << 32) *
+                            frames->recent_count >>
+                        32];
+    if (*slot && (*slot)->line == entry.line && (*slot)->column == entry.column &&
+        (*slot)->file == entry.file)
+        return *slot;
+    struct jd_frame *frame = jd_arena_alloc(arena, sizeof *frame);
+    if (frame)
+        *frame = (struct jd_frame){
+            .file = entry.file, .line = entry.line, .column = entry.column, .bytecode_index = -1};
+    return *slot = frame;
+}
+
 bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uint64_t bias,
                         const char *dump_path)
 {
@@ -80,7 +106,13 @@ bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uin
     if (!can_be_walked(body, count, &method->segments.at[0]))
         return false;
 
+    struct frames frames = {.recent_count = JD_MIN(count / 4 + 1, (size_t)MOST_RECENT_FRAMES)};
+    frames.recent = (const struct jd_frame **)jd_arena_zeroed(arena, frames.recent_count,
+                                                              sizeof *frames.recent);
+    JD_RESERVE(arena, method->notes, count);
+
     const char *file = "";
+    const void *held = body.bytes;
     bool is_comment_file = false;
     struct comments comments = {0};
     for (uint64_t i = 0; i < count && !arena->failed; i++) {
@@ -98,13 +130,13 @@ bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uin
             note.text =
                 entry.line - 1 < comments.lines.count ? comments.lines.at[entry.line - 1] : NULL;
         } else if (entry.line || *entry.file) { /* BeamAsm ends with an empty entry */
-            struct jd_frame frame = {
-                .file = file, .line = entry.line, .column = entry.column, .bytecode_index = -1};
+            entry.file = file;
             note.kind = JD_NOTE_SOURCE;
-            note.frame = jd_arena_copy(arena, &frame, sizeof frame);
+            note.frame = frame_of(arena, &frames, entry);
         }
         if (note.text || note.frame)
             JD_APPEND(arena, method->notes, note);
+        jd_release_pages(&held, body.bytes + body.offset);
     }
     return true;
 }
