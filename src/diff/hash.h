@@ -2,15 +2,8 @@
 #ifndef JD_DIFF_HASH_H
 #define JD_DIFF_HASH_H
 
-#include "base/util.h"
+#include "base/hash.h"
 
 uint64_t jd_hash_bytes(const void *bytes, size_t size, uint64_t seed);
-
-/* Folds one more number into `hash`. For the per-instruction path. */
-JD_HOT uint64_t jd_hash_step(uint64_t hash, uint64_t value)
-{
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 29;
-}
 
 #endif
