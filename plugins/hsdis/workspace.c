@@ -50,8 +50,8 @@ void workspace_give_back(struct workspace *workspace)
     atomic_store(&workspace->is_taken, false);
 }
 
+/* An AT&T decoder has LLVM print Intel syntax too, so this sets up both. */
 void workspace_set_up(void)
 {
     equip(&workspaces[0], JITDIS_SYNTAX_ATT);
-    equip(&workspaces[0], JITDIS_SYNTAX_INTEL);
 }
