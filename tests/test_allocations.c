@@ -7,6 +7,7 @@
 #include "sample_method.h"
 
 #define DATA SOURCE_DIR "/tests/data/"
+#define NODE_DUMP SOURCE_DIR "/examples/node.dump"
 
 static size_t calls, failing_call, live_count;
 static void *live[4096];
@@ -84,7 +85,7 @@ int our_munmap(void *memory, size_t size)
 struct task {
     enum jitdis_status (*run)(const struct task *task, struct jitdis_sink sink);
     enum jitdis_format format;
-    const char *path, *input_format;
+    const char *path, *input_format, *samples;
 };
 
 static bool take_part(void *size, const struct jitdis_part *part)
@@ -117,17 +118,44 @@ static enum jitdis_status build(const struct task *task, struct jitdis_sink sink
     return status;
 }
 
+static enum jitdis_status read_profile(const struct task *task, struct jitdis_profile **profile)
+{
+    enum jitdis_status status = jitdis_profile_create(NULL, profile);
+    status =
+        status ? status : jitdis_profile_add_samples(*profile, task->samples, NULL, NULL, NULL);
+    status = status ? status : jitdis_profile_add_code(*profile, task->path, NULL, NULL);
+    return status ? status : jitdis_profile_finish(*profile, NULL, NULL);
+}
+
+static enum jitdis_status hot(const struct task *task, struct jitdis_sink sink)
+{
+    struct jitdis_print_options options = {sizeof options, task->format, .arrows = true};
+    struct jitdis_profile *profile;
+    struct jitdis_hot *report = NULL;
+    enum jitdis_status status = read_profile(task, &profile);
+    struct jitdis_open_options open = {sizeof open, .profile = profile};
+    status = status ? status : jitdis_hot_create(&task->path, 1, &open, NULL, NULL, &report);
+    status = status ? status : jitdis_hot_print(report, &options, 9, 99, sink, NULL);
+    REQUIRE(status || report->region_count);
+    jitdis_hot_destroy(report);
+    jitdis_profile_destroy(profile);
+    return status;
+}
+
 static enum jitdis_status show(const struct task *task, struct jitdis_sink sink)
 {
     const char *map = "names.map";
     struct jitdis_open_options open = {sizeof open, task->input_format, .maps = &map,
                                        .map_count = 1};
     struct jitdis_print_options options = {sizeof options, task->format};
-    struct jitdis_source *source;
+    struct jitdis_profile *profile = NULL;
+    struct jitdis_source *source = NULL;
     struct jitdis_printer *printer = NULL;
     struct jitdis_method *method;
     open.arch = task->input_format ? JITDIS_ARCH_X86_64 : JITDIS_ARCH_UNKNOWN;
-    enum jitdis_status status = jitdis_source_open(task->path, &open, NULL, &source);
+    enum jitdis_status status = task->samples ? read_profile(task, &profile) : JITDIS_OK;
+    open.profile = profile;
+    status = status ? status : jitdis_source_open(task->path, &open, NULL, &source);
     status = status ? status : jitdis_printer_create(&options, sink, NULL, &printer);
     while (!status && !(status = jitdis_source_next(source, NULL, &method)) && method) {
         status = jitdis_print(printer, method, NULL);
@@ -135,6 +163,7 @@ static enum jitdis_status show(const struct task *task, struct jitdis_sink sink)
     }
     jitdis_printer_destroy(printer);
     jitdis_source_close(source);
+    jitdis_profile_destroy(profile);
     return status;
 }
 
@@ -214,6 +243,15 @@ static void make_inputs(void)
               "printf '\\220\\303' > raw.bin && jitdis --format hcf old.o > old.hcf && "
               "mkdir folder && gzip < old.hcf > folder/a.gz && zstd -q " DATA
               "version-1/positions.dump -o folder/b.zst");
+    /* Enough samples and names for every table to grow, in code that has a map of its own. */
+    output_of("addresses() { jitdis $1 | grep -o '^  0x[0-9a-f]*' | sed 's/$/ f (x)/'; } && "
+              "mkdir run && cp " NODE_DUMP " run/jit-7.dump && echo {} > run/record.json && "
+              "cp names.map run/perf-7.map && "
+              "addresses " DATA "hs_err-jdk8.log > crash.samples && "
+              "addresses " NODE_DUMP " > run/samples.txt && "
+              "seq 5000 | sed 's/.*/ 7e000000& f& (lib&.so)/' >> run/samples.txt");
+    const char *report = output_of("jitdis hot -n 0 --regions 99 --lines 9999 run");
+    assert_contains(report, "lib5000.so");
 }
 
 /* Returns how many runs went wrong. */
@@ -251,9 +289,10 @@ static void no_failed_allocation_crashes_leaks_or_hides(void **state)
         {build, JITDIS_FORMAT_JSON},
         {build, JITDIS_FORMAT_HCF},
         {build, JITDIS_FORMAT_JITDUMP},
+        {build, JITDIS_FORMAT_HTML},
         {show, JITDIS_FORMAT_JSON, DATA "version-1/sample.json"},
         {show, JITDIS_FORMAT_TEXT, DATA "version-1/sample.dump"},
-        {show, JITDIS_FORMAT_JSON, SOURCE_DIR "/examples/node.dump"},
+        {show, JITDIS_FORMAT_JSON, NODE_DUMP},
         {show, JITDIS_FORMAT_TEXT, DATA "hotspot-x86-64.log"},
         {show, JITDIS_FORMAT_JSON, DATA "hs_err-jdk8.log"},
         {show, JITDIS_FORMAT_TEXT, "old.o"},
@@ -261,9 +300,18 @@ static void no_failed_allocation_crashes_leaks_or_hides(void **state)
         {show, JITDIS_FORMAT_TEXT, "folder"},
         {show, JITDIS_FORMAT_TEXT, "pasted.txt", "hex"},
         {show, JITDIS_FORMAT_TEXT, "raw.bin", "raw"},
+        {show, JITDIS_FORMAT_HTML, DATA "hs_err-jdk8.log"},
+        {show, JITDIS_FORMAT_HTML, NODE_DUMP, .samples = "run"},
+        {hot, JITDIS_FORMAT_TEXT, DATA "record/version-1", .samples = DATA "record/version-1"},
+        {hot, JITDIS_FORMAT_TEXT, "run", .samples = "run"},
+        {hot, JITDIS_FORMAT_JSON, "run", .samples = "run"},
+        {hot, JITDIS_FORMAT_HTML, "run", .samples = "run"},
+        {hot, JITDIS_FORMAT_JSON, DATA "hs_err-jdk8.log", .samples = "crash.samples"},
         {filter, JITDIS_FORMAT_TEXT, DATA "hotspot-x86-64.log"},
         {filter, JITDIS_FORMAT_TEXT, "old.hcf"},
         {diff, JITDIS_FORMAT_TEXT, "new.o"},
+        {diff, JITDIS_FORMAT_HTML, "new.o"},
+        {diff, JITDIS_FORMAT_MARKDOWN, "new.o"},
         {diff, JITDIS_FORMAT_JSON, "linked.so"},
     };
     make_inputs();
