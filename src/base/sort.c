@@ -1,5 +1,9 @@
 #include "base/sort.h"
 
+enum {
+    LEAST_RADIX_COUNT = 256
+};
+
 static uint64_t key_of(const char *item)
 {
     return jd_load(item, sizeof(uint64_t), false);
@@ -35,6 +39,38 @@ static size_t merge_pass(char *to, const char *from, size_t total, size_t size)
     return runs;
 }
 
+/* Orders the items by the 8 bits of their keys from bit `shift` up. */
+static void radix_pass(char *to, const char *from, size_t total, size_t size, unsigned shift)
+{
+    size_t places[256] = {0};
+    for (const char *item = from; item < from + total; item += size)
+        places[(uint8_t)(key_of(item) >> shift)] += size;
+    for (size_t i = 0, place = 0; i < JD_COUNT(places); i++) {
+        size_t taken = places[i];
+        places[i] = place;
+        place += taken;
+    }
+    for (const char *item = from; item < from + total; item += size) {
+        size_t *place = &places[(uint8_t)(key_of(item) >> shift)];
+        memcpy(to + *place, item, size);
+        *place += size;
+    }
+}
+
+/* The bits in which keys differ, if a pass for each such byte is less work than merging; else 0. */
+static uint64_t bits_for_radix(const char *items, size_t total, size_t size)
+{
+    uint64_t differing = 0;
+    size_t runs = 1;
+    for (const char *item = items + size; item < items + total; item += size) {
+        differing |= key_of(item) ^ key_of(items);
+        runs += key_of(item) < key_of(item - size);
+    }
+    for (uint64_t rest = differing; rest; rest >>= 8)
+        runs >>= (uint8_t)rest != 0;
+    return runs > 1 ? differing : 0;
+}
+
 void jd_sort(struct jd_arena *scratch, void *items, size_t count, size_t item_size)
 {
     size_t total = count * item_size;
@@ -44,13 +80,22 @@ void jd_sort(struct jd_arena *scratch, void *items, size_t count, size_t item_si
     char *to = jd_arena_alloc(scratch, total);
     if (!to)
         return;
-    while (merge_pass(to, from, total, item_size) > 1) {
-        char *merged = to;
+    uint64_t bits = count >= LEAST_RADIX_COUNT ? bits_for_radix(from, total, item_size) : 0;
+    for (bool is_sorted = false; !is_sorted;) {
+        if (bits) {
+            unsigned shift = (unsigned)__builtin_ctzll(bits);
+            radix_pass(to, from, total, item_size, shift);
+            bits &= ~((uint64_t)0xff << shift);
+            is_sorted = !bits;
+        } else {
+            is_sorted = merge_pass(to, from, total, item_size) == 1;
+        }
+        char *sorted = to;
         to = from;
-        from = merged;
+        from = sorted;
     }
-    if (to != items)
-        memcpy(items, to, total);
+    if (from != items)
+        memcpy(items, from, total);
 }
 
 size_t jd_lower_bound(const void *items, size_t count, size_t item_size, uint64_t key)
