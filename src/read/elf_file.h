@@ -50,7 +50,13 @@ struct jd_elf_file {
     GElf_Ehdr header;
     struct jd_elf_section *sections; /* by ELF's index */
     size_t section_count;
+    Elf_Data *extended_indexes; /* of the symbols' sections, where there are very many */
     struct jd_elf_lines *lines;
+
+    /* Most functions are too small to be worth a system call each. */
+    uint8_t *window;
+    uint64_t window_offset;
+    size_t window_size;
 };
 
 static inline bool jd_elf_is_code(const struct jd_elf_section *section)
@@ -66,7 +72,7 @@ struct jd_elf_entry {
 };
 
 struct jd_elf_table {
-    Elf_Data *symbols, *extended_indexes;
+    Elf_Data *symbols;
     size_t strings;
 };
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "base/limits.h"
-#include "base/sort.h"
 
 enum {
-    MOST_PADDING = 255
+    MOST_PADDING = 255,
+    WINDOW_SIZE = 64 << 10,
 };
 
 struct extent {
@@ -16,10 +16,20 @@ struct extent {
     uint64_t next; /* where the following symbol, or the section's end, lies */
 };
 
-static uint64_t next_start(const struct jd_elf_section *section, uint64_t from)
+/* The index of the first symbol at `address` or later, which is seldom far from the cut's. */
+static size_t first_symbol_from(const struct jd_elf_cut *cut, uint64_t address)
 {
+    size_t i = cut->symbol;
+    while (i < cut->section->symbols.count && cut->section->symbols.at[i].address < address)
+        i++;
+    return i;
+}
+
+static uint64_t next_start(const struct jd_elf_cut *cut, uint64_t from)
+{
+    const struct jd_elf_section *section = cut->section;
     uint64_t end = section->header.sh_addr + section->header.sh_size;
-    for (size_t i = JD_LOWER_BOUND(section->symbols, from); i < section->symbols.count; i++)
+    for (size_t i = first_symbol_from(cut, from); i < section->symbols.count; i++)
         if (section->symbols.at[i].role != JD_ELF_MAPPING)
             return JD_MIN(section->symbols.at[i].address, end);
     return end;
@@ -30,24 +40,40 @@ static struct extent measure(const struct jd_elf_cut *cut)
     const struct jd_elf_section *section = cut->section;
     struct extent extent = {.start = cut->address};
     uint64_t size = 0, left = section->header.sh_addr + section->header.sh_size - extent.start;
-    for (size_t i = JD_LOWER_BOUND(section->symbols, extent.start);
+    for (size_t i = first_symbol_from(cut, extent.start);
          i < section->symbols.count && section->symbols.at[i].address == extent.start; i++) {
         if (!extent.symbol && section->symbols.at[i].role < JD_ELF_UNNAMED)
             extent.symbol = &section->symbols.at[i];
         size = JD_MAX(size, section->symbols.at[i].size);
     }
     if (!size)
-        size = next_start(section, extent.start + 1) - extent.start;
+        size = next_start(cut, extent.start + 1) - extent.start;
     extent.end = extent.start + JD_MIN(JD_MIN(size, left), JD_MAX_METHOD_SIZE - MOST_PADDING);
-    extent.next = next_start(section, extent.end);
+    extent.next = next_start(cut, extent.end);
     return extent;
 }
 
-static bool read_bytes(const struct jd_elf_file *file, const struct jd_elf_section *section,
+static size_t window_room(const struct jd_elf_file *file)
+{
+    return JD_MIN(file->size, (size_t)WINDOW_SIZE);
+}
+
+static bool read_bytes(struct jd_elf_file *file, const struct jd_elf_section *section,
                        uint64_t address, void *to, size_t size)
 {
     uint64_t offset = file->start + section->header.sh_offset + (address - section->header.sh_addr);
-    return pread(file->fd, to, size, (off_t)offset) == (ssize_t)size;
+    if (size > WINDOW_SIZE / 4)
+        return pread(file->fd, to, size, (off_t)offset) == (ssize_t)size;
+    if (offset < file->window_offset || offset + size > file->window_offset + file->window_size) {
+        /* The padding after a function is read before the function. */
+        file->window_offset = offset - JD_MIN(offset - file->start, (uint64_t)WINDOW_SIZE / 4);
+        ssize_t held = pread(file->fd, file->window, window_room(file), (off_t)file->window_offset);
+        file->window_size = (size_t)JD_MAX(held, 0);
+    }
+    if (offset + size > file->window_offset + file->window_size)
+        return false;
+    memcpy(to, file->window + (offset - file->window_offset), size);
+    return true;
 }
 
 /* Fillers are made of a few byte values, and never of those that a return or a jump needs. */
@@ -175,6 +201,8 @@ enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut
                                      struct jitdis_method **out)
 {
     const struct jd_elf_section *section = cut->section;
+    if (!file->window && !(file->window = jd_arena_alloc(&file->arena, window_room(file))))
+        return jd_no_memory(error);
     struct extent extent = measure(cut);
     uint8_t gap[MOST_PADDING];
     size_t gap_size = extent.next - extent.end;

@@ -113,6 +113,14 @@ static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code
               (struct jd_elf_relocation){relocation, entry->section, place});
 }
 
+static struct jd_elf_section *section_named(const struct jd_elf_file *file, const char *name)
+{
+    for (size_t i = 0; i < file->section_count; i++)
+        if (strcmp(file->sections[i].name, name) == 0)
+            return &file->sections[i];
+    return NULL;
+}
+
 /* A PLT has a header, then an entry for each of its slots in the GOT, in their order. */
 static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbol *slots,
                              size_t count)
@@ -125,12 +133,8 @@ static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbo
         {EM_AARCH64, 32, 16}, {EM_RISCV, 32, 16}, {EM_LOONGARCH, 32, 16}, {EM_S390, 32, 32},
         {EM_ARM, 20, 12},     {EM_ARM, 32, 16},
     };
-    struct jd_elf_section *plt = NULL;
-    for (size_t i = 0; i < file->section_count; i++)
-        if (strcmp(file->sections[i].name, ".plt.sec") == 0 ||
-            (!plt && strcmp(file->sections[i].name, ".plt") == 0))
-            plt = &file->sections[i];
-
+    struct jd_elf_section *plt = section_named(file, ".plt.sec");
+    plt = plt ? plt : section_named(file, ".plt");
     for (size_t i = 0; plt && i < JD_COUNT(layouts); i++) {
         uint64_t size = layouts[i].entry_size, first = plt->header.sh_addr + layouts[i].header_size;
         if (layouts[i].machine != file->header.e_machine ||
@@ -148,22 +152,17 @@ static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbo
     }
 }
 
-static void name_got_slots(struct jd_elf_file *file, const struct jd_elf_symbol *slots,
-                           size_t count)
+/* ".got" and ".got.plt"; either may be NULL. */
+struct gots {
+    struct jd_elf_section *at[2];
+};
+
+static struct jd_elf_section *got_holding(struct gots gots, uint64_t address)
 {
-    for (size_t i = 0; i < file->section_count; i++) {
-        struct jd_elf_section *got = &file->sections[i];
-        if (strcmp(got->name, ".got") != 0 && strcmp(got->name, ".got.plt") != 0)
-            continue;
-        for (size_t n = 0; n < count; n++)
-            if (slots[n].name && slots[n].address - got->header.sh_addr < got->header.sh_size)
-                JD_APPEND(&file->arena, got->symbols,
-                          (struct jd_elf_symbol){
-                              .address = slots[n].address,
-                              .name = jd_arena_printf(&file->arena, "%s@got", slots[n].name),
-                              .role = JD_ELF_OBJECT});
-        jd_elf_sort_symbols(file, got);
-    }
+    for (size_t i = 0; i < JD_COUNT(gots.at); i++)
+        if (gots.at[i] && address - gots.at[i]->header.sh_addr < gots.at[i]->header.sh_size)
+            return gots.at[i];
+    return NULL;
 }
 
 static void read_dynamic(struct jd_elf_file *file, const struct jd_elf_section *section)
@@ -173,21 +172,31 @@ static void read_dynamic(struct jd_elf_file *file, const struct jd_elf_section *
     const char *suffix = strrchr(section->name, '.');
     bool is_plt = suffix && strcmp(suffix, ".plt") == 0;
 
-    JD_VEC(struct jd_elf_symbol) slots = {0};
+    struct gots gots = {{section_named(file, ".got"), section_named(file, ".got.plt")}};
+
+    JD_VEC(struct jd_elf_symbol) plt_slots = {0};
     GElf_Rela raw;
     for (size_t i = 0; next_relocation(section, data, i, &raw); i++) {
+        /* Most of the others fill in virtual tables, whose names would be demangled for nothing. */
+        struct jd_elf_section *got = got_holding(gots, raw.r_offset);
         struct jd_elf_entry entry;
-        bool is_named = jd_elf_entry(file, &table, GELF_R_SYM(raw.r_info), &entry) && *entry.name;
-        if (is_named || is_plt)
-            JD_APPEND(&file->arena, slots,
-                      (struct jd_elf_symbol){
-                          .address = raw.r_offset,
-                          .name = is_named ? jd_demangle(&file->arena, entry.name) : NULL});
+        bool is_named = (got || is_plt) &&
+                        jd_elf_entry(file, &table, GELF_R_SYM(raw.r_info), &entry) && *entry.name;
+        const char *name = is_named ? jd_demangle(&file->arena, entry.name) : NULL;
+        if (got && name)
+            JD_APPEND(&file->arena, got->symbols,
+                      (struct jd_elf_symbol){.address = raw.r_offset,
+                                             .name = jd_arena_printf(&file->arena, "%s@got", name),
+                                             .role = JD_ELF_OBJECT});
+        if (is_plt)
+            JD_APPEND(&file->arena, plt_slots, (struct jd_elf_symbol){raw.r_offset, .name = name});
     }
-    JD_SORT(&file->arena, slots);
-    name_got_slots(file, slots.at, slots.count);
+    for (size_t i = 0; i < JD_COUNT(gots.at); i++)
+        if (gots.at[i])
+            jd_elf_sort_symbols(file, gots.at[i]);
+    JD_SORT(&file->arena, plt_slots);
     if (is_plt)
-        name_plt_entries(file, slots.at, slots.count);
+        name_plt_entries(file, plt_slots.at, plt_slots.count);
 }
 
 static void read_static(struct jd_elf_file *file, const struct jd_elf_section *section,

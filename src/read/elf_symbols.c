@@ -16,9 +16,6 @@ struct jd_elf_table jd_elf_table(const struct jd_elf_file *file, size_t index)
         return table;
     table.symbols = elf_getdata(section->handle, NULL);
     table.strings = section->header.sh_link;
-    for (size_t i = 0; file->section_count >= SHN_LORESERVE && i < file->section_count; i++)
-        if (file->sections[i].header.sh_type == SHT_SYMTAB_SHNDX)
-            table.extended_indexes = elf_getdata(file->sections[i].handle, NULL);
     return table;
 }
 
@@ -26,7 +23,7 @@ bool jd_elf_entry(const struct jd_elf_file *file, const struct jd_elf_table *tab
                   struct jd_elf_entry *entry)
 {
     Elf32_Word extended;
-    if (index > INT32_MAX || !gelf_getsymshndx(table->symbols, table->extended_indexes, (int)index,
+    if (index > INT32_MAX || !gelf_getsymshndx(table->symbols, file->extended_indexes, (int)index,
                                                &entry->symbol, &extended))
         return false;
     size_t section = entry->symbol.st_shndx;
@@ -123,6 +120,8 @@ void jd_elf_read_symbols(struct jd_elf_file *file)
         if (section->header.sh_type == SHT_SYMTAB ||
             (section->header.sh_type == SHT_DYNSYM && !best_table))
             best_table = i;
+        if (section->header.sh_type == SHT_SYMTAB_SHNDX && file->section_count >= SHN_LORESERVE)
+            file->extended_indexes = elf_getdata(section->handle, NULL);
     }
     struct jd_elf_table table = jd_elf_table(file, best_table);
     struct jd_elf_entry entry;
