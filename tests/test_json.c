@@ -115,6 +115,55 @@ static void a_programs_own_json_does_not_hide_its_log(void **state)
     }
 }
 
+static void long_code_reads_like_short_code(void **state)
+{
+#define NOPS "90909090909090909090909090909090"
+    static const struct {
+        const char *why, *members, *code;
+    } rows[] = {
+        {"with blanks", "\"code\":\"" NOPS " C3 " NOPS "\"", NOPS "c3" NOPS},
+        {"with an escape", "\"code\":\"" NOPS "\\nc3\"", NOPS "c3"},
+        {"replaced by a later member", "\"code\":\"" NOPS "\",\"code\":\"c3\"", "c3"},
+        {"the word as a value", "\"code\":\"" NOPS "\",\"name\":\"code\",\"cc" NOPS "\":1", NOPS},
+        {"an odd digit", "\"code\":\"" NOPS "c\"", ""},
+        {"no digit", "\"code\":\"" NOPS "9g" NOPS "\"", ""},
+        {"a NUL, which would cut it short", "\"code\":\"90\\u0000c3\"", ""},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        const char *json = format("{\"arch\":\"x86-64\",%s}", rows[i].members);
+        write_file("in.json", json, strlen(json));
+        struct run got = run("jitdis --format json in.json");
+        if (strcmp(text_of(json_array_get(json_lines(got.out), 0), "code"), rows[i].code) != 0 ||
+            (!*rows[i].code && !strstr(got.err, "two for each byte")))
+            FAIL("%s: %s%s", rows[i].why, got.err, got.out);
+    }
+}
+
+/* Jansson writes the file, and is the judge of what it holds. */
+static void no_text_in_a_list_is_taken_for_its_end(void **state)
+{
+    uint64_t seed = 11;
+    json_t *methods = json_array();
+    for (int m = 0; m < 200; m++) {
+        json_t *notes = json_array();
+        for (uint64_t count = 1 + next_random(&seed) % 9; count-- > 0;) {
+            char text[150] = "a";
+            for (size_t i = 1, size = next_random(&seed) % sizeof text; i < size; i++)
+                text[i] = "{}[],: x\"\\"[next_random(&seed) % (next_random(&seed) % 20 ? 8 : 10)];
+            json_array_append_new(notes, json_pack("{ssss}", "address", "0x0", "text", text));
+        }
+        json_array_append_new(methods,
+                              json_pack("{ssssso}", "arch", "x86", "code", "c3", "notes", notes));
+    }
+    REQUIRE(json_dump_file(methods, "in.json", JSON_COMPACT) == 0);
+    json_t *read = json_lines(output_of("jitdis --format json in.json"));
+    for (size_t m = 0; m < json_array_size(methods); m++)
+        if (!json_equal(json_object_get(json_array_get(methods, m), "notes"),
+                        json_object_get(json_array_get(read, m), "notes")))
+            FAIL("the notes of method %zu", m);
+    json_decref(methods);
+}
+
 static void items_alone_give_symbols_and_samples(void **state)
 {
     const char *listing =
@@ -182,6 +231,7 @@ TEST_MAIN(TEST(all_that_the_builder_says_comes_back), TEST(files_of_version_1_op
           TEST(any_spelling_gives_the_same_listing),
           TEST(json_reads_the_same_however_it_was_pasted),
           TEST(a_first_line_without_its_start_is_reported),
-          TEST(a_programs_own_json_does_not_hide_its_log),
-          TEST(items_alone_give_symbols_and_samples), TEST(bad_objects_get_a_message_that_says_why),
-          TEST(a_line_cut_anywhere_costs_no_other), TEST(the_json_of_other_commands_is_named))
+          TEST(a_programs_own_json_does_not_hide_its_log), TEST(long_code_reads_like_short_code),
+          TEST(no_text_in_a_list_is_taken_for_its_end), TEST(items_alone_give_symbols_and_samples),
+          TEST(bad_objects_get_a_message_that_says_why), TEST(a_line_cut_anywhere_costs_no_other),
+          TEST(the_json_of_other_commands_is_named))

@@ -7,9 +7,11 @@ enum {
     JD_JSON_VERSION = 1
 };
 
-extern const char *const jd_runtime_words[],
-    *const jd_segment_words[], *const jd_anchor_words[], *const jd_note_words[],
-                                                             *const jd_region_words[],
-                                                                 *const jd_place_words[];
+extern const char *const jd_runtime_words[];
+extern const char *const jd_segment_words[];
+extern const char *const jd_anchor_words[];
+extern const char *const jd_note_words[];
+extern const char *const jd_region_words[];
+extern const char *const jd_place_words[];
 
 #endif

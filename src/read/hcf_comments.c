@@ -1,4 +1,5 @@
 /* Comments of a HexCodeFile that say more than words: Graal's marks and references, and our own. */
+#include "read/hex_digits.h"
 #include "read/log.h"
 
 /* Such as VERIFIED_ENTRY or EXCEPTION_HANDLER_ENTRY. */
@@ -45,13 +46,9 @@ void jd_hcf_read_graal_comment(struct jitdis_method *method, uint64_t address, s
 bool jd_hcf_read_segment(struct jitdis_method *method, enum jd_segment_kind kind, uint64_t address,
                          struct jd_slice *digits)
 {
-    uint8_t *bytes = jd_arena_alloc(&method->arena, jd_size(*digits) / 2 + 1);
-    size_t size = 0;
+    size_t size;
     /* Blanks are what is left of a line that a mail program wrapped. */
-    for (int byte; bytes && (jd_skip_blanks(digits), jd_size(*digits) >= 2) &&
-                   (byte = jd_hex_pair(digits->at)) >= 0;
-         digits->at += 2)
-        bytes[size++] = (uint8_t)byte;
+    const uint8_t *bytes = jd_take_hex_bytes(&method->arena, digits, &size);
     JD_APPEND(&method->arena, method->segments, (struct jd_segment){address, bytes, size, kind});
     return !bytes || !jd_size(*digits);
 }

@@ -149,7 +149,8 @@ void jd_report_read_line(struct jd_log *log)
         report->is_in_registers = true;
     else if (report->is_in_registers)
         jd_report_read_registers(report, line, "=");
-    report->awaits_frame = !report->crash.frame && jd_contains(line, "Problematic frame:");
+    report->awaits_frame =
+        !report->is_oops && !report->crash.frame && jd_contains(line, "Problematic frame:");
 }
 
 bool jd_report_start_window(struct jd_log *log, struct jd_slice rest)

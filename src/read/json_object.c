@@ -1,16 +1,18 @@
 #include "read/json_object.h"
 
-/* No member may be this, so a list in the wrong place is refused like any array. */
-#define STAND_IN "[[]]"
+/* No member may be the first, so a list in the wrong place is refused like any array. */
+#define LIST_STAND_IN "[[]]"
+#define CODE_STAND_IN "\"  \""
 
 enum {
+    STAND_IN_SIZE = 4,
     /* An object that is not closed is parsed only to find the fault. */
     LARGEST_OPEN_OBJECT = 1 << 20
 };
 
 struct feeder {
     const struct jd_json_object *object;
-    size_t at, next_list;
+    size_t at, next_span;
 };
 
 /* Jansson asks for a kilobyte at a time. */
@@ -18,11 +20,13 @@ static size_t feed(void *buffer, size_t room, void *user)
 {
     struct feeder *feeder = user;
     const struct jd_json_extent *extent = &feeder->object->extent;
-    bool has_list = feeder->next_list < extent->list_count;
-    size_t end = has_list ? extent->lists[feeder->next_list].start : extent->size;
-    if (has_list && feeder->at == end && room >= strlen(STAND_IN)) {
-        feeder->at = extent->lists[feeder->next_list++].end;
-        return (size_t)((char *)mempcpy(buffer, STAND_IN, strlen(STAND_IN)) - (char *)buffer);
+    bool has_span = feeder->next_span < extent->span_count;
+    size_t end = has_span ? extent->spans[feeder->next_span].start : extent->size;
+    if (has_span && feeder->at == end && room >= STAND_IN_SIZE) {
+        feeder->at = extent->spans[feeder->next_span++].end;
+        memcpy(buffer, feeder->object->text[end] == '[' ? LIST_STAND_IN : CODE_STAND_IN,
+               STAND_IN_SIZE);
+        return STAND_IN_SIZE;
     }
     size_t size = JD_MIN(room, end - feeder->at);
     memcpy(buffer, feeder->object->text + feeder->at, size);
@@ -34,12 +38,12 @@ static uint64_t line_ends_before(const struct jd_json_extent *extent, const json
 {
     uint64_t count = (uint64_t)JD_MAX(fault->line - 1, 0);
     size_t at = (size_t)fault->position;
-    for (size_t i = 0; i < extent->list_count; i++) {
-        const struct jd_json_list_extent *list = &extent->lists[i];
-        if (at < list->start + strlen(STAND_IN))
+    for (size_t i = 0; i < extent->span_count; i++) {
+        const struct jd_json_span *span = &extent->spans[i];
+        if (at < span->start + STAND_IN_SIZE)
             break;
-        at += list->end - list->start - strlen(STAND_IN);
-        count += list->line_ends;
+        at += span->end - span->start - STAND_IN_SIZE;
+        count += span->line_ends;
     }
     return count;
 }
@@ -73,17 +77,32 @@ enum jitdis_status jd_json_parse(struct jd_json_object *object, struct jitdis_er
     return jd_fail(error, JITDIS_BAD_INPUT, "not JSON: %s", fault.text);
 }
 
-const struct jd_json_list_extent *jd_json_find_list(const struct jd_json_object *object,
-                                                    const char *key)
+static const struct jd_json_span *find_span(const struct jd_json_object *object, const char *key,
+                                            char opener)
 {
-    /* Of two members with one key the last holds, which need not be a list. */
-    if (!json_is_array(json_array_get(json_object_get(object->tree, key), 0)))
-        return NULL;
-    for (size_t i = object->extent.list_count; i-- > 0;) {
-        const struct jd_json_list_extent *list = &object->extent.lists[i];
-        if (list->key_size == strlen(key) &&
-            memcmp(object->text + list->key, key, list->key_size) == 0)
-            return list;
+    for (size_t i = object->extent.span_count; i-- > 0;) {
+        const struct jd_json_span *span = &object->extent.spans[i];
+        if (span->key_size == strlen(key) && object->text[span->start] == (uint8_t)opener &&
+            memcmp(object->text + span->key, key, span->key_size) == 0)
+            return span;
     }
     return NULL;
+}
+
+/* Of two members with one key the last holds, so both of these first look for the stand-in. */
+const struct jd_json_span *jd_json_find_list(const struct jd_json_object *object, const char *key)
+{
+    return json_is_array(json_array_get(json_object_get(object->tree, key), 0))
+               ? find_span(object, key, '[')
+               : NULL;
+}
+
+void jd_json_find_code(const struct jd_json_object *object, struct jd_slice *digits)
+{
+    const char *parsed = json_string_value(json_object_get(object->tree, "code"));
+    const struct jd_json_span *span =
+        parsed && strcmp(parsed, "  ") == 0 ? find_span(object, "code", '"') : NULL;
+    if (span)
+        *digits = (struct jd_slice){(const char *)object->text + span->start + 1,
+                                    (const char *)object->text + span->end - 1};
 }

@@ -1,5 +1,5 @@
 /* A JSON object that is parsed but for its lists, since Jansson's tree of a list takes twenty times
- * the memory of its text. */
+ * the memory of its text, and for its code, which would take most of the time. */
 #ifndef JD_READ_JSON_OBJECT_H
 #define JD_READ_JSON_OBJECT_H
 
@@ -11,7 +11,7 @@ struct jd_json_object {
     const uint8_t *text;
     uint64_t line;    /* where it starts */
     bool may_release; /* the text of a list, as it is read */
-    json_t *tree;     /* in which each list of `extent` is [[]] */
+    json_t *tree;     /* with a stand-in for each span of `extent` */
     struct jd_json_extent extent;
 };
 
@@ -20,7 +20,9 @@ struct jd_json_object {
 enum jitdis_status jd_json_parse(struct jd_json_object *object, struct jitdis_error *error);
 
 /* The list that the tree lacks under `key`, or NULL. */
-const struct jd_json_list_extent *jd_json_find_list(const struct jd_json_object *object,
-                                                    const char *key);
+const struct jd_json_span *jd_json_find_list(const struct jd_json_object *object, const char *key);
+
+/* Sets `digits` to those of "code", if the tree lacks them. */
+void jd_json_find_code(const struct jd_json_object *object, struct jd_slice *digits);
 
 #endif

@@ -9,13 +9,14 @@
 #define JD_MAX_JSON_DEPTH 64
 
 enum {
-    JD_MOST_JSON_LISTS = 24 /* more than we write; further ones are parsed with their object */
+    JD_MOST_JSON_SPANS = 24 /* more than we write; further ones are parsed with their object */
 };
 
-/* A member that is an array and starts with an object. Offsets count from its own object. */
-struct jd_json_list_extent {
+/* A value that may be long: a list, which is an array that starts with an object, or the digits of
+ * "code". Offsets count from the object that it is a member of. */
+struct jd_json_span {
     size_t key, key_size; /* without the quotes */
-    size_t start, end;    /* with the brackets */
+    size_t start, end;    /* with the brackets or quotes */
     size_t count;         /* of objects */
     uint64_t line_ends_before, line_ends;
 };
@@ -28,8 +29,8 @@ struct jd_json_extent {
     bool is_closed, is_too_deep, is_too_large;
     bool may_hold_others; /* a line in it starts with a brace */
     bool is_disguised;    /* by colour codes or no-break spaces */
-    size_t list_count;
-    struct jd_json_list_extent lists[JD_MOST_JSON_LISTS];
+    size_t span_count;
+    struct jd_json_span spans[JD_MOST_JSON_SPANS];
 };
 
 /* For the object that opens `ahead` bytes past the text's position. One that is cut off ends where

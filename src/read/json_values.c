@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/pages.h"
-#include "read/slice.h"
+#include "read/hex_digits.h"
 
 bool jd_json_is_sound(const struct jd_json_reader *reader)
 {
@@ -127,20 +127,17 @@ const uint8_t *jd_json_get_bytes(struct jd_json_reader *reader, const json_t *ob
                                  const char *key, size_t *size)
 {
     const json_t *value = jd_json_member(object, key);
-    const char *at = json_is_string(value) ? json_string_value(value) : "??";
-    uint8_t *bytes =
-        value ? jd_arena_zeroed(&reader->method->arena, json_string_length(value) / 2 + 1, 1)
-              : NULL;
-    for (*size = 0; bytes && *at; at++) {
-        if (*at == ' ' || *at == '\n')
-            continue;
-        int byte = jd_hex_pair(at++);
-        if (byte < 0) {
-            jd_json_fault(reader, key, "a string of hex digits, two for each byte");
-            break;
-        }
-        bytes[(*size)++] = (uint8_t)byte;
-    }
+    *size = 0;
+    if (!value)
+        return NULL;
+    const char *text = json_string_value(value);
+    struct jd_slice digits =
+        text ? (struct jd_slice){text, text + json_string_length(value)} : jd_slice_of("?");
+    if (object == reader->object->tree && strcmp(key, "code") == 0)
+        jd_json_find_code(reader->object, &digits);
+    const uint8_t *bytes = jd_take_hex_bytes(&reader->method->arena, &digits, size);
+    if (jd_size(digits))
+        jd_json_fault(reader, key, "a string of hex digits, two for each byte");
     return bytes;
 }
 
@@ -162,15 +159,15 @@ const char *jd_json_get_text(struct jd_json_reader *reader, const json_t *object
                  : jd_copy_shared(&reader->method->arena, &reader->strings, jd_slice_of(text));
 }
 
-static const struct jd_json_list_extent *find_list(const struct jd_json_reader *reader,
-                                                   const json_t *object, const char *key)
+static const struct jd_json_span *find_list(const struct jd_json_reader *reader,
+                                            const json_t *object, const char *key)
 {
     return object == reader->object->tree ? jd_json_find_list(reader->object, key) : NULL;
 }
 
 size_t jd_json_length(const struct jd_json_reader *reader, const json_t *object, const char *key)
 {
-    const struct jd_json_list_extent *list = find_list(reader, object, key);
+    const struct jd_json_span *list = find_list(reader, object, key);
     return list ? list->count : json_array_size(json_object_get(object, key));
 }
 
@@ -188,7 +185,7 @@ static bool each_in_tree(struct jd_json_reader *reader, const json_t *array,
     return !array || json_is_array(array) || (json_is_object(array) && !json_object_size(array));
 }
 
-static bool each_in_text(struct jd_json_reader *reader, const struct jd_json_list_extent *list,
+static bool each_in_text(struct jd_json_reader *reader, const struct jd_json_span *list,
                          jd_json_element_reader *read, void *user)
 {
     const struct jd_json_object *outer = reader->object;
@@ -222,7 +219,7 @@ static bool each_in_text(struct jd_json_reader *reader, const struct jd_json_lis
 void jd_json_each(struct jd_json_reader *reader, const json_t *object, const char *key,
                   jd_json_element_reader *read, void *user)
 {
-    const struct jd_json_list_extent *list = find_list(reader, object, key);
+    const struct jd_json_span *list = find_list(reader, object, key);
     const char *outer = reader->list;
     size_t outer_index = reader->index;
     reader->list = key;
