@@ -1,5 +1,4 @@
-/* perf's jitdump, as V8, .NET, Dart, BeamAsm, LLVM and JVM agents write it.
- * A first pass indexes the names, so that calls to methods loaded later are named too. */
+/* perf's jitdump, as V8, .NET, Dart, BeamAsm, LLVM and JVM agents write it. */
 #include <elf.h>
 #include <inttypes.h>
 
@@ -11,20 +10,14 @@
 #include "read/demangle.h"
 #include "read/jitdump_annex.h"
 #include "read/jitdump_debug.h"
-#include "read/jitdump_records.h"
+#include "read/jitdump_index.h"
 
 /* V8 and Dart fill the header's padding with this. */
 #define V8_SIGNATURE 0xdeadbeef
 
 enum {
-    SURVEY_SIZE = 32 << 10,
     MOVED_AT_ONCE = 1 << 20,
     MOST_PENDING_DEBUG = 8, /* threads may interleave their debug and load records */
-};
-
-struct move {
-    uint64_t index;
-    struct jd_move to;
 };
 
 struct pending_debug {
@@ -37,14 +30,8 @@ struct jitdump {
     struct jd_record_walk walk;
     uint32_t header_size;
     enum jitdis_arch arch;
-    enum jd_runtime runtime;
     bool is_v8_or_dart;
-    uint64_t debug_bias;
-    struct jd_symbols *symbols;
-    struct jd_arena arena;
-    JD_VEC(struct move) moves; /* by the index of the load */
-    JD_VEC(struct jd_segment) surveyed;
-    size_t surveyed_size;
+    struct jd_jitdump_index index;
     struct pending_debug pending[MOST_PENDING_DEBUG];
     size_t next_slot, corrupt_debug_count;
 };
@@ -79,95 +66,13 @@ static enum jitdis_status read_header(struct jitdump *dump, struct jd_input *inp
     return JITDIS_OK;
 }
 
-struct load_name {
-    uint64_t index, size;
-    const char *name;
-};
-
-struct index {
-    struct jd_arena arena;
-    JD_VEC(struct load_name) names;
-    uint64_t least_line_offset; /* of any first debug entry, from its code */
-};
-
-/* V8's builtins are left out: it is the calls to them that are of interest. */
-static void survey(struct jitdump *dump, const struct jd_load_record *load)
+/* Some runtimes add the size of the ELF header that an old perf put before the code. Besides
+ * V8 and Dart, they show by their earliest line starting just that far in. */
+static uint64_t debug_bias(const struct jitdump *dump)
 {
-    size_t size = JD_MIN(load->size, SURVEY_SIZE - dump->surveyed_size);
-    if (!size || jd_is_v8_builtin(load->name))
-        return;
-    dump->surveyed_size += size;
-    JD_APPEND(&dump->arena, dump->surveyed,
-              (struct jd_segment){load->address, jd_arena_copy(&dump->arena, load->code, size),
-                                  size, JD_SEGMENT_CODE});
-}
-
-static void index_record(struct jitdump *dump, struct index *index, struct jd_record *record)
-{
-    struct jd_cursor *body = &record->body;
-    if (record->id == JD_RECORD_LOAD) {
-        struct jd_load_record load = jd_parse_load(*body);
-        survey(dump, &load);
-        const char *name = jd_demangle(&index->arena, load.name);
-        if (strncmp(name, "Ljava/", 6) == 0 || strcmp(name, "flush_icache_stub") == 0)
-            dump->runtime = JD_RUNTIME_HOTSPOT;
-        name = jd_symbols_add(dump->symbols,
-                              (struct jd_symbol){load.address, record->time, name,
-                                                 (uint32_t)load.size, (uint32_t)strlen(name)});
-        JD_APPEND(&index->arena, index->names, (struct load_name){load.index, load.size, name});
-    } else if (record->id == JD_RECORD_MOVE) {
-        jd_cursor_bytes(body, 4 + 4 + 8 + 8); /* process, thread, vma and old address */
-        struct move move = {.to = {record->time, jd_cursor_u64(body)}};
-        jd_cursor_u64(body); /* the size, which stays */
-        move.index = jd_cursor_u64(body);
-        if (!body->overrun)
-            JD_APPEND(&dump->arena, dump->moves, move);
-    } else if (record->id == JD_RECORD_DEBUG) {
-        uint64_t code = jd_cursor_u64(body), count = jd_cursor_u64(body);
-        uint64_t first = jd_cursor_u64(body);
-        if (count && !body->overrun && !jd_find_annex(*body).bytes)
-            index->least_line_offset =
-                JD_MIN(index->least_line_offset, first < code ? 0 : first - code);
-    }
-}
-
-static void name_moved_code(struct jitdump *dump, struct index *index)
-{
-    JD_SORT(&dump->arena, dump->moves);
-    if (dump->moves.count)
-        JD_SORT(&index->arena, index->names);
-    for (size_t i = 0; i < dump->moves.count; i++) {
-        const struct move *move = &dump->moves.at[i];
-        size_t at = JD_LOWER_BOUND(index->names, move->index);
-        const struct load_name *load = at < index->names.count ? &index->names.at[at] : NULL;
-        if (load && load->index == move->index && load->name)
-            jd_symbols_add(dump->symbols,
-                           (struct jd_symbol){move->to.address, move->to.time, load->name,
-                                              (uint32_t)load->size, (uint32_t)strlen(load->name)});
-    }
-}
-
-static bool build_index(struct jitdump *dump)
-{
-    struct index index = {.least_line_offset = UINT64_MAX};
-    struct jd_record_walk walk = dump->walk;
-    walk.quiet = true;
-    struct jd_record record;
-    while (jd_next_record(&walk, &record))
-        index_record(dump, &index, &record);
-
-    /* Some runtimes add the size of the ELF header that an old perf put before the code. Besides
-     * V8 and Dart, they show by their earliest line starting just that far in. */
     if (dump->is_v8_or_dart)
-        dump->debug_bias =
-            jd_arch(dump->arch)->pointer_size == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
-    else if (index.least_line_offset == sizeof(Elf64_Ehdr))
-        dump->debug_bias = sizeof(Elf64_Ehdr);
-
-    name_moved_code(dump, &index);
-    bool complete = !index.arena.failed && !dump->arena.failed;
-    jd_arena_deinit(&index.arena);
-    return complete && jd_symbols_seal(dump->symbols);
+        return jd_arch(dump->arch)->pointer_size == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
+    return dump->index.least_line_offset == sizeof(Elf64_Ehdr) ? sizeof(Elf64_Ehdr) : 0;
 }
 
 static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
@@ -183,13 +88,11 @@ static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
         return status;
 
     jd_input_skip(input, dump->header_size);
-    dump->symbols = jd_symbols_create();
-    if (!dump->symbols || !build_index(dump))
+    struct jd_jitdump_index *index = &dump->index;
+    if (!jd_index_jitdump(dump->walk, index))
         return jd_no_memory(error);
-    jd_symbols_set_fallback(dump->symbols, reading->maps);
-    reading->survey = (struct jd_survey){dump->surveyed.at, dump->surveyed.count, dump->symbols};
-    jd_input_rewind(input);
-    jd_input_skip(input, dump->header_size);
+    jd_symbols_set_fallback(index->symbols, reading->maps);
+    reading->survey = (struct jd_survey){index->surveyed.at, index->surveyed.count, index->symbols};
     return JITDIS_OK;
 }
 
@@ -275,7 +178,7 @@ static void read_debug_record(struct jitdump *dump, struct jd_cursor body,
     struct jd_cursor annex = jd_find_annex(body);
     if (annex.bytes)
         jd_read_annex(method, annex, dump->walk.reading, wants_lines(dump));
-    else if (!jd_add_debug_notes(method, body, dump->debug_bias, dump->walk.reading->input.path))
+    else if (!jd_add_debug_notes(method, body, debug_bias(dump), dump->walk.reading->input.path))
         dump->corrupt_debug_count++;
 }
 
@@ -302,7 +205,7 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
         return jd_no_memory(error);
     method->name = jd_demangle(&method->arena, method->name);
     method->arch_is_doubtful = true; /* BeamAsm always says x86-64, and Thumb has no number */
-    method->runtime = dump->runtime;
+    method->runtime = dump->index.runtime;
     struct jd_cursor annex = pending_annex(dump, load.address);
     bool is_whole = jd_read_annex_identity(method, annex);
     if (!method->arena.failed &&
@@ -317,16 +220,16 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     method->pid = load.pid;
     method->time = record->time;
     method->load_number = load.index + 1;
-    for (size_t i = JD_LOWER_BOUND(dump->moves, load.index);
-         i < dump->moves.count && dump->moves.at[i].index == load.index; i++)
-        JD_APPEND(&method->arena, method->moves, dump->moves.at[i].to);
+    for (size_t i = JD_LOWER_BOUND(dump->index.moves, load.index);
+         i < dump->index.moves.count && dump->index.moves.at[i].index == load.index; i++)
+        JD_APPEND(&method->arena, method->moves, dump->index.moves.at[i].to);
     jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
     if (method->arena.failed)
         return jd_no_memory(error);
     if (!dump->is_v8_or_dart && !annex.bytes)
         jd_mark_beam_data(method);
     take_debug_records(dump, load.address, method);
-    jd_method_settle_symbols(method, dump->symbols);
+    jd_method_settle_symbols(method, dump->index.symbols);
     return JITDIS_OK;
 }
 
@@ -356,8 +259,7 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
 static void close_dump(void *state)
 {
     struct jitdump *dump = state;
-    jd_symbols_release(dump->symbols);
-    jd_arena_deinit(&dump->arena);
+    jd_jitdump_index_deinit(&dump->index);
     for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
         jd_arena_deinit(&dump->pending[i].arena);
 }
