@@ -82,6 +82,19 @@ static void a_fault_is_pointed_at_and_the_other_blocks_are_read(void **state)
     }
 }
 
+static void a_note_of_ours_cannot_hold_what_other_formats_refuse(void **state)
+{
+    assert_lacks(show(HEAD "c3 <||@ Comment 0 jitdis.note 0x0 -" END, "--format json").out,
+                 "notes");
+    char *frames = output_of("yes -- '- - 0x1 0x0 0x0' | head -n 1025");
+    assert_contains(show(format(HEAD "c3 <||@ Comment 0 jitdis.note 0x2 - %s" END, frames), "").err,
+                    "a malformed comment");
+    assert_string_equal(
+        show(format(HEAD "c3 <||@ Comment 0 jitdis.note 0x2 - %s" END, strchr(frames, '\n')), "")
+            .err,
+        "");
+}
+
 static void written_and_read_again_it_is_the_same_method(void **state)
 {
     static const char block[] = PAIRS
@@ -105,4 +118,5 @@ static void written_and_read_again_it_is_the_same_method(void **state)
 
 TEST_MAIN(TEST(every_kind_of_section_is_read), TEST(a_block_takes_its_name_from_the_cfg),
           TEST(a_fault_is_pointed_at_and_the_other_blocks_are_read),
+          TEST(a_note_of_ours_cannot_hold_what_other_formats_refuse),
           TEST(written_and_read_again_it_is_the_same_method))

@@ -1,4 +1,5 @@
 /* Comments of a HexCodeFile that say more than words: Graal's marks and references, and our own. */
+#include "base/limits.h"
 #include "read/hex_digits.h"
 #include "read/log.h"
 
@@ -103,9 +104,10 @@ static bool read_note(struct jitdis_method *method, uint64_t address, struct jd_
         !take_string(arena, &text, &note.text))
         return false;
     note.kind = (uint8_t)numbers[0];
-    for (const struct jd_frame **next = &note.frame; jd_size(jd_trim(text));) {
+    const struct jd_frame **next = &note.frame;
+    for (size_t depth = 1; jd_size(jd_trim(text)); depth++) {
         struct jd_frame *frame = jd_arena_zeroed(arena, 1, sizeof *frame);
-        if (!frame || !take_string(arena, &text, &frame->function) ||
+        if (!frame || depth > JD_MAX_INLINE_DEPTH || !take_string(arena, &text, &frame->function) ||
             !take_string(arena, &text, &frame->file) || !take_numbers(&text, numbers, 3))
             return false;
         frame->line = (uint32_t)numbers[0];
@@ -114,7 +116,7 @@ static bool read_note(struct jitdis_method *method, uint64_t address, struct jd_
         *next = frame;
         next = &frame->caller;
     }
-    return JD_PUSH(arena, method->notes, note);
+    return (!note.text && !note.frame) || JD_PUSH(arena, method->notes, note);
 }
 
 static bool read_relocation(struct jitdis_method *method, uint64_t address, struct jd_slice text)
