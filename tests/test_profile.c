@@ -128,6 +128,7 @@ static void every_form_of_line_is_read(void **state)
          HIT},
         {"a chain with a name that is not ASCII",
          "70 25.0:\n\t" AT " \xc3\xa9\n\t7f0000002007 g\n\n", HIT},
+        {"a fence and a prompt", "```\n$ perf script\n70 25.0: " AT "\n```\n", HIT},
         {"other records", "a 70 1.0: PERF_RECORD_COMM exec: a:70/70\n70 25.0: " AT "\n", HIT},
         {"inside an instruction", "70 25.0: 7f0000002006\n", HIT},
         {"a stray line", "70 25.0: " AT "\nProcessed 7 events and lost 1 chunks!\n", HIT,

@@ -214,7 +214,8 @@ static void read_line(struct script *script, struct jd_slice text, uint64_t numb
         read_comment(script, text);
         return;
     }
-    if (!jd_size(jd_trim(text))) {
+    /* A fence or a prompt. Any other remark could be a command's name. */
+    if (!jd_size(jd_trim(text)) || jd_starts_with(text, "```") || jd_starts_with(text, "$ ")) {
         release_held(script);
         script->in_chain = false;
         return;
