@@ -116,6 +116,30 @@ static void archives_pipes_and_compressed_files_are_the_same(void **state)
         output_of("jitdis a.o a.o"));
 }
 
+/* Small ones come through a window and large ones directly, and some lie across its edge. */
+static void functions_of_any_size_have_their_own_bytes(void **state)
+{
+    uint64_t seed = 9;
+    char *source = "";
+    for (int i = 0; i < 100; i++) {
+        unsigned size = 1 + (unsigned)(next_random(&seed) % (i % 8 ? 3000 : 30000));
+        source = format("%sf%d: .fill %u, 1, %d; ret; .size f%d, .-f%d; .p2align 4, 0xcc\n", source,
+                        i, size, 0x50 + i % 16, i, i);
+    }
+    write_file("f.s", source, strlen(source));
+    output_of("llvm-mc -triple=x86_64 -filetype=obj f.s -o f.o && llvm-objcopy -O binary -j .text "
+              "f.o f.bin && "
+              "jitdis --format json f.o | grep -o '\"code\":\"[0-9a-f]*' | cut -c9- | xxd -r -p | "
+              "cmp - f.bin");
+}
+
+static void sections_past_65000_have_their_names(void **state)
+{
+    output_of("seq 33000 | sed 's/.*/.section .text.&,\"ax\"; f&: call g&/' | "
+              "llvm-mc -triple=x86_64 -filetype=obj -o many.o");
+    assert_contains(output_of("jitdis -m f33000 many.o"), "; g33000\n");
+}
+
 static void a_damaged_or_foreign_file_is_named_as_such(void **state)
 {
     compile("x86_64", "");
@@ -140,4 +164,6 @@ TEST_MAIN(TEST(every_isa_is_read_with_names_and_lines),
           TEST(references_are_shown_by_name_and_value),
           TEST(bytes_outside_any_symbol_are_listed_too),
           TEST(archives_pipes_and_compressed_files_are_the_same),
+          TEST(functions_of_any_size_have_their_own_bytes),
+          TEST(sections_past_65000_have_their_names),
           TEST(a_damaged_or_foreign_file_is_named_as_such))
