@@ -1,4 +1,5 @@
 /* The library as a JIT's author uses it. */
+#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -104,6 +105,23 @@ static void a_callback_names_addresses_also_for_json(void **state)
     const char *json = text(builder_of(JITDIS_ARCH_X86_64, hex), options);
     write_file("named.json", json, strlen(json));
     assert_string_equal(output_of("jitdis named.json"), listing);
+}
+
+/* localedef comes with the C library, but the sources of its locales do not. */
+static void the_hosts_locale_does_not_change_a_number(void **state)
+{
+    output_of("printf 'LC_NUMERIC\\ndecimal_point \",\"\\nthousands_sep \"\"\\ngrouping -1\\n"
+              "END LC_NUMERIC\\n' > comma.source && "
+              "printf 'CHARMAP\\n<U0000>..<U007F> \\\\x00\\nEND CHARMAP\\n' > ascii && "
+              "localedef -c -f ./ascii -i ./comma.source ./comma; test -d comma");
+    setenv("LOCPATH", ".", 1);
+    REQUIRE(setlocale(LC_NUMERIC, "comma"));
+    const char *listing = text(sample_builder(), (struct jitdis_print_options){0});
+    const char *own = format("%.2f", 1.75);
+    setlocale(LC_NUMERIC, "C");
+    unsetenv("LOCPATH");
+    assert_string_equal(own, "1,75");
+    assert_contains(listing, "; = 1.75");
 }
 
 static void misuse_is_an_error_at_the_end(void **state)
@@ -297,6 +315,7 @@ static void eight_threads_share_a_method_and_a_jitdump(void **state)
 TEST_MAIN(TEST(eight_threads_share_a_method_and_a_jitdump),
           TEST(every_annotation_is_at_its_instruction),
           TEST(the_pool_is_found_on_every_instruction_set),
-          TEST(a_callback_names_addresses_also_for_json), TEST(misuse_is_an_error_at_the_end),
+          TEST(a_callback_names_addresses_also_for_json),
+          TEST(the_hosts_locale_does_not_change_a_number), TEST(misuse_is_an_error_at_the_end),
           TEST(code_is_not_copied), TEST(a_fixed_buffer_of_any_size_is_terminated),
           TEST(single_instructions_come_in_pieces), TEST(parts_come_in_order_until_declined))

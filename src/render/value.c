@@ -1,6 +1,7 @@
 #include "render/value.h"
 
 #include <float.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@ enum {
     FLOAT_ROOM = 32
 };
 
-/* With the fewest digits that read back the same. */
+/* With the fewest digits that read back the same, and a point whatever the host's locale. */
 static char *put_floating(char *out, uint64_t bits, bool is_double)
 {
     union {
@@ -20,11 +21,15 @@ static char *put_floating(char *out, uint64_t bits, bool is_double)
     } as = {bits};
     double value = is_double ? as.wide : (double)as.narrow;
     int length = 0, most = is_double ? DBL_DECIMAL_DIG : FLT_DECIMAL_DIG;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), hosts = uselocale(plain);
     for (int digits = is_double ? DBL_DIG : FLT_DIG; digits <= most; digits++) {
         length = snprintf(out, FLOAT_ROOM, "%.*g", digits, value);
         if (is_double ? strtod(out, NULL) == as.wide : strtof(out, NULL) == as.narrow)
             break;
     }
+    uselocale(hosts);
+    if (plain)
+        freelocale(plain);
     return strspn(out, "-0123456789") == (size_t)length ? jd_put(out + length, ".0") : out + length;
 }
 
