@@ -17,14 +17,9 @@ static enum jitdis_arch arch_of(const struct methods *methods)
     return jitdis_method_arch(methods->at[0]);
 }
 
-static void run_jitdis(void *user)
+JD_HOT void decode_all(struct jd_decoder *decoder, const struct methods *methods,
+                       enum jd_lookup lookup)
 {
-    const struct methods *methods = user;
-    struct jd_decoder *decoder;
-    struct jitdis_error error;
-    if (jd_decoder_create(arch_of(methods), (struct jd_decoder_style){0}, &error, &decoder) !=
-        JITDIS_OK)
-        give_up(error.message);
     char text[JD_TEXT_ROOM];
     for (size_t i = 0; i < methods->count; i++) {
         const uint8_t *code = jitdis_method_code(methods->at[i]);
@@ -32,10 +27,20 @@ static void run_jitdis(void *user)
         struct jd_insn insn;
         for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;
              at += jd_insn_size(&insn)) {
-            jd_decode(decoder, code + at, size - at, address + at, &insn);
+            jd_decode_by(decoder, code + at, size - at, address + at, &insn, lookup);
             use(jd_insn_text(decoder, &insn, text));
         }
     }
+}
+
+static void run_jitdis(void *user)
+{
+    struct jd_decoder *decoder;
+    struct jitdis_error error;
+    if (jd_decoder_create(arch_of(user), (struct jd_decoder_style){0}, &error, &decoder) !=
+        JITDIS_OK)
+        give_up(error.message);
+    JD_WITH_LOOKUP(decoder, decode_all, decoder, user);
     jd_decoder_destroy(decoder);
 }
 

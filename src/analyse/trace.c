@@ -207,23 +207,23 @@ JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, u
     const uint8_t *bytes = span->bytes;
     size_t offset = position - span->position, end = span->size - JD_MIN(span->size, JD_READ_AHEAD);
     while (offset < end) {
-        uint32_t link = jd_find_link(decoder, lookup, bytes + offset), size = link & JD_LINK_SIZE;
+        uint32_t link = jd_find_link(decoder, lookup, bytes + offset);
+        uint32_t size = (uint32_t)jd_link_size(lookup, link);
         /* Only the first byte may be a boundary. An instruction of more than 8 bytes is rare. */
         uint64_t found = jd_load(marks + offset, 8, false);
         uint64_t in_the_way = found & (EVERY_BYTE(OCCUPIED | JD_MARK_BOUNDARY) - JD_MARK_BOUNDARY);
-        if (JD_UNLIKELY(size - 1 >= 8
-                            ? !size || in_the_way || free_size(marks + offset, size) < size
-                            : in_the_way << (64 - 8 * size) != 0))
+        if (JD_UNLIKELY(!link || (size > 8 ? in_the_way || free_size(marks + offset, size) < size
+                                           : in_the_way << (64 - 8 * size) != 0)))
             break;
         const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
-        if (link & JD_LINK_IS_NOTABLE && (shape->needs_split || tracer->is_careful))
+        if (link & JD_LINK_IS_NOTABLE && tracer->is_careful)
             break;
         marks[offset] |= (uint8_t)(reached | size);
         links[offset] = link;
         if (link & JD_LINK_IS_NOTABLE) {
             uint32_t at = span->position + (uint32_t)offset;
-            uint64_t target = jd_shape_target(decoder, shape, span->address + offset,
-                                              jd_read_number(&shape->numbers[0], bytes + offset));
+            uint64_t target =
+                jd_read_target(decoder, shape, bytes + offset, span->address + offset);
             if (shape->facts.flow >= JD_FLOW_JUMP ||
                 !follow_simple(tracer, at, shape, target, reached, bytes + offset)) {
                 marks[offset] &= (uint8_t)~(JD_MARK_SIZE | JD_MARK_REACHED);
@@ -247,10 +247,8 @@ static void run(struct jd_tracer *tracer, struct jd_lead lead)
     decoder->it_state = 0;
 
     for (uint32_t position = lead.position, end = span->position + span->size; position < end;) {
-        if (analysis->links && decoder->lookup == JD_BY_TRIE)
-            position = run_fast(tracer, span, position, reached, JD_BY_TRIE);
-        else if (analysis->links && decoder->lookup == JD_BY_WORD)
-            position = run_fast(tracer, span, position, reached, JD_BY_WORD);
+        if (analysis->links)
+            position = JD_WITH_LOOKUP(decoder, run_fast, tracer, span, position, reached);
 
         uint8_t mark = marks[position];
         if ((mark ^ isa) & JD_MARK_OTHER_ISA)

@@ -127,18 +127,21 @@ JD_HOT struct jd_run jd_walk_run(const struct jd_walk *walk, uint32_t end)
     return run;
 }
 
-/* The one number of the instruction at the run's position. */
-JD_HOT uint64_t jd_run_number(const struct jd_run *run, uint32_t link, const struct jd_shape *shape)
+JD_HOT const uint8_t *jd_run_bytes(const struct jd_run *run)
 {
-    return jd_read_number(&shape->numbers[!!(link & JD_LINK_IS_IMMEDIATE)],
-                          (const uint8_t *)(run->bytes + run->position));
+    return (const uint8_t *)(run->bytes + run->position);
 }
 
-/* A direct branch or call whose target the shape alone can work out. */
+/* The link at the run's position, or 0 if that holds no instruction of a known shape. */
+JD_HOT uint32_t jd_run_link(const struct jd_run *run)
+{
+    return run->marks[run->position] & JD_MARK_SIZE ? run->links[run->position] : 0;
+}
+
+/* A direct branch or call whose text ends in its target. */
 JD_HOT bool jd_is_simple_direct(uint32_t link, const struct jd_shape *shape)
 {
-    return link & JD_LINK_HAS_ONE_NUMBER && shape->facts.reference == JD_REFERS_TO_CODE &&
-           !shape->needs_split;
+    return link & JD_LINK_SHOWS_TARGET && shape->facts.reference == JD_REFERS_TO_CODE;
 }
 
 JD_HOT uint32_t jd_item_label(const struct jd_analysis *analysis, const struct jd_item *item)

@@ -40,10 +40,14 @@ JD_HOT char *jd_put_hex(char *out, uint64_t value)
 /* Two digits. */
 JD_HOT char *jd_put_hex_byte(char *out, uint8_t value)
 {
-    static const char digits[] = "0123456789abcdef";
-    out[0] = digits[value >> 4];
-    out[1] = digits[value & 15];
-    return out + 2;
+#define JD_ROW(high)                                                                               \
+    high "0" high "1" high "2" high "3" high "4" high "5" high "6" high "7" high "8" high "9" high \
+         "a" high "b" high "c" high "d" high "e" high "f"
+    static const char pairs[] = JD_ROW("0") JD_ROW("1") JD_ROW("2") JD_ROW("3") JD_ROW("4")
+        JD_ROW("5") JD_ROW("6") JD_ROW("7") JD_ROW("8") JD_ROW("9") JD_ROW("a") JD_ROW("b")
+            JD_ROW("c") JD_ROW("d") JD_ROW("e") JD_ROW("f");
+#undef JD_ROW
+    return mempcpy(out, pairs + 2 * (size_t)value, 2);
 }
 
 static inline char *jd_put_decimal(char *out, uint64_t value)

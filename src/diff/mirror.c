@@ -151,13 +151,13 @@ JD_HOT void skim(const struct jd_side *side, struct jd_walk *walk, uint32_t limi
 {
     struct jd_run run = jd_walk_run(walk, UINT32_MAX);
     for (size_t size; run.position < run.end; run.position += size) {
+        uint32_t link = jd_run_link(&run);
         size = run.marks[run.position] & JD_MARK_SIZE;
-        uint32_t link = size ? run.links[run.position] : 0;
         if (link && is_settled_part(side, run.position))
             continue;
         if (!link || run.position + size > limit || side->findings[run.position])
             break;
-        const uint8_t *bytes = (const uint8_t *)(run.bytes + run.position);
+        const uint8_t *bytes = jd_run_bytes(&run);
         struct jd_insn insn;
         if (link & JD_LINK_IS_NOTABLE || size > 4) {
             jd_decode_linked(side->analysis.decoders[0], link, bytes, bytes,

@@ -133,15 +133,15 @@ JD_HOT bool is_lone_number(const struct sweep *sweep, const struct jd_insn *insn
 
 /* Marks the instructions up to `limit` that need no judging, and returns where they end. Most do
  * not, and this loop is most of the time of a diff. */
-JD_HOT size_t skim(const struct sweep *sweep, enum jd_lookup lookup, size_t position, size_t limit)
+JD_HOT size_t skim(const struct sweep *sweep, size_t position, size_t limit, enum jd_lookup lookup)
 {
     struct jd_decoder *decoder = sweep->decoder;
     const uint8_t *bytes = sweep->code[0]->bytes;
     uint8_t *findings = sweep->findings;
     for (;;) {
         uint32_t link = jd_find_link(decoder, lookup, bytes + position);
-        size_t size = link & JD_LINK_SIZE;
-        if (!size || position + size > limit || findings[position] & JD_FINDING_SETTLED)
+        size_t size = jd_link_size(lookup, link);
+        if (!link || position + size > limit || findings[position] & JD_FINDING_SETTLED)
             return position;
         if (link & JD_LINK_IS_NOTABLE || size > 4) {
             struct jd_insn insn;
@@ -176,9 +176,7 @@ static bool pass(struct sweep *sweep)
         difference = difference < position ? next_difference(sweep, position) : difference;
         uint32_t limit = JD_MIN(difference, skimmable);
         if (!has_stopped && position < limit)
-            position = (uint32_t)(decoder->lookup == JD_BY_TRIE
-                                      ? skim(sweep, JD_BY_TRIE, position, limit)
-                                      : skim(sweep, decoder->lookup, position, limit));
+            position = (uint32_t)JD_WITH_LOOKUP(decoder, skim, sweep, position, limit);
 
         if (findings[position] & JD_FINDING_START || position & (decoder->unit - 1U))
             return false; /* flow has run into a literal, or one has left it out of step */

@@ -3,8 +3,9 @@
 enum {
     POOL_ALIGNMENT = 8,
     POOL_START = JD_UNSTORED + sizeof(struct jd_shape),
-    /* A shape is only added while its first template is sure to fit too. */
-    RESERVE = sizeof(struct jd_shape) + 2 * sizeof(struct jd_template),
+    ROW_SIZE = 256 * sizeof(uint32_t),
+    /* A shape is only added while its row and its first template are sure to fit too. */
+    RESERVE = ROW_SIZE + sizeof(struct jd_shape) + 2 * sizeof(struct jd_template),
 };
 
 static uint32_t store(struct jd_cache *cache, const void *item, size_t size)
@@ -21,7 +22,7 @@ static void make_room(struct jd_cache *cache, size_t most_entries)
 {
     if (cache->entry_count < most_entries && cache->pool_used + RESERVE < JD_POOL_SIZE)
         return;
-    memset(cache->slots, 0, sizeof cache->slots);
+    memset(cache, 0, offsetof(struct jd_cache, entry_count));
     cache->entry_count = cache->pool_used = 0;
     cache->generation++;
 }
@@ -62,34 +63,43 @@ static size_t next_key_byte(const struct jd_shape *shape, size_t position)
     return position;
 }
 
-uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *bytes)
+/* The roots that have no row lead to the pool's first word, which stays 0. */
+static uint32_t *add_cell(struct jd_cache *cache, const uint8_t *bytes, bool has_second_byte,
+                          bool has_third_byte)
+{
+    static const uint32_t empty_row[ROW_SIZE / sizeof(uint32_t)];
+    struct jd_root *root = &cache->roots[jd_load(bytes, 2, false)];
+    if (!root->row) {
+        uint32_t row = store(cache, empty_row, has_third_byte ? ROW_SIZE : sizeof *empty_row);
+        *root = (struct jd_root){has_third_byte ? 0xff : 0, row / sizeof *empty_row & 0xffffff};
+        for (unsigned second = 0; !has_second_byte && second < 256; second++)
+            cache->roots[second << 8 | bytes[0]] = *root;
+    }
+    return !root->byte_mask == !has_third_byte ? jd_cache_cell(cache, bytes) : NULL;
+}
+
+uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *given)
 {
     make_room(cache, JD_EDGE_COUNT / 2);
     const struct jd_shape *shape = jd_cache_shape(cache, link);
     size_t size = shape->facts.size;
+    uint8_t bytes[JD_MAX_INSN_SIZE] = {0};
+    memcpy(bytes, given, size);
     bool has_second_byte = size > 1 && next_key_byte(shape, 1) == 1;
-    size_t position = next_key_byte(shape, has_second_byte ? 2 : 1);
-    if (!has_second_byte && position < size)
-        return link;
-
-    uint32_t node = has_second_byte ? jd_root_node(bytes) : (uint32_t)bytes[0] << 8;
-    uint32_t *place = &cache->roots[node];
-    for (; position < size; position = next_key_byte(shape, position + 1)) {
-        uint32_t onward = (uint32_t)position << JD_LINK_SHIFT;
+    bool has_third_byte = has_second_byte && size > 2 && next_key_byte(shape, 2) == 2;
+    size_t position = next_key_byte(shape, 1U + has_second_byte + has_third_byte);
+    uint32_t *place = has_second_byte || position >= size
+                          ? add_cell(cache, bytes, has_second_byte, has_third_byte)
+                          : NULL;
+    for (; place && position < size; position = next_key_byte(shape, position + 1)) {
+        uint32_t onward = (uint32_t)position << JD_LINK_SHIFT, node = jd_node_at(cache, place);
         if (*place && *place != onward)
             return link;
         *place = onward;
         struct jd_edge *edge = jd_cache_edge(cache, node, bytes[position]);
         edge->key = node << 8 | bytes[position];
         cache->entry_count += !edge->link;
-        node = jd_edge_node(cache, edge);
         place = &edge->link;
     }
-    if (*place)
-        return link;
-
-    link = store_shape(cache, link);
-    for (size_t i = 0; i < (has_second_byte ? 1 : 256); i++)
-        place[i] = link;
-    return link;
+    return place && !*place ? (*place = store_shape(cache, link)) : link;
 }

@@ -28,9 +28,8 @@ enum jitdis_status jd_decoder_create(enum jitdis_arch arch, struct jd_decoder_st
     decoder->split = isa->split;
     decoder->address_mask = jd_bits(UINT64_MAX, 0, 8U * jd_arch(arch)->pointer_size);
     decoder->unit = jd_arch(arch)->unit;
-    decoder->lookup = !isa->split                                        ? JD_BY_TRIE
-                      : decoder->unit == 4 && !jd_arch(arch)->big_endian ? JD_BY_WORD
-                                                                         : JD_BY_SPLIT;
+    decoder->opcode_mask = isa->opcode_mask;
+    decoder->lookup = !isa->split ? JD_BY_TRIE : isa->opcode_mask ? JD_BY_OPCODE : JD_BY_WORD;
     decoder->style = style;
     bool is_att = jd_arch_is_x86(arch) && style.syntax == JITDIS_SYNTAX_ATT;
     decoder->style.syntax = is_att ? JITDIS_SYNTAX_ATT : JITDIS_SYNTAX_INTEL;

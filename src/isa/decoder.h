@@ -29,16 +29,18 @@ enum {
 struct jd_insn {
     struct jd_facts facts;
     uint8_t it_state; /* before it */
+    uint8_t step;     /* see jd_insn_size */
     uint32_t link;    /* holds until the decoder's next instruction */
     const uint8_t *bytes;
     /* By enum jd_number. Each means something only if the facts say that there is one. */
     uint64_t numbers[JD_NUMBER_COUNT];
+    uint64_t shown; /* the one that the text shows, for a link with one number */
 };
 
 enum jd_lookup {
-    JD_BY_TRIE,  /* x86 */
-    JD_BY_WORD,  /* 32 bits, little-endian */
-    JD_BY_SPLIT, /* any other */
+    JD_BY_TRIE,   /* x86 */
+    JD_BY_WORD,   /* always four bytes, little-endian, with the opcode on top */
+    JD_BY_OPCODE, /* any other */
 };
 
 struct jd_decoder {
@@ -46,8 +48,9 @@ struct jd_decoder {
     const struct jd_isa *isa;
     struct jd_word (*split)(const uint8_t *bytes, size_t left); /* the ISA's; NULL for x86 */
     uint64_t address_mask;
-    uint8_t lookup; /* enum jd_lookup */
-    uint8_t unit;   /* as in jd_arch */
+    uint8_t lookup;       /* enum jd_lookup */
+    uint8_t unit;         /* as in jd_arch */
+    uint16_t opcode_mask; /* the ISA's */
     /* Thumb's ITSTATE. Decoding moves it on; set it to 0 before decoding somewhere else. */
     uint8_t it_state;
 
@@ -84,29 +87,71 @@ void jd_decoders_deinit(struct jd_decoders *decoders);
 
 /* The link of any instruction; of the unstored shape, if the cache will not have it. */
 uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, size_t left);
-char *jd_put_text_slowly(struct jd_decoder *decoder, const struct jd_insn *insn, char *out);
+char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes,
+                         uint8_t it_state, uint64_t target, char *out);
+
+JD_HOT uint64_t *jd_key_mask_for(struct jd_decoder *decoder, enum jd_lookup lookup, uint64_t bytes)
+{
+    return &decoder->cache.key_masks[lookup == JD_BY_WORD ? (uint32_t)bytes >> 20
+                                                          : bytes & decoder->opcode_mask];
+}
 
 /* 0 if it takes the slow way. JD_READ_AHEAD bytes must be readable. */
 JD_HOT uint32_t jd_find_link(struct jd_decoder *decoder, enum jd_lookup lookup,
                              const uint8_t *bytes)
 {
-    return lookup == JD_BY_TRIE   ? jd_cache_find_x86(&decoder->cache, bytes)
-           : lookup == JD_BY_WORD ? jd_cache_find_word(&decoder->cache, bytes)
-                                  : 0;
+    if (lookup == JD_BY_TRIE)
+        return jd_cache_find_x86(&decoder->cache, bytes);
+    uint64_t word = lookup == JD_BY_WORD ? jd_load(bytes, 4, false) : jd_load(bytes, 8, false);
+    return lookup == JD_BY_OPCODE && decoder->it_state
+               ? 0
+               : jd_cache_find_word(&decoder->cache, word, *jd_key_mask_for(decoder, lookup, word));
 }
+
+/* Of a link that jd_find_link gave. Where it is known beforehand, nothing has to wait for it. */
+JD_HOT size_t jd_link_size(enum jd_lookup lookup, uint32_t link)
+{
+    return lookup == JD_BY_WORD ? 4 : link & JD_LINK_SIZE;
+}
+
+/* Calls a JD_HOT function, whose last parameter is the lookup, in the version made for it. */
+#define JD_WITH_LOOKUP(decoder, function, ...)                                                     \
+    ((decoder)->lookup == JD_BY_TRIE   ? function(__VA_ARGS__, JD_BY_TRIE)                         \
+     : (decoder)->lookup == JD_BY_WORD ? function(__VA_ARGS__, JD_BY_WORD)                         \
+                                       : function(__VA_ARGS__, JD_BY_OPCODE))
 
 JD_HOT uint64_t jd_read_number(const struct jd_number_field *field, const uint8_t *bytes)
 {
     return (uint64_t)((int64_t)(jd_load(bytes + field->offset, 8, false) << field->left) >>
-                      field->right) &
-           field->mask;
+                          field->right &
+                      field->mask);
 }
 
 JD_HOT uint64_t jd_shape_target(const struct jd_decoder *decoder, const struct jd_shape *shape,
                                 uint64_t address, uint64_t number)
 {
-    return ((address & shape->pc_mask) + (uint64_t)shape->bias + (uint64_t)shape->scale * number) &
+    return ((address & (uint64_t)shape->pc_mask) + (uint64_t)shape->bias +
+            (uint64_t)shape->scale * number) &
            decoder->address_mask;
+}
+
+/* Means something if the shape has a reference. */
+JD_HOT uint64_t jd_read_target(const struct jd_decoder *decoder, const struct jd_shape *shape,
+                               const uint8_t *bytes, uint64_t address)
+{
+    return jd_shape_target(decoder, shape, address,
+                           JD_UNLIKELY(shape->needs_split)
+                               ? (uint64_t)decoder->split(bytes, shape->facts.size).distance
+                               : jd_read_number(&shape->numbers[JD_DISPLACEMENT], bytes));
+}
+
+/* For a link with one number, unless that is the target. */
+JD_HOT uint64_t jd_read_shown(const struct jd_decoder *decoder, const struct jd_shape *shape,
+                              const uint8_t *bytes)
+{
+    return JD_UNLIKELY(shape->needs_split)
+               ? (uint64_t)decoder->split(bytes, shape->facts.size).number
+               : jd_read_number(&shape->only, bytes);
 }
 
 JD_HOT size_t jd_sign_index(uint64_t number)
@@ -114,15 +159,12 @@ JD_HOT size_t jd_sign_index(uint64_t number)
     return (number != 0) + (number >> 63);
 }
 
-/* For a link with one number, which is given, or else the target if the text ends in that.
- * NULL if no template has been learnt for it yet. */
-JD_HOT char *jd_put_known_text(struct jd_decoder *decoder, const struct jd_shape *shape,
-                               uint64_t number, char *out)
+/* For a link with one number, which is given. NULL if no template has been learnt for it yet. */
+JD_HOT const struct jd_template *jd_known_template(const struct jd_decoder *decoder,
+                                                   const struct jd_shape *shape, uint64_t number)
 {
     uint32_t offset = shape->templates[jd_sign_index(number)];
-    if (JD_UNLIKELY(!offset))
-        return NULL;
-    return jd_template_fill_one((const void *)(decoder->cache.pool + offset), number, out);
+    return JD_LIKELY(offset) ? (const void *)(decoder->cache.pool + offset) : NULL;
 }
 
 /* As jd_decode, for an instruction whose link is known. `readable` is `bytes`, or a padded copy. */
@@ -132,16 +174,38 @@ JD_HOT void jd_decode_linked(struct jd_decoder *decoder, uint32_t link, const ui
     const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
     insn->facts = shape->facts;
     insn->link = link;
+    insn->step = link & JD_LINK_SIZE;
     insn->bytes = bytes;
-    uint64_t number = jd_read_number(&shape->numbers[JD_DISPLACEMENT], readable), distance = number;
+    uint64_t number = jd_read_number(&shape->numbers[JD_DISPLACEMENT], readable);
+    uint64_t only = jd_read_number(&shape->only, readable), distance = only;
     if (JD_UNLIKELY(shape->needs_split)) {
         struct jd_word word = decoder->split(bytes, link & JD_LINK_SIZE);
-        number = (uint64_t)word.number;
+        only = number = (uint64_t)word.number;
         distance = (uint64_t)word.distance;
     }
+    uint64_t target = jd_shape_target(decoder, shape, address, distance);
     insn->numbers[JD_DISPLACEMENT] = number;
     insn->numbers[JD_IMMEDIATE] = jd_read_number(&shape->numbers[JD_IMMEDIATE], readable);
-    insn->numbers[JD_TARGET] = jd_shape_target(decoder, shape, address, distance);
+    insn->numbers[JD_TARGET] = target;
+    insn->shown = link & JD_LINK_SHOWS_TARGET ? target : only;
+}
+
+/* jd_decode, for a loop that knows the lookup. */
+JD_HOT void jd_decode_by(struct jd_decoder *decoder, const uint8_t *bytes, size_t left,
+                         uint64_t address, struct jd_insn *insn, enum jd_lookup lookup)
+{
+    const uint8_t *readable = bytes;
+    if (JD_UNLIKELY(left < JD_READ_AHEAD))
+        readable = memcpy(decoder->padded_tail, bytes, left);
+    insn->it_state = lookup == JD_BY_OPCODE ? decoder->it_state : 0;
+    uint32_t link = jd_find_link(decoder, lookup, readable);
+    size_t size = jd_link_size(lookup, link);
+    if (JD_UNLIKELY(!link || size > left)) {
+        link = jd_find_link_slowly(decoder, bytes, left);
+        size = link & JD_LINK_SIZE;
+    }
+    jd_decode_linked(decoder, link, bytes, readable, address, insn);
+    insn->step = (uint8_t)size;
 }
 
 /* Decodes the instruction at `bytes`, of which `left` > 0 may be read. Never fails: bytes that are
@@ -149,20 +213,13 @@ JD_HOT void jd_decode_linked(struct jd_decoder *decoder, uint32_t link, const ui
 JD_HOT void jd_decode(struct jd_decoder *decoder, const uint8_t *bytes, size_t left,
                       uint64_t address, struct jd_insn *insn)
 {
-    const uint8_t *readable = bytes;
-    if (JD_UNLIKELY(left < JD_READ_AHEAD))
-        readable = memcpy(decoder->padded_tail, bytes, left);
-    insn->it_state = decoder->it_state;
-    uint32_t link = jd_find_link(decoder, decoder->lookup, readable);
-    if (JD_UNLIKELY((link & JD_LINK_SIZE) - (size_t)1 >= left))
-        link = jd_find_link_slowly(decoder, bytes, left);
-    jd_decode_linked(decoder, link, bytes, readable, address, insn);
+    jd_decode_by(decoder, bytes, left, address, insn, decoder->lookup);
 }
 
 /* The same as `facts.size`, but known sooner, which the next instruction is waiting for. */
 JD_HOT size_t jd_insn_size(const struct jd_insn *insn)
 {
-    return insn->link & JD_LINK_SIZE;
+    return insn->step;
 }
 
 /* Means something if `facts.reference` is set. */
@@ -176,17 +233,15 @@ JD_HOT uint64_t jd_insn_target(const struct jd_insn *insn)
  * is printable ASCII without quotes or backslashes. */
 JD_HOT char *jd_insn_text(struct jd_decoder *decoder, const struct jd_insn *insn, char *out)
 {
-    uint64_t number = insn->link & JD_LINK_IS_IMMEDIATE ? insn->numbers[JD_IMMEDIATE]
-                                                        : insn->numbers[JD_DISPLACEMENT];
-    number = insn->facts.flags & JD_TEXT_ENDS_IN_TARGET ? insn->numbers[JD_TARGET] : number;
-    char *end =
+    const struct jd_template *template =
         JD_LIKELY(insn->link & JD_LINK_HAS_ONE_NUMBER)
-            ? jd_put_known_text(decoder, jd_cache_shape(&decoder->cache, insn->link), number, out)
+            ? jd_known_template(decoder, jd_cache_shape(&decoder->cache, insn->link), insn->shown)
             : NULL;
-    if (JD_LIKELY(end))
-        return end;
-    struct jd_insn copy = *insn; /* so that the caller's can stay in registers */
-    return jd_put_text_slowly(decoder, &copy, out);
+    if (JD_LIKELY(template))
+        return jd_template_fill_one(template, insn->shown, out);
+    /* Not the whole instruction, so that the caller need not work out what it does not use. */
+    return jd_put_text_slowly(decoder, insn->link, insn->bytes, insn->it_state,
+                              jd_insn_target(insn), out);
 }
 
 #endif

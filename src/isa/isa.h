@@ -21,6 +21,9 @@ struct jd_isa {
     /* These two are NULL for x86, which x86.h serves. */
     struct jd_word (*split)(const uint8_t *bytes, size_t left);
     struct jd_facts (*describe)(uint64_t bits);
+    /* Of the first two bytes, little-endian, the bits that mostly decide what `split` does.
+     * 0 where every instruction is a little-endian word, whose top 12 bits do. */
+    uint16_t opcode_mask;
 
     /* For an instruction that has decoded. */
     struct jd_effect (*effect)(const uint8_t *bytes, const struct jd_facts *facts,

@@ -76,7 +76,8 @@ static void learn_template(struct jd_decoder *decoder, const struct jd_insn *ins
     if (shows_target(decoder, &insn->facts))
         jd_template_learn_target(&template, text, size);
     else if (!jd_template_learn(&template, text, size, numbers, count) ||
-             (template.is_decimal && insn->link & JD_LINK_HAS_ONE_NUMBER))
+             (template.is_decimal && !decoder->style.verbatim && !decoder->isa->prints_decimal &&
+              insn->link & JD_LINK_HAS_ONE_NUMBER))
         return;
     template.first_number = first_number;
 
@@ -85,8 +86,22 @@ static void learn_template(struct jd_decoder *decoder, const struct jd_insn *ins
         shape->templates[1] = shape->templates[2] = offset;
 }
 
-char *jd_put_text_slowly(struct jd_decoder *decoder, const struct jd_insn *insn, char *out)
+/* Decodes again what is known by its link, from bytes that may end with it. */
+static struct jd_insn recall(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes)
 {
+    uint8_t readable[JD_READ_AHEAD] = {0};
+    struct jd_insn insn;
+    jd_decode_linked(decoder, link, bytes, memcpy(readable, bytes, link & JD_LINK_SIZE), 0, &insn);
+    return insn;
+}
+
+char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes,
+                         uint8_t it_state, uint64_t target, char *out)
+{
+    struct jd_insn recalled = recall(decoder, link, bytes), *insn = &recalled;
+    insn->it_state = it_state;
+    insn->numbers[JD_TARGET] = target;
+
     uint32_t offset = *template_of(jd_cache_shape(&decoder->cache, insn->link), insn);
     if (offset)
         return jd_template_fill((const void *)(decoder->cache.pool + offset), insn->numbers, out);
@@ -112,11 +127,8 @@ static uint32_t learn_first_template(struct jd_decoder *decoder, uint32_t link,
                                      const uint8_t *bytes)
 {
     if (jd_is_stored(link) && decoder->has_raw_text) {
-        uint8_t readable[JD_READ_AHEAD] = {0};
         char text[JD_TEXT_ROOM];
-        struct jd_insn insn;
-        jd_decode_linked(decoder, link, bytes, memcpy(readable, bytes, link & JD_LINK_SIZE), 0,
-                         &insn);
+        struct jd_insn insn = recall(decoder, link, bytes);
         learn_template(decoder, &insn, text,
                        (size_t)(put_reference_text(decoder, &insn, text) - text));
     }
@@ -126,35 +138,32 @@ static uint32_t learn_first_template(struct jd_decoder *decoder, uint32_t link,
 static struct jd_shape *start_shape(struct jd_decoder *decoder, struct jd_facts facts)
 {
     struct jd_shape *shape = jd_cache_shape(&decoder->cache, UNSTORED_LINK);
-    *shape = (struct jd_shape){
-        .facts = facts,
-        .pc_mask = facts.flags & JD_IS_PC_RELATIVE ? UINT64_MAX << facts.page_bits : 0,
-        .scale = 1};
+    *shape =
+        (struct jd_shape){.facts = facts,
+                          .pc_mask = facts.flags & JD_IS_PC_RELATIVE ? -(1 << facts.page_bits) : 0,
+                          .scale = 1};
     return shape;
 }
 
-static uint32_t link_of(const struct jd_decoder *decoder, const struct jd_shape *shape)
+static uint32_t finish_shape(const struct jd_decoder *decoder, struct jd_shape *shape)
 {
     const struct jd_facts *facts = &shape->facts;
-    bool has_number = shape->numbers[0].stride || shape->numbers[1].stride;
-    bool is_decimal = has_number && (decoder->style.verbatim || decoder->isa->prints_decimal);
-    bool has_one_number = shape->numbers[1].stride <= 1 && !is_decimal;
-    bool is_plain = has_one_number && !shape->needs_split && !facts->reference &&
-                    facts->flow != JD_FLOW_INVALID && !(facts->flags & JD_IS_FILLER) &&
-                    facts->immediate.size != 8;
-    return UNSTORED_LINK | facts->size |
-           (facts->flow || facts->reference || facts->flags & JD_STARTS_CONSTANT
-                ? JD_LINK_IS_NOTABLE
-                : 0) |
+    bool has_immediate = shape->numbers[JD_IMMEDIATE].stride;
+    shape->only = shape->numbers[has_immediate && !facts->reference];
+    bool has_one_number = shape->numbers[JD_IMMEDIATE].stride <= !facts->reference;
+    bool is_plain = has_one_number && !facts->reference && facts->flow != JD_FLOW_INVALID &&
+                    !(facts->flags & JD_IS_FILLER) && facts->immediate.size != 8;
+    bool is_notable = facts->flow || facts->reference || facts->flags & JD_STARTS_CONSTANT;
+    return UNSTORED_LINK | facts->size | (is_notable ? JD_LINK_IS_NOTABLE : 0) |
            (has_one_number ? JD_LINK_HAS_ONE_NUMBER : 0) |
-           (shape->numbers[1].stride ? JD_LINK_IS_IMMEDIATE : 0) |
+           (shows_target(decoder, facts) ? JD_LINK_SHOWS_TARGET : 0) |
            (is_plain ? JD_LINK_IS_PLAIN : 0);
 }
 
 static struct jd_number_field x86_number(struct jd_field field, uint8_t stride)
 {
     uint8_t gap = (uint8_t)(-8 * field.size & 63);
-    return (struct jd_number_field){field.size ? UINT64_MAX : 0, field.offset, gap, gap,
+    return (struct jd_number_field){field.size ? -1 : 0, field.offset, gap, gap,
                                     field.size ? stride : 0};
 }
 
@@ -172,10 +181,20 @@ static uint32_t learn_x86(struct jd_decoder *decoder, const uint8_t *bytes, size
     shape->numbers[1] = x86_number(facts.immediate, reading.is_immediate_opcode ? 0
                                                     : shape->numbers[0].stride  ? JD_SIGN_COUNT
                                                                                 : 1);
-    uint32_t link = link_of(decoder, shape);
+    uint32_t link = finish_shape(decoder, shape);
     if (facts.flow == JD_FLOW_INVALID || reading.is_lone_prefix || decoder->style.uncached)
         return link;
     return learn_first_template(decoder, jd_cache_add_x86(&decoder->cache, link, bytes), bytes);
+}
+
+/* The word's mask as it lies in its bytes, read as a little-endian number. */
+static uint64_t raw_mask_of(const struct jd_decoder *decoder, struct jd_word word)
+{
+    if (decoder->arch == JITDIS_ARCH_THUMB && word.size == 4)
+        return (uint32_t)(word.mask << 16 | word.mask >> 16);
+    if (!jd_arch(decoder->arch)->big_endian)
+        return word.mask;
+    return __builtin_bswap64(word.mask << (decoder->arch == JITDIS_ARCH_S390X ? 16 : 32));
 }
 
 static struct jd_word split_with(const struct jd_decoder *decoder, uint64_t bits)
@@ -193,11 +212,11 @@ static bool learn_to_read_number(const struct jd_decoder *decoder, struct jd_sha
         shape->bias = (int32_t)word.distance;
         return shape->bias == word.distance;
     }
-    if (decoder->lookup != JD_BY_WORD || word.size != 4 || (word.mask + lowest) & word.mask)
+    if (jd_arch(decoder->arch)->big_endian || raw_mask_of(decoder, word) != word.mask ||
+        (word.mask + lowest) & word.mask)
         return false;
     unsigned width = jd_count_bits(word.mask), low = (unsigned)__builtin_ctzll(word.mask);
-    struct jd_number_field field = {UINT64_MAX, 0, (uint8_t)(64 - width - low),
-                                    (uint8_t)(64 - width), 0};
+    struct jd_number_field field = {-1, 0, (uint8_t)(64 - width - low), (uint8_t)(64 - width), 0};
     struct jd_word all_ones = split_with(decoder, rest | word.mask);
     if (shape->facts.reference) {
         shape->bias = (int32_t)split_with(decoder, rest).distance;
@@ -205,22 +224,24 @@ static bool learn_to_read_number(const struct jd_decoder *decoder, struct jd_sha
     }
     if (shape->facts.reference ? all_ones.distance != shape->bias - shape->scale
                                : all_ones.number > 0)
-        field.mask = word.mask >> low;
+        field.mask = (int32_t)(word.mask >> low);
 
-    /* The piece may still be in two parts that changed places. */
-    uint64_t highest = rest | (lowest << (width - 1));
-    uint64_t number = jd_read_number(&field, (const uint8_t *)&highest);
-    struct jd_word check = split_with(decoder, highest);
-    if (shape->facts.reference
-            ? (uint64_t)check.distance != (uint64_t)shape->bias + (uint64_t)shape->scale * number
-            : (uint64_t)check.number != number)
-        return false;
+    /* The piece may still be in parts that changed places. */
+    const uint64_t trials[] = {rest | lowest, rest | lowest << (width - 1)};
+    for (size_t i = 0; i < JD_COUNT(trials); i++) {
+        uint64_t number = jd_read_number(&field, (const uint8_t *)&trials[i]);
+        struct jd_word check = split_with(decoder, trials[i]);
+        if (shape->facts.reference ? (uint64_t)check.distance !=
+                                         (uint64_t)shape->bias + (uint64_t)shape->scale * number
+                                   : (uint64_t)check.number != number)
+            return false;
+    }
     shape->numbers[0] = field;
     return true;
 }
 
 static uint32_t learn_word(struct jd_decoder *decoder, const uint8_t *bytes, size_t left,
-                           struct jd_word word, uint64_t key)
+                           struct jd_word word, uint64_t key, uint64_t key_mask)
 {
     decoder->llvm_calls++;
     decoder->has_raw_text = true;
@@ -242,9 +263,9 @@ static uint32_t learn_word(struct jd_decoder *decoder, const uint8_t *bytes, siz
         shape->scale = 1;
     }
     shape->numbers[0].stride = is_valid && word.mask && !shows_target(decoder, &facts);
-    shape->word_mask = (uint32_t)word.mask;
+    shape->key_mask = key_mask;
     shape->key = key;
-    uint32_t link = link_of(decoder, shape);
+    uint32_t link = finish_shape(decoder, shape);
     /* Without the word after it, a PowerPC prefix cannot be judged. */
     if (facts.size != word.size || decoder->style.uncached ||
         (!is_valid && left < 2 * (size_t)word.size))
@@ -267,14 +288,20 @@ uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, s
     struct jd_word word = decoder->split(bytes, left);
     if (decoder->style.verbatim && !has_verbatim_template(decoder, word))
         word.mask = 0;
-    if (decoder->lookup == JD_BY_WORD && word.size == 4)
-        decoder->cache.masks[word.bits >> (32 - JD_MASK_BITS)] = (uint32_t)word.mask;
+    size_t size = JD_MIN(word.size, left);
+    uint64_t raw = jd_load(bytes, size, false);
+    uint64_t key_mask = jd_bits(~raw_mask_of(decoder, word), 0, 8U * word.size);
     /* Only the condition of an IT block matters, and that there is one. */
     uint8_t it_state = decoder->it_state;
-    uint64_t key = (word.bits & ~word.mask) | (uint64_t)(it_state ? it_state | 15 : 0) << 48;
-    uint32_t link = word.size <= left ? *jd_cache_find_key(&decoder->cache, key) : 0;
+    uint64_t key = (raw & key_mask) | (uint64_t)(it_state ? it_state | 15 : 0) << 48;
+    /* These must come here each time: what opens an IT block, and PowerPC's pairs of words. */
+    if (word.size == 8 || (decoder->arch == JITDIS_ARCH_THUMB && jd_next_it_state(0, word.bits)))
+        key_mask = UINT64_MAX;
+    else if (size == word.size)
+        *jd_key_mask_for(decoder, decoder->lookup, raw) = key_mask;
+    uint32_t link = size == word.size ? *jd_cache_find_key(&decoder->cache, key) : 0;
     if (!link)
-        link = learn_word(decoder, bytes, left, word, key);
+        link = learn_word(decoder, bytes, left, word, key, key_mask);
     if (decoder->arch == JITDIS_ARCH_THUMB)
         decoder->it_state = jd_next_it_state(
             it_state,

@@ -3,6 +3,7 @@
 
 enum opcode {
     PREFIX = 1,
+    SUBFIC = 8,
     CMPLI = 10,
     CMPI = 11,
     ADDI = 14,
@@ -12,6 +13,7 @@ enum opcode {
     BRANCH_REGISTER = 19,
     ORI = 24,
     ORIS = 25,
+    ANDIS = 29,
     ROTATE_64 = 30,
     EXTENDED = 31,
     LWZ = 32,
@@ -49,9 +51,10 @@ static struct jd_word split(const uint8_t *bytes, size_t left, bool big_endian)
         return jd_relative_word(bits, 4, 0x3fffffc, 4 * jd_signed_bits(bits, 2, 24));
     if (bits >> 26 == BC)
         return jd_relative_word(bits, 4, 0xfffc, 4 * jd_signed_bits(bits, 2, 14));
-    /* ori is left alone: some of its numbers make it a nop. */
     uint64_t opcode = bits >> 26;
-    if (opcode == ADDI || opcode == ADDIS || opcode == ORIS || opcode == CMPI || opcode == CMPLI ||
+    /* From subfic to andis. Of ori, the first is a nop if its number is zero. */
+    if ((opcode >= SUBFIC && opcode <= ADDIS) ||
+        (opcode >= ORI && opcode <= ANDIS && bits >> 16 != ORI << 10) ||
         (opcode >= LWZ && opcode <= STFDU))
         return jd_number_word(bits, 4, 0xffff, jd_sign_extend(bits, 16));
     if (opcode == LD || opcode == STD)
@@ -210,6 +213,7 @@ const struct jd_isa jd_ppc64_isa = {
     .prints_decimal = true,
     .split = split_big,
     .describe = describe,
+    .opcode_mask = 0x00fc,
     .effect = effect_big,
     .common = common,
     .common_count = JD_COUNT(common),

@@ -26,6 +26,15 @@ enum opcode {
     JAL = 0x6f,
 };
 
+enum compressed_opcode {
+    C_ADDI = 0x0001,
+    C_LI = 0x4001,
+    C_LD = 0x6000,
+    C_LDSP = 0x6002,
+    C_SD = 0xe000,
+    C_SDSP = 0xe002,
+};
+
 enum {
     RA = 1
 };
@@ -56,6 +65,16 @@ static int64_t store_offset(uint64_t bits)
     return jd_sign_extend(piece(bits, 25, 7, 5) | piece(bits, 7, 5, 0), 12);
 }
 
+static uint64_t doubleword_offset(uint64_t bits)
+{
+    return piece(bits, 10, 3, 3) | piece(bits, 5, 2, 6);
+}
+
+static int64_t short_number(uint64_t bits)
+{
+    return jd_sign_extend(piece(bits, 12, 1, 5) | piece(bits, 2, 5, 0), 6);
+}
+
 static struct jd_word split_compressed(uint64_t bits)
 {
     if (is_c_j(bits))
@@ -71,7 +90,38 @@ static struct jd_word split_compressed(uint64_t bits)
                                                    piece(bits, 5, 2, 6) | piece(bits, 3, 2, 1) |
                                                    piece(bits, 2, 1, 5),
                                                9));
+    switch (bits & 0xe003) {
+    case C_LD:
+    case C_SD:
+        return jd_number_word(bits, 2, 0x1c60, (int64_t)doubleword_offset(bits));
+    case C_LDSP:
+        return jd_number_word(
+            bits, 2, 0x107c,
+            (int64_t)(piece(bits, 12, 1, 5) | piece(bits, 5, 2, 3) | piece(bits, 2, 3, 6)));
+    case C_SDSP:
+        return jd_number_word(bits, 2, 0x1f80,
+                              (int64_t)(piece(bits, 10, 3, 3) | piece(bits, 7, 3, 6)));
+    case C_ADDI:
+    case C_LI:
+        if (jd_register(bits, 7, 5)) /* else a nop or a hint */
+            return jd_number_word(bits, 2, 0x107c, short_number(bits));
+    }
     return jd_plain_word(bits, 2);
+}
+
+/* The bits of an instruction's 12-bit number that no alias depends on, unless they are zero. */
+static uint64_t number_mask(uint64_t bits)
+{
+    unsigned function = bits >> 12 & 7;
+    bool is_wide = (bits & 0x7f) == OP_IMM;
+    if (function == 1 || function == 5) /* shifts share theirs with other instructions */
+        return jd_matches(bits, is_wide ? 0xfc000000 : 0xfe000000, 0)
+                   ? 0x01f00000 | (uint64_t)is_wide << 25
+                   : 0;
+    if (is_wide && function == 7) /* andi with 255 is zext.b */
+        return bits >> 27 ? 0 : 0x07f00000;
+    /* ori to zero is a prefetch. */
+    return function == 0 || (is_wide && function == 6 && jd_register(bits, 7, 5)) ? 0xfff00000 : 0;
 }
 
 static struct jd_word split(const uint8_t *bytes, size_t left)
@@ -102,13 +152,16 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
     case OP_IMM:
     case OP_IMM_32:
     case JALR:
+        return jd_number_word(bits, 4, number_mask(bits), jd_signed_bits(bits, 20, 12));
+    case LOAD_FP:
+    case STORE_FP:
+        if (function != 2 && function != 3) /* vectors have no offset */
+            break;
+        /* fall through */
     case LOAD:
-        /* Of the arithmetic, only addi has no alias for a number other than zero. */
-        if (function == 0 || (bits & 0x7f) == LOAD)
-            return jd_number_word(bits, 4, 0xfff00000, jd_signed_bits(bits, 20, 12));
-        break;
     case STORE:
-        return jd_number_word(bits, 4, 0xfe000f80, store_offset(bits));
+        return bits & 0x20 ? jd_number_word(bits, 4, 0xfe000f80, store_offset(bits))
+                           : jd_number_word(bits, 4, 0xfff00000, jd_signed_bits(bits, 20, 12));
     }
     return jd_plain_word(bits, 4);
 }
@@ -157,15 +210,15 @@ static struct jd_effect compressed_effect(uint64_t bits)
 {
     unsigned to = jd_or_zero(jd_register(bits, 7, 5)), other = jd_register(bits, 2, 5);
     unsigned short_base = 8U + jd_register(bits, 7, 3), short_to = 8U + jd_register(bits, 2, 3);
-    uint64_t value = (uint64_t)jd_sign_extend(piece(bits, 12, 1, 5) | other, 6);
+    uint64_t value = (uint64_t)short_number(bits);
     if (is_c_jr_or_jalr(bits))
         return jd_add(JD_PC, to, 0);
     switch (bits & 0xe003) {
-    case 0x0001:
+    case C_ADDI:
         return jd_add(to, to, value);
     case 0x2001:
         return jd_sized(jd_add(to, to, value), 4, true);
-    case 0x4001:
+    case C_LI:
         return jd_set(to, value);
     case 0x6001:
         return to == 2 ? jd_clobber(1U << 2) : jd_set(to, value << 12);
@@ -177,12 +230,12 @@ static struct jd_effect compressed_effect(uint64_t bits)
         return jd_sized(jd_sum(JD_OP_LOAD, short_to, short_base, JD_NO_REGISTER, 0,
                                piece(bits, 10, 3, 3) | piece(bits, 6, 1, 2) | piece(bits, 5, 1, 6)),
                         4, true);
-    case 0x6000:
-        return jd_sized(jd_sum(JD_OP_LOAD, short_to, short_base, JD_NO_REGISTER, 0,
-                               piece(bits, 10, 3, 3) | piece(bits, 5, 2, 6)),
-                        8, false);
+    case C_LD:
+        return jd_sized(
+            jd_sum(JD_OP_LOAD, short_to, short_base, JD_NO_REGISTER, 0, doubleword_offset(bits)), 8,
+            false);
     case 0x4002: /* loads from the stack */
-    case 0x6002:
+    case C_LDSP:
         return jd_clobber(1U << (to & 31));
     case 0x8001: /* arithmetic */
         return jd_clobber(1U << short_base);
@@ -280,6 +333,7 @@ const struct jd_isa jd_riscv64_isa = {
                  "+xventanacondops"},
     .split = split,
     .describe = describe,
+    .opcode_mask = 0xf07f,
     .effect = effect,
     .common = common,
     .common_count = JD_COUNT(common),

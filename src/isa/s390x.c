@@ -40,6 +40,13 @@ static bool is_long_relative(uint64_t bits)
            (opcode == 0xc0 && (minor == 0 || minor == 4 || minor == 5));
 }
 
+/* tm, mvi, cli and their kin; mvc, clc, xc; mvhi, chsi and theirs. */
+static bool has_storage_and_immediate(unsigned opcode)
+{
+    return (opcode >= 0x91 && opcode <= 0x97 && opcode != 0x93) || opcode == 0xd2 ||
+           opcode == 0xd5 || opcode == 0xd7 || opcode == 0xe5;
+}
+
 static struct jd_word split(const uint8_t *bytes, size_t left)
 {
     static const uint8_t sizes[] = {2, 4, 4, 6};
@@ -62,10 +69,17 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
             jd_sign_extend(jd_bits(bits, 8, 8) << 12 | jd_bits(bits, 16, 12), 20));
     if (opcode > 0x40 && opcode < 0x80 && opcode != 0x47) /* a short one; 47 may be a bare nop */
         return jd_number_word(bits, size, 0x0fff0000, (int64_t)jd_bits(bits, 16, 12));
-    if (opcode == 0xa7 && second_of(bits) >= 8) /* lhi, ahi, mhi, chi and their 64-bit forms */
+    if (has_storage_and_immediate(opcode) && jd_register(bits, 28, 4))
+        return jd_number_word(bits, size, 0x0fff0000, (int64_t)jd_bits(bits, 16, 12));
+    /* Halfword immediates: signed for lhi, ahi, mhi, chi, ahik and their 64-bit forms. */
+    if ((opcode == 0xa7 && second_of(bits) >= 8) || (opcode == 0xec && (bits & 0xfe) == 0xd8))
         return jd_number_word(bits, size, 0xffff0000, jd_signed_bits(bits, 16, 16));
+    if (opcode == 0xa5 || opcode == 0xa7)
+        return jd_number_word(bits, size, 0xffff0000, (int64_t)jd_bits(bits, 16, 16));
     if (opcode == 0xc0 && second_of(bits) >= 6) /* 32-bit immediates */
         return jd_number_word(bits, size, 0xffffffff, (int64_t)(bits & UINT32_MAX));
+    if (opcode == 0xc2 || (opcode == 0xc0 && second_of(bits) == 1))
+        return jd_number_word(bits, size, 0xffffffff, jd_sign_extend(bits, 32));
     return jd_plain_word(bits, size);
 }
 
@@ -155,6 +169,7 @@ const struct jd_isa jd_s390x_isa = {
     .prints_decimal = true,
     .split = split,
     .describe = describe,
+    .opcode_mask = 0x0fff,
     .effect = effect,
     .common = common,
     .common_count = JD_COUNT(common),

@@ -43,16 +43,24 @@ JD_HOT char *jd_copy_blocks(char *out, const char *from, size_t size, size_t blo
     return out + size;
 }
 
-/* For a template with one hex hole or none. The hole is filled even if there is none, which beats
+/* For a template with one hole or none. The hole is filled even if there is none, which beats
  * a branch that cannot be predicted; its mask is then zero. */
 JD_HOT char *jd_template_fill_one(const struct jd_template *template, uint64_t number, char *out)
 {
     size_t first = template->piece_sizes[0], second = template->piece_sizes[1];
-    size_t lacks_hole = 1U - template->hole_count;
+
     number = number * template->holes[0].scale & template->holes[0].mask;
     out = jd_copy_blocks(out, template->pieces, first, 48);
-    out = jd_put_hex_digits(out, number, jd_hex_width(number)) - lacks_hole;
+    out = (template->is_decimal ? jd_put_decimal(out, number)
+                                : jd_put_hex_digits(out, number, jd_hex_width(number))) +
+          template->hole_count - 1;
     return jd_copy_blocks(out, template->pieces + first, second, 16);
+}
+
+/* What precedes the "0x" of a target. */
+JD_HOT char *jd_template_put_start(const struct jd_template *template, char *out)
+{
+    return jd_copy_blocks(out, template->pieces, template->piece_sizes[0], 16) - 2;
 }
 
 #endif

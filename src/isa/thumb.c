@@ -24,6 +24,8 @@ enum form {
     WIDE_ADR,
     MOVW_OR_MOVT,
     OFFSET_12,
+    OFFSET_5,
+    IMMEDIATE_8,
 };
 
 static enum form narrow_form(uint64_t bits)
@@ -39,8 +41,16 @@ static enum form narrow_form(uint64_t bits)
         return LDR_LITERAL;
     case 0x14:
         return ADR;
+    case 0x04: /* movs, cmp, adds, subs */
+    case 0x05:
+    case 0x06:
+    case 0x07:
+    case 0x12: /* str, ldr and add, from sp */
+    case 0x13:
+    case 0x15:
+        return IMMEDIATE_8;
     default:
-        return OTHER;
+        return bits >= 0x6000 && bits < 0x9000 ? OFFSET_5 : OTHER;
     }
 }
 
@@ -138,6 +148,10 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
         return jd_number_word(bits, 4, 0x040f70ff, (int64_t)immediate_16(bits));
     case OFFSET_12:
         return jd_number_word(bits, 4, 0xfff, low_12);
+    case OFFSET_5:
+        return jd_number_word(bits, 2, 0x7c0, (int64_t)jd_bits(bits, 6, 5));
+    case IMMEDIATE_8:
+        return jd_number_word(bits, 2, 0xff, low_byte);
     default:
         return jd_plain_word(bits, size);
     }
@@ -367,6 +381,7 @@ const struct jd_isa jd_thumb_isa = {
     .features = JD_ARM_FEATURES,
     .split = split,
     .describe = describe,
+    .opcode_mask = 0xfff0,
     .effect = effect,
     .common = common,
     .common_count = JD_COUNT(common),

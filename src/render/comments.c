@@ -8,8 +8,6 @@
 enum {
     LONGEST_STRING = 60,
     EVERYDAY_EXPONENT = 64,
-    /* Below this an integer is far more likely a number than an address. */
-    LEAST_ADDRESS = 0x10000,
 };
 
 /* The parts of one side comment. */
@@ -65,7 +63,7 @@ static uint64_t pointer_in(const struct jd_analysis *analysis, const uint8_t *by
     if (!bytes || size != arch->pointer_size || type != JD_INTEGER)
         return 0;
     uint64_t value = size == 8 ? jd_load(bytes, 8, arch->big_endian) : jd_load(bytes, 4, false);
-    return value >= LEAST_ADDRESS ? value : 0;
+    return value >= JD_LEAST_ADDRESS ? value : 0;
 }
 
 JD_HOT const uint8_t *loaded_bytes(const struct jd_analysis *analysis,
@@ -116,7 +114,7 @@ JD_HOT struct jd_name symbol_of(const struct jd_commenter *commenter, const stru
         address = item->insn.facts.immediate.size == 8 ? item->insn.numbers[JD_IMMEDIATE] : 0;
     bool is_target = referent->reference && referent->reference != JD_REFERS_TO_PAGE &&
                      address == referent->target;
-    if (!is_target && address < LEAST_ADDRESS)
+    if (!is_target && address < JD_LEAST_ADDRESS)
         return (struct jd_name){0};
 
     /* Inside the method only its start is worth a name; the rest has labels. */

@@ -143,22 +143,23 @@ static void write_usual_items(struct items *items, struct jd_walk *walk)
     const uint64_t start = analysis->method->segments.at[0].address;
     for (; run.position < run.end; run.position += run.links[run.position] & JD_LINK_SIZE) {
         uint8_t mark = run.marks[run.position];
-        uint32_t link = mark & JD_MARK_SIZE ? run.links[run.position] : 0;
+        uint32_t link = jd_run_link(&run);
         const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
         bool is_plain = link & JD_LINK_IS_PLAIN;
         if (!is_plain && !jd_is_simple_direct(link, shape))
             break;
-        uint64_t address = run.base + run.position, number = jd_run_number(&run, link, shape);
-        number = is_plain ? number : jd_shape_target(decoder, shape, address, number);
-        if (is_plain ? jd_may_be_address(&items->surroundings, number) : number == start)
+        uint64_t address = run.base + run.position;
+        uint64_t number = is_plain ? jd_read_shown(decoder, shape, jd_run_bytes(&run))
+                                   : jd_read_target(decoder, shape, jd_run_bytes(&run), address);
+        const struct jd_template *template = jd_known_template(decoder, shape, number);
+        if (!template ||
+            (is_plain ? jd_may_be_address(&items->surroundings, number) : number == start))
             break;
 
         char *out = put_item_start(jd_put(jd_output_room(items->output), ","), address,
                                    link & JD_LINK_SIZE);
-        out = jd_put_known_text(decoder, shape, number,
-                                jd_put(out, ",\"kind\":\"insn\",\"text\":\""));
-        if (JD_UNLIKELY(!out))
-            break;
+        out = jd_template_fill_one(template, number, jd_put(out, ",\"kind\":\"insn\",\"text\":\""));
+
         out = put_label(jd_put(out, "\""), analysis, (uint32_t)run.position, mark);
         items->output->at = jd_put(is_plain ? out : end_direct_item(items, out, number), "}");
     }

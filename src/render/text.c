@@ -141,16 +141,6 @@ static size_t take_padding(const struct listing *listing, struct jd_walk *walk,
     return count;
 }
 
-/* Swaps the address that ends the text for its label, if it has one. */
-JD_HOT bool use_label(const struct jd_analysis *analysis, char **end, uint64_t shown,
-                      uint64_t target)
-{
-    uint32_t label = jd_label_at(analysis, jd_position_of(analysis, target));
-    if (label)
-        *end = jd_put_decimal(jd_put(*end - 2 - jd_hex_width(shown), "L"), label);
-    return label;
-}
-
 JD_HOT size_t blanks_after(size_t width)
 {
     return width + 2 < TEXT_WIDTH ? TEXT_WIDTH - width : 2;
@@ -163,9 +153,12 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
     static const char plain_opener[] = BLANKS "; ", color_opener[] = BLANKS JD_COLOR_COMMENT "; ";
     struct jd_output *output = listing->output;
     struct jd_referent referent = jd_item_referent(listing->analysis, item);
-    if (jd_text_ends_in_target(item, &referent))
-        use_label(listing->analysis, &end,
-                  item->data ? referent.target : jd_insn_target(&item->insn), referent.target);
+    uint32_t label =
+        jd_text_ends_in_target(item, &referent)
+            ? jd_label_at(listing->analysis, jd_position_of(listing->analysis, referent.target))
+            : 0;
+    if (label)
+        end = jd_put_label_for_target(end, item, &referent, label);
 
     size_t width = (size_t)(end - text);
     if (listing->color) {
@@ -236,16 +229,13 @@ static void write_item(struct listing *listing, struct jd_walk *walk)
     finish_line(listing, &item, out, end, joins ? take_padding(listing, walk, &item) : 1);
 }
 
-/* Ends the line of a direct branch or call, if all it needs is a label, a name or nothing. */
-JD_HOT char *end_direct_line(const struct listing *listing, const struct jd_span *span,
-                             const char *text, char *end, uint64_t target)
+/* Ends a line with the name of `address`, if it has one. NULL if that is not all there is to it. */
+JD_HOT char *end_with_name(const struct listing *listing, const char *text, char *end,
+                           uint64_t address)
 {
-    if (target - span->address < span->size)
-        return target != span->address && use_label(listing->analysis, &end, target, target) ? end
-                                                                                             : NULL;
-    if (listing->analysis->span_count > 1 && jd_span_at(listing->analysis, target))
+    if (jd_span_at(listing->analysis, address))
         return NULL;
-    const struct jd_name *name = jd_name_of(listing->commenter.namer, target);
+    const struct jd_name *name = jd_name_of(listing->commenter.namer, address);
     if (!name->text)
         return end;
     if (!name->is_plain || name->offset)
@@ -254,50 +244,92 @@ JD_HOT char *end_direct_line(const struct listing *listing, const struct jd_span
     return mempcpy(jd_put(end + blanks_after((size_t)(end - text)), "; "), name->text, name->size);
 }
 
-/* Nine lines in ten of an undecorated listing: write_item's result, in a third of the time. */
-static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uint32_t end)
+/* The text of a direct branch or call, if all it needs is a label, a name or nothing; or NULL. */
+JD_HOT char *put_direct(const struct listing *listing, const struct jd_span *span,
+                        const struct jd_template *template, uint64_t target, char *text)
 {
-    const struct jd_analysis *analysis = listing->analysis;
-    struct jd_decoder *decoder = analysis->decoders[0];
-    struct jd_output *output = listing->output;
-    const size_t digits = listing->address_digits;
-    struct jd_run run = jd_walk_run(walk, end);
-    char *out = output->at;
-    for (; run.position < run.end; run.position += run.links[run.position] & JD_LINK_SIZE) {
-        uint8_t mark = run.marks[run.position];
-        uint32_t link = mark & JD_MARK_SIZE ? run.links[run.position] : 0;
-        const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
-        if (!(link & JD_LINK_IS_PLAIN) && !jd_is_simple_direct(link, shape))
-            break;
-        output->at = out;
-        uint32_t label =
-            mark & JD_MARK_BOUNDARY ? jd_label_at(analysis, (uint32_t)run.position) : 0;
-        if (label && label != listing->last_label)
-            write_label(listing, (uint32_t)run.position, label);
+    uint64_t offset = target - span->address;
+    if (offset >= span->size)
+        return end_with_name(listing, text, jd_template_fill_one(template, target, text), target);
+    uint32_t label = offset ? jd_label_at(listing->analysis, span->position + (uint32_t)offset) : 0;
+    return label ? jd_put_decimal(jd_put(jd_template_put_start(template, text), "L"), label) : NULL;
+}
 
-        uint64_t address = run.base + run.position, number = jd_run_number(&run, link, shape);
-        if (JD_UNLIKELY(address >> 8 != listing->line_page)) {
-            listing->line_page = address >> 8;
-            jd_put(
-                jd_put_hex_digits(jd_put(listing->line_start, "  0x"), address, (unsigned)digits),
-                "  ");
-        }
-        char *text = (char *)memcpy(jd_output_room(output), listing->line_start, 24) + 6 + digits;
-        jd_put_hex_byte(text - 4, (uint8_t)address);
-        if (link & JD_LINK_IS_PLAIN) {
-            out = jd_put_known_text(decoder, shape, number, text);
-        } else {
-            uint64_t target = jd_shape_target(decoder, shape, address, number);
-            out = jd_put_known_text(decoder, shape, target, text);
-            out = out ? end_direct_line(listing, walk->span, text, out, target) : NULL;
-        }
-        if (JD_UNLIKELY(!out)) {
-            out = output->at;
-            break;
-        }
-        *out++ = '\n';
+/* The same for an x86 instruction with two numbers or a wide one, or whose template is missing. */
+JD_APART static char *put_other(const struct listing *listing, uint32_t link, const uint8_t *bytes,
+                                char *text)
+{
+    struct jd_decoder *decoder = listing->analysis->decoders[0];
+    if (!link || link & JD_LINK_IS_NOTABLE ||
+        jd_cache_shape(&decoder->cache, link)->facts.flags & JD_IS_FILLER)
+        return NULL;
+    struct jd_insn insn;
+    insn.it_state = 0;
+    jd_decode_linked(decoder, link, bytes, bytes, 0, &insn);
+    char *end = jd_insn_text(decoder, &insn, text);
+    uint64_t value = insn.numbers[JD_IMMEDIATE];
+    return insn.facts.immediate.size == 8 && value >= JD_LEAST_ADDRESS
+               ? end_with_name(listing, text, end, value)
+               : end;
+}
+
+JD_APART static char *start_usual_line(struct listing *listing, char *out, uint32_t position,
+                                       uint64_t address)
+{
+    listing->output->at = out;
+    uint32_t label = jd_label_at(listing->analysis, position);
+    if (label && label != listing->last_label)
+        write_label(listing, position, label);
+    if (address >> 8 != listing->line_page) {
+        listing->line_page = address >> 8;
+        jd_put(jd_put_hex_digits(jd_put(listing->line_start, "  0x"), address,
+                                 listing->address_digits),
+               "  ");
     }
-    output->at = out;
+    return jd_output_room(listing->output);
+}
+
+/* Nineteen lines in twenty of an undecorated listing: write_item's result, in a fifth of the time.
+ */
+JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uint32_t end)
+{
+    struct jd_decoder *decoder = listing->analysis->decoders[0];
+    const size_t indent = 6 + listing->address_digits;
+    struct jd_run run = jd_walk_run(walk, end);
+    char *out = listing->output->at;
+    while (run.position < run.end) {
+        uint8_t mark = run.marks[run.position];
+        uint32_t link = run.links[run.position];
+        uint64_t address = run.base + run.position;
+        if (JD_UNLIKELY(!(mark & JD_MARK_SIZE)))
+            break;
+        if (mark & JD_MARK_BOUNDARY || JD_UNLIKELY(address >> 8 != listing->line_page) ||
+            JD_UNLIKELY(out > listing->output->limit))
+            out = start_usual_line(listing, out, (uint32_t)run.position, address);
+        char *text = (char *)memcpy(out, listing->line_start, 24) + indent, *line_end;
+        jd_put_hex_byte(text - 4, (uint8_t)address);
+
+        const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
+        const uint8_t *bytes = jd_run_bytes(&run);
+        const struct jd_template *template;
+        uint64_t number;
+        if (link & JD_LINK_IS_PLAIN &&
+            (template =
+                 jd_known_template(decoder, shape, number = jd_read_shown(decoder, shape, bytes))))
+            line_end = jd_template_fill_one(template, number, text);
+        else if (jd_is_simple_direct(link, shape) &&
+                 (template = jd_known_template(decoder, shape, 0)))
+            line_end = put_direct(listing, walk->span, template,
+                                  jd_read_target(decoder, shape, bytes, address), text);
+        else
+            line_end = put_other(listing, link, bytes, text);
+        if (JD_UNLIKELY(!line_end))
+            break;
+        *line_end = '\n';
+        out = line_end + 1;
+        run.position += mark & JD_MARK_SIZE;
+    }
+    listing->output->at = out;
     walk->position = (uint32_t)run.position;
 }
 
