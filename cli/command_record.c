@@ -51,7 +51,8 @@ static void conclude(const struct record_folder *folder, const struct cli_argume
                  has_samples ? ", with the samples" : "", has_samples ? "hot, " : "");
 }
 
-static int record(const struct record_folder *folder, const struct cli_arguments *arguments)
+static int record(const struct record_folder *folder, const struct cli_arguments *arguments,
+                  unsigned frequency)
 {
     char *const *command = arguments->operands;
     struct record_child child;
@@ -59,7 +60,7 @@ static int record(const struct record_folder *folder, const struct cli_arguments
         record_folder_abandon(folder);
         return CLI_TROUBLE;
     }
-    struct record_perf perf = {folder, arguments->own[EVENT], arguments->own[FREQUENCY]};
+    struct record_perf perf = {folder, arguments->own[EVENT], frequency};
     bool is_sampled = record_perf_start(&perf, child.pid);
     bool has_started = record_child_run(&child, command[0]);
     if (is_sampled)
@@ -90,13 +91,14 @@ static int run(struct cli_arguments *arguments)
         cli_complain("record needs a command, as in \"jitdis record -- node app.js\"");
         return CLI_TROUBLE;
     }
-    uint64_t number;
+    uint64_t number = 0;
     const char *frequency = arguments->own[FREQUENCY];
     if (frequency && !cli_parse_number("--frequency", frequency, 1, HIGHEST_FREQUENCY, &number))
         return CLI_TROUBLE;
     struct record_folder folder;
-    return record_folder_claim(&folder, arguments->own[FOLDER]) ? record(&folder, arguments)
-                                                                : CLI_TROUBLE;
+    return record_folder_claim(&folder, arguments->own[FOLDER])
+               ? record(&folder, arguments, (unsigned)number)
+               : CLI_TROUBLE;
 }
 
 const struct cli_command cli_record_command = {

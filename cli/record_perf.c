@@ -63,7 +63,7 @@ bool record_perf_start(struct record_perf *perf, pid_t process)
         return false;
     }
     /* Jitdumps use the monotonic clock. Watching for BPF programs delays the end by a second. */
-    struct path pid = path_format("%d", process);
+    struct path pid = path_format("%d", process), frequency = path_format("%u", perf->frequency);
     const char *arguments[24] = {perf->program.text,
                                  "record",
                                  "-k",
@@ -84,7 +84,7 @@ bool record_perf_start(struct record_perf *perf, pid_t process)
     }
     if (perf->frequency) {
         *next++ = "-F";
-        *next++ = perf->frequency;
+        *next++ = frequency.text;
     }
     /* perf samples for as long as this runs: it tells us of the start, and ends when we hang up. */
     static const char *const timer[] = {"--", "/bin/sh", "-c", "echo; read line; :"};

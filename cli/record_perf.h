@@ -8,7 +8,8 @@
 
 struct record_perf {
     const struct record_folder *folder;
-    const char *event, *frequency; /* NULL for perf's defaults */
+    const char *event;  /* NULL for perf's default */
+    unsigned frequency; /* 0 likewise */
 
     struct path program, data;
     struct tool recorder;

@@ -95,7 +95,7 @@ static void java_loop_is_on_top(void **state)
     set_up();
     need_perf();
     need_jvm();
-    struct run result = expect(0, RECORD "-- bin/" JAVA "Hot");
+    struct run result = expect(0, RECORD "-F 0x800 -- bin/" JAVA "Hot");
     assert_string_equal(result.out, "done\n");
     assert_on_top(result.err, "Hot::spin(I)I");
     assert_contains(line_after(result.err, "Hottest methods"), " c2");
