@@ -1,3 +1,4 @@
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -45,6 +46,7 @@ static const struct cli_command *find_command(const char *name)
 
 int main(int argc, char **argv)
 {
+    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, there would be no status to wait for */
     const struct cli_command *named = argc > 1 ? find_command(argv[1]) : NULL;
     const struct cli_command *command = named ? named : &cli_show_command;
     struct cli_arguments arguments;

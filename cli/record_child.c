@@ -21,7 +21,6 @@ static void hold_signals(struct record_child *child)
     sigemptyset(&child->held);
     for (size_t i = 0; i < CLI_COUNT(signals); i++)
         sigaddset(&child->held, signals[i]);
-    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, there would be no status to wait for */
     sigprocmask(SIG_BLOCK, &child->held, &child->original_mask);
 }
 

@@ -407,8 +407,9 @@ static void what_perf_prints_stays_text(void **state)
     write_text("perf.data", "PERFILE2");
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
         write_text("perf", format("#!/bin/sh\nprintf 'no \\033[2J' >&2\n%s\n", rows[i].script));
-        struct run result = run("chmod +x perf && DEBUGINFOD_URLS=set PATH=$PWD:$PATH "
-                                "jitdis hot jit-70.dump --profile perf.data");
+        struct run result =
+            run("chmod +x perf && DEBUGINFOD_URLS=set PATH=$PWD:$PATH "
+                "env --ignore-signal=CHLD jitdis hot jit-70.dump --profile perf.data");
         if (result.status != rows[i].status || !strstr(result.err, rows[i].message) ||
             !strstr(result.err, "perf printed:\nno ?[2J\n"))
             FAIL("%s: status %d; %s", rows[i].why, result.status, result.err);
