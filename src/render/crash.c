@@ -178,7 +178,7 @@ void jd_write_json_crash(const struct jd_rendering *rendering)
     jd_json_text(output, "signal", crash->signal);
     jd_json_text(output, "frame", crash->frame);
     if (crash->has_fault_address)
-        jd_printf(output, ",\"fault_address\":\"0x%" PRIx64 "\"", crash->fault_address);
+        jd_json_address(output, "fault_address", crash->fault_address);
     jd_json_flag(output, "window", crash->is_window);
     if (crash->method_start)
         jd_json_address(output, "method_start", crash->method_start);

@@ -2,13 +2,13 @@
 #include <inttypes.h>
 
 #include "render/diff.h"
+#include "render/json_members.h"
 
-static void write_string_member(struct jd_output *output, const char *key, const char *text)
+/* For the first member of an object or element of a list, which has no comma before it. */
+static void write_after(struct jd_output *output, const char *opener, const char *text)
 {
-    if (text) {
-        jd_puts(output, key);
-        jd_write_json_string(output, text);
-    }
+    jd_puts(output, opener);
+    jd_write_json_string(output, text);
 }
 
 static void open_side(struct jd_output *output, size_t side, uint64_t address, uint64_t size)
@@ -23,16 +23,11 @@ static void write_line(const struct jd_diff_rendering *rendering, const struct j
 {
     struct jd_output *output = rendering->output;
     open_side(output, side, line->address, line->size);
-    write_string_member(output, ",\"text\":", line->text);
+    jd_json_text(output, "text", line->text);
     if (line->label)
         jd_printf(output, ",\"label\":\"L%" PRIu32 "\"", line->label);
-    if (line->samples)
-        jd_printf(output, ",\"samples\":%" PRIu64, line->samples);
-    if (rendering->options->bytes) {
-        jd_puts(output, ",\"code\":\"");
-        jd_write_hex_bytes(output, line->bytes, line->size);
-        jd_puts(output, "\"");
-    }
+    jd_json_count(output, "samples", line->samples);
+    jd_json_bytes(output, "code", rendering->options->bytes ? line->bytes : NULL, line->size);
     for (size_t i = 0; i < line->highlight_count; i++) {
         const struct jitdis_highlight *highlight = &line->highlights[i];
         jd_puts(output, i ? ",\"" : ",\"changed\":[\"");
@@ -52,9 +47,9 @@ static void write_rows(const struct jd_diff_rendering *rendering)
     for (size_t end; jd_rows_find_hunk(rendering, context, &end);)
         for (; rendering->rows->next < end; opener = ",{\"verdict\":") {
             const struct jitdis_row *row = jd_rows_next(rendering->rows);
-            write_string_member(output, opener, jitdis_verdict_name(row->verdict));
+            write_after(output, opener, jitdis_verdict_name(row->verdict));
             if (row->reason)
-                write_string_member(output, ",\"reason\":", jitdis_reason_name(row->reason));
+                jd_json_text(output, "reason", jitdis_reason_name(row->reason));
             for (size_t side = 0; side < 2; side++)
                 if (row->lines[side])
                     write_line(rendering, row->lines[side], side);
@@ -68,8 +63,8 @@ static void write_method(struct jd_output *output, const struct jitdis_compariso
     const struct jitdis_method *method = result->methods[side];
     open_side(output, side, jitdis_method_address(method), jitdis_method_size(method));
     if (strcmp(method->name, named->name) != 0)
-        write_string_member(output, ",\"name\":", method->name);
-    write_string_member(output, ",\"tier\":", method->tier);
+        jd_json_text(output, "name", method->name);
+    jd_json_text(output, "tier", method->tier);
     if (method->samples.in_profile)
         jd_printf(output, ",\"samples\":%" PRIu64, jd_samples_total(&method->samples));
     if (result->verdict >= JITDIS_DIFFERENT)
@@ -82,15 +77,15 @@ void jd_write_diff_json(const struct jd_diff_rendering *rendering)
     struct jd_output *output = rendering->output;
     const struct jitdis_comparison *result = rendering->result;
     const struct jitdis_method *named = result->methods[result->verdict == JITDIS_ADDED];
-    write_string_member(output, "{\"name\":", named->name);
-    write_string_member(output, ",\"signature\":", named->signature);
-    write_string_member(output, ",\"verdict\":", jitdis_verdict_name(result->verdict));
+    write_after(output, "{\"name\":", named->name);
+    jd_json_text(output, "signature", named->signature);
+    jd_json_text(output, "verdict", jitdis_verdict_name(result->verdict));
     for (size_t side = 0; side < 2; side++)
         if (result->methods[side])
             write_method(output, result, side, named);
     for (uint32_t left = result->reasons; left; left &= left - 1) {
-        write_string_member(output, left == result->reasons ? ",\"reasons\":[" : ",",
-                            jitdis_reason_name((enum jitdis_reason)__builtin_ctz(left)));
+        write_after(output, left == result->reasons ? ",\"reasons\":[" : ",",
+                    jitdis_reason_name((enum jitdis_reason)__builtin_ctz(left)));
         jd_puts(output, left & (left - 1) ? "" : "]");
     }
     jd_puts(output, ",\"rows\":[");
@@ -113,7 +108,7 @@ static void write_movers(struct jd_output *output, const char *key, const struct
     jd_puts(output, key);
     for (size_t i = 0; i < movers->count; i++) {
         const struct jd_mover *mover = &movers->at[i];
-        write_string_member(output, i ? ",{\"method\":" : "{\"method\":", mover->title);
+        write_after(output, i ? ",{\"method\":" : "{\"method\":", mover->title);
         for (size_t side = 0; side < 2; side++)
             jd_printf(output, ",\"%s\":{\"bytes\":%" PRIu64 ",\"instructions\":%" PRIu64 "}",
                       side ? "new" : "old", mover->sizes[side], mover->instructions[side]);

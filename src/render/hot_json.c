@@ -1,8 +1,8 @@
 /* docs/profiling.md describes these objects. */
 #include <inttypes.h>
 
-#include "base/escape.h"
 #include "render/hot.h"
+#include "render/json_members.h"
 
 /* Not with %f, whose decimal point is the locale's. */
 static void write_samples(struct jd_output *output, const struct jitdis_hot *hot, uint64_t samples)
@@ -15,8 +15,8 @@ static void write_samples(struct jd_output *output, const struct jitdis_hot *hot
 static void write_standing(struct jd_output *output, const struct jitdis_hot *hot,
                            const struct jitdis_hot_method *method)
 {
-    jd_printf(output, ",\"kind\":\"%s\",\"share\":", jitdis_time_kind_name(method->kind));
-    jd_write_json_string(output, method->share);
+    jd_json_text(output, "kind", jitdis_time_kind_name(method->kind));
+    jd_json_text(output, "share", method->share);
     jd_puts(output, ",");
     write_samples(output, hot, method->samples);
 }
@@ -43,8 +43,7 @@ void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot
         if (method->size)
             jd_printf(output, ",\"address\":\"0x%" PRIx64 "\",\"size\":%" PRIu64, method->address,
                       method->size);
-        if (method->pid)
-            jd_printf(output, ",\"pid\":%" PRIu32, method->pid);
+        jd_json_count(output, "pid", method->pid);
         write_standing(output, hot, method);
         jd_puts(output, "}");
     }
