@@ -66,7 +66,7 @@ install(FILES ${packaging}/jitdis.bash RENAME jitdis
 install(FILES ${packaging}/jitdis.zsh RENAME _jitdis
   DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 
-install(FILES README.md LICENSE NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md LICENSE NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 string(REGEX MATCH "^[0-9]+" llvm_major ${LLVM_VERSION})
 install(FILES /usr/share/doc/llvm-${llvm_major}-dev/copyright RENAME LICENSE.LLVM
