@@ -3,6 +3,8 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include <sys/stat.h>
+
 #include "jitdis.h"
 
 #define CLI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -28,6 +30,7 @@ struct cli_option {
     char letter;          /* or 0 */
     const char *argument; /* its name in the help; NULL if it takes none */
     const char *help;
+    bool is_input; /* its argument names a file that is read */
 };
 
 enum {
@@ -52,6 +55,9 @@ struct cli_arguments {
     const char *own[CLI_MOST_OWN_OPTIONS];
     char **operands; /* NULL-terminated */
     size_t operand_count;
+
+    struct stat *inputs; /* the files and folders that operands and options name */
+    size_t input_count;
 };
 
 struct cli_command {

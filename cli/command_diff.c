@@ -46,8 +46,8 @@ static const struct cli_option own_options[] = {
     [NEW_TIER] = {"new-tier", 0, "NAME", "the same for NEW"},
     [OLD_METHOD] = {"old-method", 0, "PATTERN", "-m for OLD alone; pairs whatever the names"},
     [NEW_METHOD] = {"new-method", 0, "PATTERN", "the same for NEW"},
-    [OLD_PROFILE] = {"old-profile", 0, "FILE", "samples of OLD (default: a recording's own)"},
-    [NEW_PROFILE] = {"new-profile", 0, "FILE", "the same for NEW"},
+    [OLD_PROFILE] = {"old-profile", 0, "FILE", "samples of OLD (default: a recording's own)", true},
+    [NEW_PROFILE] = {"new-profile", 0, "FILE", "the same for NEW", true},
     {0},
 };
 
@@ -182,16 +182,6 @@ static bool check_operands(const struct cli_arguments *arguments, bool has_two_s
     return false;
 }
 
-static bool open_output(struct cli_output *output, const struct cli_arguments *arguments)
-{
-    char *inputs[4] = {arguments->operands[0], arguments->operands[arguments->operand_count - 1]};
-    size_t count = 2;
-    for (size_t side = 0; side < 2; side++)
-        if (arguments->own[OLD_PROFILE + side])
-            inputs[count++] = (char *)arguments->own[OLD_PROFILE + side];
-    return cli_output_open(output, arguments->output_path, inputs, count);
-}
-
 /* The totals come first and are known last, so what follows them waits in a file. */
 static bool open_spool(struct cli_output *spool)
 {
@@ -299,7 +289,7 @@ static int run(struct cli_arguments *arguments)
     struct jitdis_diff_options options;
     struct cli_output output, spool;
     if (!read_options(arguments, &options) || !check_operands(arguments, !is_successive) ||
-        !open_output(&output, arguments))
+        !cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
     bool has_spool = options.format != JITDIS_FORMAT_JSON;
     if (has_spool && !open_spool(&spool))

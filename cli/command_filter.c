@@ -71,7 +71,7 @@ static int copy_into_folder(const struct cli_arguments *arguments, size_t index)
     struct path path = path_format("%s/%.*s", arguments->own[FOLDER], name_size(name), name);
     struct cli_output output;
     if (!has_name_of_its_own(arguments->operands, index) ||
-        !cli_output_open(&output, path.text, arguments->operands, arguments->operand_count))
+        !cli_output_open(&output, path.text, arguments))
         return CLI_TROUBLE;
     size_t count = 0;
     bool is_copied = copy_file(arguments, input, &output, &count);
@@ -98,8 +98,7 @@ static int run(struct cli_arguments *arguments)
         return status;
     }
     struct cli_output output;
-    if (!cli_output_open(&output, arguments->output_path, arguments->operands,
-                         arguments->operand_count))
+    if (!cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
     for (size_t i = 0; i < arguments->operand_count && !output.error_number; i++)
         status = copy_file(arguments, arguments->operands[i], &output, NULL) ? status : CLI_TROUBLE;

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "hot.h"
-#include "listing.h"
+#include "output.h"
 #include "profile.h"
 #include "progress.h"
 
@@ -73,7 +73,7 @@ static int print_report(const struct cli_arguments *arguments, struct extent ext
 static int print_hot(struct cli_arguments *arguments, struct extent extent)
 {
     struct cli_output output;
-    if (!cli_open_output(&output, arguments))
+    if (!cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
     struct jitdis_profile *profile;
     int status = CLI_TROUBLE;

@@ -146,7 +146,7 @@ bool file_copy(const char *from, const char *to)
     struct cli_output output;
     if (!contents.bytes)
         cli_complain("cannot read %s: %s", from, strerror(errno));
-    bool is_copied = contents.bytes && cli_output_open(&output, to, NULL, 0);
+    bool is_copied = contents.bytes && cli_output_open(&output, to, NULL);
     if (is_copied) {
         cli_output_write(&output, contents.bytes, contents.size);
         is_copied = cli_output_close(&output, true, CLI_SUCCESS) == CLI_SUCCESS;

@@ -118,21 +118,6 @@ static bool end_document(struct cli_output *output, const struct jitdis_print_op
     return false;
 }
 
-bool cli_open_output(struct cli_output *output, const struct cli_arguments *arguments)
-{
-    size_t count = arguments->operand_count;
-    char **inputs = (char **)calloc(count + 1, sizeof *inputs);
-    if (!inputs) {
-        cli_complain("out of memory");
-        return false;
-    }
-    memcpy((void *)inputs, (const void *)arguments->operands, count * sizeof *inputs);
-    inputs[count] = (char *)arguments->profile_path;
-    bool is_open = cli_output_open(output, arguments->output_path, inputs, count + !!inputs[count]);
-    free((void *)inputs);
-    return is_open;
-}
-
 bool cli_is_watched(int fd)
 {
     struct stat status;
@@ -142,7 +127,7 @@ bool cli_is_watched(int fd)
 int cli_print_methods(const struct cli_arguments *arguments)
 {
     struct cli_output output;
-    if (!cli_open_output(&output, arguments))
+    if (!cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
     struct jitdis_profile *profile;
     if (!cli_read_profile(arguments, &profile))

@@ -3,9 +3,6 @@
 
 #include "output.h"
 
-/* Opens the output that the arguments name, unless that is an operand or the profile. */
-bool cli_open_output(struct cli_output *output, const struct cli_arguments *arguments);
-
 /* A terminal, or a pipe that may lead to a pager. */
 bool cli_is_watched(int fd);
 

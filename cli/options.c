@@ -50,9 +50,9 @@ static const struct {
     [INPUT_FORMAT] = {CLI_INPUT_OPTIONS,
                       {"input-format", 0, "NAME", "instead of telling it from the content:"}},
     [MAP] = {CLI_INPUT_OPTIONS,
-             {"map", 0, "FILE", "more names for addresses, as a perf map; repeatable"}},
+             {"map", 0, "FILE", "more names for addresses, as a perf map; repeatable", true}},
     [PROFILE] = {CLI_PROFILE_OPTIONS,
-                 {"profile", 0, "FILE", "samples: a perf.data, or perf script's text"}},
+                 {"profile", 0, "FILE", "samples: a perf.data, or perf script's text", true}},
     [SYNTAX] = {CLI_SYNTAX_OPTIONS, {"syntax", 0, "NAME", "for x86; the first is the default:"}},
     [BYTES] = {CLI_SYNTAX_OPTIONS, {"bytes", 0, NULL, "show each instruction's bytes"}},
     [ARROWS] = {CLI_LISTING_OPTIONS, {"arrows", 0, NULL, "draw branches in the margin"}},
@@ -173,6 +173,13 @@ static void append(const char *const *list, size_t *count, const char *item)
     ((const char **)list)[(*count)++] = item;
 }
 
+static void note_input(struct cli_arguments *arguments, const char *path)
+{
+    struct stat *input = &arguments->inputs[arguments->input_count];
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, input) : stat(path, input)) == 0)
+        arguments->input_count++;
+}
+
 static bool take_option(const struct cli_command *command, size_t key, const char *value,
                         struct cli_arguments *arguments)
 {
@@ -180,6 +187,8 @@ static bool take_option(const struct cli_command *command, size_t key, const cha
     uint64_t number = 0;
     if (choice_at(command, key, 0) && !find_choice(command, key, value, &choice))
         return false;
+    if (option_at(command, key)->is_input)
+        note_input(arguments, value);
     switch (key) {
     case METHOD:
         append(arguments->open.patterns, &arguments->open.pattern_count, value);
@@ -299,8 +308,9 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
                  .warn = warn},
         .print = {.size = sizeof arguments->print},
         .jobs = core_count(),
+        .inputs = calloc((size_t)argc + 1, sizeof *arguments->inputs),
     };
-    if (!arguments->open.patterns || !arguments->open.maps) {
+    if (!arguments->open.patterns || !arguments->open.maps || !arguments->inputs) {
         cli_complain("out of memory");
         return CLI_MISUSED;
     }
@@ -310,6 +320,8 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
     bool uses_standard_input = optind == argc && command->reads_standard_input;
     arguments->operands = uses_standard_input ? standard_input : argv + optind;
     arguments->operand_count = uses_standard_input ? 1 : (size_t)(argc - optind);
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        note_input(arguments, arguments->operands[i]);
     return parsed;
 }
 
@@ -317,4 +329,5 @@ void cli_free_arguments(struct cli_arguments *arguments)
 {
     free((void *)arguments->open.patterns);
     free((void *)arguments->open.maps);
+    free(arguments->inputs);
 }

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "files.h"
+
 /* Global, for the signal handler. */
 static char temporary_path[PATH_MAX];
 
@@ -32,15 +34,39 @@ static void handle_unless_ignored(int signal_number, void (*handler)(int), int f
         sigaction(signal_number, &action, NULL);
 }
 
-static bool is_an_input(const struct stat *target, char *const *inputs, size_t count)
+static bool is_named_as_input(const struct stat *file, const struct cli_arguments *arguments)
 {
-    struct stat input;
-    for (size_t i = 0; i < count; i++)
-        if ((strcmp(inputs[i], "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input)) ==
-                0 &&
-            input.st_dev == target->st_dev && input.st_ino == target->st_ino)
+    for (size_t i = 0; i < arguments->input_count; i++)
+        if (arguments->inputs[i].st_dev == file->st_dev &&
+            arguments->inputs[i].st_ino == file->st_ino)
             return true;
     return false;
+}
+
+/* Bare hex, which is called after its file, is not looked for in a folder; a listing may be that.
+ */
+static bool would_be_read_in_folder(const char *path)
+{
+    struct jitdis_source *source;
+    struct jitdis_method *method = NULL;
+    struct jitdis_open_options options = {sizeof options, .arch = JITDIS_ARCH_X86_64,
+                                          .skip_notes = true};
+    if (jitdis_source_open(path, &options, NULL, &source) == JITDIS_OK)
+        jitdis_source_next(source, NULL, &method);
+    bool has_code = method && strcmp(jitdis_method_name(method), basename(path)) != 0;
+    jitdis_method_destroy(method);
+    jitdis_source_close(source);
+    return has_code;
+}
+
+static bool is_an_input(const char *path, const struct stat *file,
+                        const struct cli_arguments *arguments)
+{
+    struct stat folder;
+    return is_named_as_input(file, arguments) ||
+           (stat(path_format("%s/.", path_parent(path_resolve(path).text).text).text, &folder) ==
+                0 &&
+            is_named_as_input(&folder, arguments) && would_be_read_in_folder(path));
 }
 
 static int open_temporary(struct cli_output *output, const char *path, const struct stat *existing)
@@ -65,8 +91,8 @@ static int open_temporary(struct cli_output *output, const char *path, const str
     return fd;
 }
 
-bool cli_output_open(struct cli_output *output, const char *path, char *const *inputs,
-                     size_t input_count)
+bool cli_output_open(struct cli_output *output, const char *path,
+                     const struct cli_arguments *arguments)
 {
     *output = (struct cli_output){.fd = STDOUT_FILENO, .name = path ? path : "standard output"};
     handle_unless_ignored(SIGPIPE, ignore_signal, SA_RESTART);
@@ -76,7 +102,7 @@ bool cli_output_open(struct cli_output *output, const char *path, char *const *i
 
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (exists && S_ISREG(status.st_mode) && is_an_input(&status, inputs, input_count)) {
+    if (exists && S_ISREG(status.st_mode) && arguments && is_an_input(path, &status, arguments)) {
         cli_complain("%s is an input, and is not overwritten; name another file", path);
         return false;
     }

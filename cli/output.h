@@ -11,10 +11,10 @@ struct cli_output {
     int error_number; /* of the first failed write; nothing is written after it */
 };
 
-/* `path` may be NULL. Refuses to replace any of `inputs`. Complains if it fails.
- * Only one can be open at a time. */
-bool cli_output_open(struct cli_output *output, const char *path, char *const *inputs,
-                     size_t input_count);
+/* `path` may be NULL. Refuses to replace an input of `arguments`, unless that is NULL. Complains if
+ * it fails. Only one can be open at a time. */
+bool cli_output_open(struct cli_output *output, const char *path,
+                     const struct cli_arguments *arguments);
 
 /* Unbuffered; its signature is a sink's. */
 bool cli_output_write(void *output, const char *bytes, size_t size);

@@ -158,7 +158,7 @@ bool record_perf_save(struct record_perf *perf)
 {
     struct path path = record_folder_file(perf->folder, "samples.txt.zst");
     struct cli_output output;
-    if (!cli_output_open(&output, path.text, NULL, 0))
+    if (!cli_output_open(&output, path.text, NULL))
         return false;
     const char *const arguments[] = {perf->program.text,
                                      "script",

@@ -36,6 +36,11 @@ static void trouble_is_named_and_has_its_exit_status(void **state)
         {"jitdis list " EXAMPLE " -o /dev/full", "No space left", 2},
         {"jitdis " EXAMPLE " -o no/such/folder", "cannot write no/such/folder", 2},
         {"cp " EXAMPLE " mine; jitdis mine -o mine", "is an input", 2},
+        {"jitdis -o mine < mine", "is an input", 2},
+        {"jitdis . -o mine", "is an input", 2},
+        {"echo 10 1 f > map; jitdis mine --map map -o map", "is an input", 2},
+        {"echo 10 > samples; jitdis diff mine mine --new-profile samples -o samples", "is an input",
+         2},
     };
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
         struct run result = run("%s", rows[i].command);
@@ -80,6 +85,10 @@ static void a_folder_means_the_files_in_it(void **state)
     struct run result = run("jitdis folder");
     assert_string_equal(result.out, output_of("jitdis " EXAMPLE " " EXAMPLE));
     assert_lacks(result.err, "c.txt");
+
+    /* These are not read, so they may be written again. */
+    output_of("for i in 1 2; do jitdis folder --bytes -o folder/text && "
+              "jitdis folder --format html -o folder/page || exit; done");
 }
 
 static void options_shape_the_listing(void **state)
