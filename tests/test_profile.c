@@ -328,6 +328,34 @@ static void a_recording_of_a_later_version_is_refused(void **state)
     }
 }
 
+static const char *name_helper(void *user, uint64_t address, uint64_t *offset)
+{
+    *offset = 0;
+    return address == 0x7f0000005000 ? user : NULL;
+}
+
+static void the_library_takes_a_recording_and_its_callers_names(void **state)
+{
+    static const char *const folder = "run";
+    write_recording();
+    struct jitdis_profile *profile;
+    struct jitdis_hot *hot;
+    struct jitdis_string report = {0};
+    struct jitdis_print_options print = {sizeof print, .name_address = name_helper,
+                                         .user = "named by the caller"};
+    REQUIRE(!jitdis_profile_create(NULL, &profile));
+    struct jitdis_open_options open = {sizeof open, .profile = profile};
+    REQUIRE(!jitdis_profile_add_samples(profile, folder, NULL, NULL, NULL) &&
+            !jitdis_profile_add_code(profile, folder, NULL, NULL) &&
+            !jitdis_profile_finish(profile, NULL, NULL) &&
+            !jitdis_hot_create(&folder, 1, &open, NULL, NULL, &hot) &&
+            !jitdis_hot_print(hot, &print, 9, 99, jitdis_string_sink(&report), NULL));
+    assert_contains(report.text, "; named by the caller");
+    free(report.text);
+    jitdis_hot_destroy(hot);
+    jitdis_profile_destroy(profile);
+}
+
 static void a_crashed_method_can_be_hot(void **state)
 {
     json_t *methods = json_lines(output_of(
@@ -431,6 +459,8 @@ TEST_MAIN(TEST(every_form_of_line_is_read), TEST(a_sample_goes_to_its_time_and_p
           TEST(samples_follow_code_that_moves), TEST(hot_splits_ranks_and_finds_the_loop),
           TEST(a_long_region_is_cut_to_its_hot_lines),
           TEST(a_recording_brings_its_samples_and_names),
-          TEST(a_recording_of_a_later_version_is_refused), TEST(a_crashed_method_can_be_hot),
-          TEST(trouble_is_explained), TEST(a_perf_data_equals_its_text),
-          TEST(what_perf_prints_stays_text), TEST(slow_work_shows_progress_on_a_terminal))
+          TEST(a_recording_of_a_later_version_is_refused),
+          TEST(the_library_takes_a_recording_and_its_callers_names),
+          TEST(a_crashed_method_can_be_hot), TEST(trouble_is_explained),
+          TEST(a_perf_data_equals_its_text), TEST(what_perf_prints_stays_text),
+          TEST(slow_work_shows_progress_on_a_terminal))

@@ -137,10 +137,14 @@ void jitdis_printer_destroy(struct jitdis_printer *printer)
     free(printer);
 }
 
-/* `rendering` keeps `analysis`. */
-static enum jitdis_status prepare(struct jitdis_printer *printer,
-                                  const struct jitdis_method *method, struct jitdis_error *error,
-                                  struct jd_analysis *analysis, struct jd_rendering *rendering)
+struct jd_output *jd_printer_output(struct jitdis_printer *printer)
+{
+    return &printer->output;
+}
+
+enum jitdis_status jd_start_printing(struct jitdis_printer *printer,
+                                     const struct jitdis_method *method, struct jitdis_error *error,
+                                     struct jd_analysis *analysis, struct jd_rendering *rendering)
 {
     struct jd_analysis_options options = {.linear = printer->options.linear,
                                           .all_blocks = printer->format->needs_all_blocks};
@@ -163,18 +167,24 @@ static enum jitdis_status flush(struct jitdis_printer *printer, struct jitdis_er
     return printer->scratch.failed ? jd_no_memory(error) : status;
 }
 
+enum jitdis_status jd_end_printing(struct jitdis_printer *printer,
+                                   const struct jitdis_method *method, struct jitdis_error *error)
+{
+    printer->scratch.failed |= jd_symbols_lost_content(method->symbols);
+    return flush(printer, error);
+}
+
 enum jitdis_status jd_print_with(struct jitdis_printer *printer, const struct jitdis_method *method,
                                  void (*write)(const struct jd_rendering *rendering),
                                  struct jitdis_error *error)
 {
     struct jd_analysis analysis;
     struct jd_rendering rendering;
-    enum jitdis_status status = prepare(printer, method, error, &analysis, &rendering);
+    enum jitdis_status status = jd_start_printing(printer, method, error, &analysis, &rendering);
     if (status != JITDIS_OK)
         return status;
     write(&rendering);
-    printer->scratch.failed |= jd_symbols_lost_content(method->symbols);
-    return flush(printer, error);
+    return jd_end_printing(printer, method, error);
 }
 
 enum jitdis_status jitdis_print_parts(struct jitdis_printer *printer,
@@ -184,11 +194,11 @@ enum jitdis_status jitdis_print_parts(struct jitdis_printer *printer,
 {
     struct jd_analysis analysis;
     struct jd_rendering rendering;
-    enum jitdis_status status = prepare(printer, method, error, &analysis, &rendering);
+    enum jitdis_status status = jd_start_printing(printer, method, error, &analysis, &rendering);
     if (status != JITDIS_OK)
         return status;
     jd_give_parts(&rendering, take, user);
-    return flush(printer, error);
+    return jd_end_printing(printer, method, error);
 }
 
 enum jitdis_status jitdis_print(struct jitdis_printer *printer, const struct jitdis_method *method,
