@@ -319,6 +319,10 @@ static void a_recording_of_a_later_version_is_refused(void **state)
     write_recording();
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
         write_text("run/record.json", rows[i].description);
+        struct jitdis_source *source;
+        assert_int_equal(jitdis_source_open("run", NULL, NULL, &source),
+                         rows[i].is_refused ? JITDIS_UNSUPPORTED : JITDIS_OK);
+        jitdis_source_close(source);
         for (size_t j = 0; j < JD_COUNT(commands); j++) {
             struct run result = run("jitdis %s", commands[j]);
             if ((result.status == 2) != rows[i].is_refused ||

@@ -10,6 +10,7 @@
 #include "api/file.h"
 #include "api/profile.h"
 #include "read/perf_map.h"
+#include "read/recording.h"
 #include "read/slice.h"
 
 struct jitdis_source {
@@ -69,9 +70,7 @@ static enum jitdis_status open_path(struct jitdis_source *source, struct jitdis_
     if (count < 0)
         return jd_fail(error, JITDIS_IO_ERROR, "%s: %s", source->path, strerror(errno));
     source->entry_count = (size_t)count;
-    for (size_t i = 0; i < source->entry_count; i++)
-        source->is_recording |= strcmp(source->entries[i]->d_name, "record.json") == 0;
-    return JITDIS_OK;
+    return jd_check_recording(source->path, &source->arena, error, &source->is_recording);
 }
 
 static enum jitdis_status take_profile(struct jitdis_source *source, struct jitdis_error *error)
