@@ -246,11 +246,12 @@ static void make_inputs(void)
     /* Enough samples and names for every table to grow, in code that has a map of its own. */
     output_of("addresses() { jitdis $1 | grep -o '^  0x[0-9a-f]*' | sed 's/$/ f (x)/'; } && "
               "mkdir run && cp " NODE_DUMP " run/jit-7.dump && echo {} > run/record.json && "
-              "cp names.map run/perf-7.map && "
+              "echo '7f7372be0580 10 mapped' > run/perf-7.map && "
               "addresses " DATA "hs_err-jdk8.log > crash.samples && "
               "addresses " NODE_DUMP " > run/samples.txt && "
               "seq 5000 | sed 's/.*/ 7e000000& f& (lib&.so)/' >> run/samples.txt");
     const char *report = output_of("jitdis hot -n 0 --regions 99 --lines 9999 run");
+    assert_contains(report, "; mapped");
     assert_contains(report, "lib5000.so");
 }
 

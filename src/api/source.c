@@ -138,7 +138,10 @@ static bool read_own_map(struct jitdis_source *source, const char *dump_name)
     if (!source->own_map)
         return false;
     struct jitdis_error error;
-    if (read_map(source, path, source->own_map, &error) != JITDIS_OK && source->options.warn)
+    enum jitdis_status status = read_map(source, path, source->own_map, &error);
+    if (status == JITDIS_NO_MEMORY)
+        return false;
+    if (status != JITDIS_OK && source->options.warn)
         source->options.warn(source->options.user, error.message);
     jd_symbols_set_fallback(source->own_map, source->maps);
     return jd_symbols_seal(source->own_map);
