@@ -93,9 +93,9 @@ static void write_totals(struct cli_output *output, const struct jitdis_print_op
     char line[128];
     int size = 0;
     if (options->format == JITDIS_FORMAT_TEXT && (options->summary || inputs->method_count > 1))
-        size =
-            snprintf(line, sizeof line, "%" PRIu64 " method%s, %" PRIu64 " bytes of code\n",
-                     inputs->method_count, inputs->method_count == 1 ? "" : "s", inputs->code_size);
+        size = snprintf(line, sizeof line, "%" PRIu64 " method%s, %" PRIu64 " byte%s of code\n",
+                        inputs->method_count, inputs->method_count == 1 ? "" : "s",
+                        inputs->code_size, inputs->code_size == 1 ? "" : "s");
     else if (options->format == JITDIS_FORMAT_JSON && options->summary)
         size = snprintf(line, sizeof line,
                         "{\"summary\":{\"methods\":%" PRIu64 ",\"bytes\":%" PRIu64 "}}\n",

@@ -88,11 +88,14 @@ bool jd_oops_start_block(struct jd_log *log, struct jd_slice rest)
     struct jd_crash_report *report = &log->report;
     if (log->reading->copier || (report->is_open && !report->is_oops))
         return false;
-    if (!report->is_open)
+    bool was_open = report->is_open;
+    if (!was_open)
         open_oops(log);
     report->window_start = log->reading->options->base;
     report->line = log->text.number;
-    return read_code(report, rest, report->window_start) && jd_log_create_method(log);
+    bool is_code = read_code(report, rest, report->window_start);
+    report->is_open = was_open || is_code;
+    return is_code && jd_log_create_method(log);
 }
 
 static enum jd_line_use read_line(struct jd_log *log)

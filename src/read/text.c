@@ -32,8 +32,10 @@ static const char *take_disguise(struct jd_slice *line, bool is_xml)
 
 static struct jd_slice clean(struct jd_text *text, struct jd_slice line)
 {
-    const char *kept = line.at;
+    const char *start = line.at, *kept = start;
     text->cleaned.size = 0;
+    while (!text->is_xml && jd_size(line) >= 16 && jd_find_printable(line.at) == 0xffff)
+        line.at += 16;
     while (line.at < line.end) {
         const char *at = line.at, *meaning = take_disguise(&line, text->is_xml);
         if (!meaning) {
@@ -44,6 +46,8 @@ static struct jd_slice clean(struct jd_text *text, struct jd_slice line)
         jd_buffer_add_slice(&text->cleaned, jd_slice_of(meaning));
         kept = line.at;
     }
+    if (kept == start) /* a long line need not be held twice */
+        return (struct jd_slice){start, line.end};
     jd_buffer_add_slice(&text->cleaned, (struct jd_slice){kept, line.end});
     return jd_buffer_slice(&text->cleaned);
 }
@@ -53,6 +57,8 @@ static struct jd_slice take_unread(struct jd_text *text, const char *stop)
 {
     struct jd_slice *unread = &text->unread, line = {unread->at, unread->at};
     size_t stop_size = stop ? strlen(stop) : 0;
+    while (!stop && unread->end - line.end >= 16 && jd_find_printable(line.end) == 0xffff)
+        line.end += 16;
     while (line.end < unread->end && *line.end != '\r' && *line.end != '\n') {
         line.end++;
         if (stop && jd_size(line) >= stop_size &&

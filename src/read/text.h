@@ -51,7 +51,7 @@ JD_HOT bool jd_text_take_plain_line(struct jd_text *text, struct jd_slice *line)
 {
     enum {
         LOOK = 64,
-        LONGEST = 16 * LOOK, /* a longer one is checked against the limit */
+        LONGEST = 1 << 20, /* a longer one is checked against the limit */
     };
     struct jd_input *input = text->input;
     if (text->unread.at != text->unread.end || !input || input->end - input->start <= LOOK)
