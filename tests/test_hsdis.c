@@ -220,7 +220,7 @@ static void streams_stand_in_for_callbacks(void **state)
     fclose(file);
     assert_string_equal(read_file("out.xml").at,
                         "<dis:insns><dis:mach name='i386:x86-64'><dis:format bytes-per-line='0x8'/>"
-                        "<dis:insn>jmp    <dis:addr/>0x1000</dis:insn>\n");
+                        "<dis:insn>jmp    <dis:addr/>0x1000  # not linked yet</dis:insn>\n");
 }
 
 /* A call whose callbacks only take notes, so that it is safe on any thread. */

@@ -50,6 +50,34 @@ static void a_method_has_all_that_the_log_says(void **state)
     assert_lacks(text_of(item_at(methods, 0x7f044bec7ed8), "symbol"), "0x");
 }
 
+/* A call, then a stub that is not linked. The call's comment is printed with its first byte, and
+ * with that the oop map of what came before. */
+#define CALLER(callee)                                                                             \
+    "[MachCode]\n  # parm0: rsi = int\n"                                                           \
+    "  0x00007f0000001000: ; ImmutableOopMap {}\n ;*iaload {reexecute=0 rethrow=0 return_oop=0}\n" \
+    " ;   {static_call}\n"                                                                         \
+    "  0x00007f0000001000: 8b06 90e8 \n"                                                           \
+    "  0x00007f0000001004: ; ImmutableOopMap {}\n"                                                 \
+    " ;*invokestatic " callee " {reexecute=0 rethrow=0 return_oop=0}\n ; - A::f@1 (line 2)\n"      \
+    "  0x00007f0000001004: 00f0 ffff | c3e9 fbff | ffff f4f4 \n[/MachCode]\n"
+
+static void a_call_is_named_by_its_bytecode(void **state)
+{
+    write_file("g.log", CALLER("g"), strlen(CALLER("g")));
+    write_file("h.log", CALLER("h"), strlen(CALLER("h")));
+    assert_string_equal(text_of(item_at(methods_of("cat g.log"), 0x7f0000001003), "symbol"), "g");
+    /* A diff passes over the rest of the debug information. */
+    assert_int_equal(run("jitdis diff g.log g.log").status, 0);
+    assert_int_equal(run("jitdis diff g.log h.log").status, 1);
+}
+
+static void a_stub_that_is_not_linked_is_no_loop(void **state)
+{
+    write_file("g.log", CALLER("g"), strlen(CALLER("g")));
+    assert_contains(output_of("jitdis g.log"), "not linked yet");
+    assert_lacks(output_of("jitdis g.log"), "loop");
+}
+
 static void titles_give_name_and_tier(void **state)
 {
     static const struct {
@@ -321,7 +349,8 @@ static void any_damage_ends_in_a_listing_or_a_message(void **state)
     }
 }
 
-TEST_MAIN(TEST(long_repeats_stay_cheap), TEST(a_method_has_all_that_the_log_says),
+TEST_MAIN(TEST(a_call_is_named_by_its_bytecode), TEST(a_stub_that_is_not_linked_is_no_loop),
+          TEST(long_repeats_stay_cheap), TEST(a_method_has_all_that_the_log_says),
           TEST(titles_give_name_and_tier), TEST(a_log_reads_the_same_however_it_was_saved),
           TEST(torn_rows_are_mended_or_gaps_but_never_wrong),
           TEST(lost_rows_never_shift_the_listing), TEST(a_log_that_is_cut_off_keeps_what_it_has),

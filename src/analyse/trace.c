@@ -140,6 +140,23 @@ JD_HOT void follow_direct(struct jd_tracer *tracer, uint32_t position, struct jd
         add_transfer(tracer, position, to, facts);
 }
 
+/* Until HotSpot knows a callee, the stub for it jumps to itself. A real loop would have a poll. */
+static bool is_unlinked_jump(const struct jitdis_method *method, const struct jd_insn *insn,
+                             uint64_t address)
+{
+    return method->runtime == JD_RUNTIME_HOTSPOT && insn->facts.flow == JD_FLOW_JUMP &&
+           insn->facts.reference == JD_REFERS_TO_CODE && jd_insn_target(insn) == address;
+}
+
+static void note_unlinked_jump(struct jd_tracer *tracer, uint32_t position, uint64_t address,
+                               struct jd_facts facts)
+{
+    jd_add_lead(tracer, address, (struct jd_lead){.source = position, .has_label = true});
+    add_transfer(tracer, position, JD_NOWHERE, facts);
+    JD_APPEND(tracer->arena, tracer->analysis->remarks,
+              (struct jd_remark){address, JD_REMARK_IDIOM, .text = "not linked yet"});
+}
+
 /* Acts on an instruction that does more than fall through. False if it turns out to be data. */
 static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t address,
                     struct jd_insn *insn, bool is_reached)
@@ -158,7 +175,9 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
         !tracer->options->ignore_idioms && jd_claim_idiom(tracer, position, insn, is_reached))
         return false;
 
-    if (facts->reference == JD_REFERS_TO_CODE && has_target)
+    if (is_unlinked_jump(method, insn, address) && has_target)
+        note_unlinked_jump(tracer, position, address, *facts);
+    else if (facts->reference == JD_REFERS_TO_CODE && has_target)
         follow_direct(tracer, position, *facts, jd_insn_target(insn), is_reached);
     else if (facts->flow > JD_FLOW_CALL)
         add_transfer(tracer, position, JD_NOWHERE, *facts);
