@@ -139,9 +139,14 @@ static void verdict_follows_the_evidence(void **state)
          "same"},
     };
     struct jitdis_differ *differ = make_differ();
-    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+    for (size_t turn = 0; turn < 2 * JD_COUNT(rows); turn++) {
+        size_t i = turn / 2;
         struct jitdis_method *methods[2] = {make_method(rows[i].arch, 0, rows[i].old_hex),
                                             make_method(rows[i].arch, 1, rows[i].new_hex)};
+        /* A relocation that means nothing takes the pair down another path. */
+        for (size_t side = 0; side < 2 && turn % 2; side++)
+            JD_APPEND(&methods[side]->arena, methods[side]->relocations,
+                      (struct jd_relocation){bases[side], "no_reloc"});
         expect(differ, rows[i].why, methods, rows[i].want);
     }
     jitdis_differ_destroy(differ);

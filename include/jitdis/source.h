@@ -26,7 +26,8 @@ struct jitdis_open_options {
 
     /* Leave out comments and source positions, for callers that only want names and bytes. */
     bool skip_notes;
-    /* Leave out just what costs most to read: debug records, their side files, and DWARF. */
+    /* Leave out what costs most to read and tells a comparison nothing: source positions, stack
+     * maps, and the notes of JSON and HexCodeFile. Relocations and entry points stay. */
     bool skip_lines;
 
     /* A finished profile, from which each method gets its samples. See profile.h. */

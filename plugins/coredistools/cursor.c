@@ -24,9 +24,11 @@ static enum jitdis_status analyse(struct cdt_engine *engine, struct jd_decoders 
     struct jd_segment code = {address_to_analyse_at(cursor), cursor->bytes, cursor->size};
     struct jitdis_method method = {.name = "", .arch = engine->arch, .segments = {&code, 1, 1}};
     struct jd_analysis analysis;
+    /* Thumb code may find its pool by an absolute address. */
+    struct jd_analysis_options options = {.no_blocks = true,
+                                          .no_notes = engine->arch != JITDIS_ARCH_THUMB};
     enum jitdis_status status =
-        jd_analyse(&method, &(struct jd_analysis_options){.no_blocks = true}, decoders,
-                   &engine->arena, error, &analysis);
+        jd_analyse(&method, &options, decoders, &engine->arena, error, &analysis);
     if (status == JITDIS_OK && analysis.data.count) {
         cursor->data = analysis.data.at;
         cursor->data_end = analysis.data.at + analysis.data.count;
@@ -100,16 +102,14 @@ char *cdt_put_text(const struct cdt_cursor *cursor, struct cdt_step *step, char 
 
 char *cdt_put_place(const struct cdt_cursor *cursor, size_t size, char *out)
 {
-    static const char digits[] = "0123456789abcdef";
+
     uintptr_t address = cursor->address + cursor->offset;
     out = jd_put_hex_digits(out, address, jd_hex_width(address));
     *out++ = ':';
     *out = ' ';
-    for (size_t i = 0; i < size; i++, out += 3) {
-        uint8_t byte = cursor->bytes[cursor->offset + i];
-        out[0] = ' ';
-        out[1] = digits[byte >> 4];
-        out[2] = digits[byte & 15];
+    for (size_t i = 0; i < size; i++) {
+        *out = ' ';
+        out = jd_put_hex_byte(out + 1, cursor->bytes[cursor->offset + i]);
     }
     return out + !size;
 }

@@ -143,15 +143,6 @@ static bool compare_steps(struct comparison *comparison)
     return true;
 }
 
-static size_t next_difference(const uint8_t *left, const uint8_t *right, size_t at, size_t size)
-{
-    while (size - at >= 8 && jd_load(left + at, 8, false) == jd_load(right + at, 8, false))
-        at += 8;
-    while (at < size && left[at] == right[at])
-        at++;
-    return at;
-}
-
 /* Without a munger the cursors keep level, and only steps whose bytes differ need a look. */
 static void pass_identical_steps(struct cdt_cursor *left, struct cdt_cursor *right,
                                  size_t difference)
@@ -179,8 +170,8 @@ static bool compare_blocks(struct comparison *comparison)
     while (!is_at_end(left) && !is_at_end(right)) {
         if (!comparison->differ->munger) {
             difference =
-                next_difference(left->cursor.bytes, right->cursor.bytes,
-                                JD_MAX(difference, left->cursor.offset), left->cursor.size);
+                jd_next_difference(left->cursor.bytes, right->cursor.bytes,
+                                   JD_MAX(difference, left->cursor.offset), left->cursor.size);
             pass_identical_steps(&left->cursor, &right->cursor, difference);
         }
         if (!is_at_end(left) && !compare_steps(comparison))

@@ -17,10 +17,7 @@ static const struct field {
 } encoded_fields[] = {
     {JITDIS_ARCH_AARCH64, {0x1f800000, 0x12000000}, 0x007ffc00}, /* and, orr, eor */
     {JITDIS_ARCH_AARCH64, {0x7f800000, 0x12800000}, 0x001fffe0}, /* movn */
-    {JITDIS_ARCH_THUMB, {0xffffe000, 0x6000}, 0x07c0},           /* ldr, str */
-    {JITDIS_ARCH_THUMB, {0xfffff000, 0x8000}, 0x07c0},           /* ldrh, strh */
-    {JITDIS_ARCH_THUMB, {0xfffff000, 0x9000}, 0x00ff},           /* ldr, str on the stack */
-    {JITDIS_ARCH_THUMB, {0xfffff000, 0xa000}, 0x00ff},           /* adr, add from sp */
+    {JITDIS_ARCH_THUMB, {0xfffff800, 0xa000}, 0x00ff},           /* adr */
     {JITDIS_ARCH_THUMB, {0xffffff00, 0xb000}, 0x007f},           /* add to sp, sub */
 };
 

@@ -2,9 +2,7 @@
 #include "analyse/tracer.h"
 
 enum {
-    /* Compilers hoist a page far. */
-
-    PATIENCE_FOR_ADDRESS = 16,
+    PATIENCE_FOR_ADDRESS = 16, /* compilers hoist a page far */
     LONGEST_FOLD = 32,
     LEAST_ADDRESS = 0x1000,
 };
@@ -17,13 +15,6 @@ struct chain {
     bool is_pc_relative, is_page, is_reached;
     struct jd_fold built; /* by the last part so far; its address is 0 while there is just one */
 };
-
-static uint64_t narrow(uint64_t value, const struct jd_effect *effect)
-{
-    if (effect->size != 4 || effect->operation > JD_OP_MERGE)
-        return value;
-    return effect->is_signed ? (uint64_t)jd_sign_extend(value, 32) : value & UINT32_MAX;
-}
 
 static void add_fold(const struct chain *chain, struct jd_fold fold)
 {
@@ -57,17 +48,11 @@ static void use_as_address(const struct chain *chain, uint32_t position, struct 
 static bool extend(struct chain *chain, uint32_t position, uint64_t address,
                    struct jd_effect *effect, const struct jd_facts *facts)
 {
-    bool is_base = effect->base == chain->reg && effect->index == JD_NO_REGISTER;
-    bool is_index = effect->index == chain->reg && effect->base == JD_NO_REGISTER;
-    if ((!is_base && !is_index) || effect->operation == JD_OP_NONE ||
-        effect->operation > JD_OP_STORE)
+    if (!jd_uses_only(effect, chain->reg))
         return false;
-    uint64_t value = effect->operation == JD_OP_MERGE
-                         ? (chain->value & effect->keep) | effect->value
-                         : (chain->value << (is_index ? effect->shift : 0)) + effect->value;
     struct jd_fold fold = {address,
                            chain->start,
-                           narrow(value, effect) & chain->address_mask,
+                           jd_apply_effect(effect, chain->value) & chain->address_mask,
                            chain->is_pc_relative ? JD_REFERS_TO_ADDRESS : JD_REFERS_TO_NOTHING,
                            0,
                            0};
@@ -105,7 +90,7 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
                           .start = start,
                           .address_mask = decoder->address_mask,
                           .reg = effect.to,
-                          .value = narrow(effect.value, &effect),
+                          .value = jd_apply_effect(&effect, 0),
                           .is_pc_relative = first.facts.flags & JD_IS_PC_RELATIVE,
                           .is_page = first.facts.reference == JD_REFERS_TO_PAGE,
                           .is_reached = is_reached};
@@ -124,8 +109,7 @@ void jd_fold_constant(struct jd_tracer *tracer, uint32_t position, struct jd_ins
             break;
         effect = decoder->isa->effect(insn.bytes, &insn.facts, address);
         idle = extend(&chain, position, address, &effect, &insn.facts) ? 0 : idle + 1;
-        if (effect.to == chain.reg || (uint64_t)effect.clobbers >> chain.reg & 1 ||
-            insn.facts.flow == JD_FLOW_CALL || !jd_falls_through(&insn.facts))
+        if (jd_loses_register(&insn.facts, &effect, chain.reg))
             break;
     }
     if (chain.built.address)

@@ -4,8 +4,7 @@
 #include "model/symbols.h"
 
 enum {
-    /* Below this, small numbers would pass for addresses. */
-    LEAST_ADDRESS = 0x10000,
+
     LONGEST_HOLE = 63,
 };
 
@@ -225,7 +224,7 @@ static bool is_pointer(const struct jd_analysis *analysis, uint64_t address, uin
     const uint8_t *bytes =
         room >= size && address % 4 == 0 ? jd_method_bytes_at(method, address, size) : NULL;
     uint64_t value = bytes ? jd_load(bytes, size, arch->big_endian) : 0;
-    if (value < LEAST_ADDRESS || value >> 48)
+    if (value < JD_LEAST_POINTER || value >> 48)
         return false;
     uint32_t before = jd_position_of(analysis, address - size);
     bool follows_data = before != JD_NOWHERE && analysis->marks[before] & JD_MARK_DATA;

@@ -124,6 +124,9 @@ void jd_place_remarks(struct jd_tracer *tracer)
     struct jd_arena *arena = tracer->arena;
     bool is_shown = !tracer->options->no_notes;
     keep_sound_folds(tracer);
+    JD_RESERVE(arena, analysis->remarks,
+               method->relocations.count +
+                   (is_shown ? analysis->folds.count + method->notes.count : 0));
     for (size_t i = 0; is_shown && i < analysis->folds.count; i++)
         JD_APPEND(arena, analysis->remarks,
                   (struct jd_remark){analysis->folds.at[i].address, JD_REMARK_FOLD,

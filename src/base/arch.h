@@ -6,7 +6,9 @@
 #include "jitdis/core.h"
 
 enum {
-    JD_ARCH_COUNT = JITDIS_ARCH_LOONGARCH64 + 1
+    JD_ARCH_COUNT = JITDIS_ARCH_LOONGARCH64 + 1,
+    /* Below this a value is far more likely a number than an address. */
+    JD_LEAST_POINTER = 0x10000,
 };
 
 struct jd_arch {

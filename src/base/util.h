@@ -39,6 +39,20 @@ static inline uint64_t jd_load(const void *bytes, size_t size, bool big_endian)
     return big_endian && size ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
 }
 
+/* The first offset from `offset` on where the bytes differ, or `size`. */
+JD_HOT size_t jd_next_difference(const uint8_t *one, const uint8_t *other, size_t offset,
+                                 size_t size)
+{
+    for (; offset + 8 <= size; offset += 8) {
+        uint64_t changed = jd_load(one + offset, 8, false) ^ jd_load(other + offset, 8, false);
+        if (changed)
+            return offset + (size_t)__builtin_ctzll(changed) / 8;
+    }
+    while (offset < size && one[offset] == other[offset])
+        offset++;
+    return offset;
+}
+
 /* The low `width` bits, 1 to 64, as a signed number. */
 static inline int64_t jd_sign_extend(uint64_t value, unsigned width)
 {

@@ -31,26 +31,14 @@ struct chain {
     bool has_tail;
 };
 
-static uint64_t result_of(const struct jd_effect *effect, uint64_t before, bool is_index)
-{
-    uint64_t value = effect->operation == JD_OP_MERGE
-                         ? (before & effect->keep) | effect->value
-                         : (before << (is_index ? effect->shift : 0)) + effect->value;
-    if (effect->size != 4 || effect->operation > JD_OP_MERGE)
-        return value;
-    return effect->is_signed ? (uint64_t)jd_sign_extend(value, 32) : (uint32_t)value;
-}
-
 /* Returns whether the step builds on the value or uses it. */
 JD_HOT bool take_step(struct chain *chain, struct step *step, struct jd_effect *effect)
 {
     bool is_index = effect->base == JD_NO_REGISTER;
-    if ((is_index ? effect->index : effect->base) != chain->reg ||
-        (!is_index && effect->index != JD_NO_REGISTER) || effect->operation == JD_OP_NONE ||
-        effect->operation > JD_OP_STORE)
+    if (!jd_uses_only(effect, chain->reg))
         return false;
     struct step *built = &chain->steps[chain->built];
-    step->value = result_of(effect, built->value, is_index);
+    step->value = jd_apply_effect(effect, built->value);
     step->is_result = true;
 
     if (effect->to == JD_PC || effect->operation >= JD_OP_LOAD) {
@@ -90,7 +78,7 @@ static bool start_chain(struct chain *chain, const struct jd_item *item)
     struct step step = {.insn = item->insn,
                         .position = item->position,
                         .address = item->address,
-                        .value = result_of(&effect, 0, false),
+                        .value = jd_apply_effect(&effect, 0),
                         .is_result = true};
     enum jitdis_arch arch = decoder->arch;
     chain->steps[0] = step;
@@ -135,10 +123,9 @@ static void follow(struct chain *chain, const struct jd_side *side, const struct
                              : side->findings[position] & JD_FINDING_TARGET) ||
             !read_step(decoder, span, position, &step, &effect))
             break;
-        const struct jd_facts *facts = &step.insn.facts;
+
         idle = take_step(chain, &step, &effect) ? 0 : idle + 1;
-        if (effect.to == chain->reg || (uint64_t)effect.clobbers >> chain->reg & 1 ||
-            facts->flow == JD_FLOW_CALL || !jd_falls_through(facts))
+        if (jd_loses_register(&step.insn.facts, &effect, chain->reg))
             break;
         patience = chain->is_page ? patience : JD_MIN(patience, PATIENCE_FOR_NUMBER);
     }

@@ -5,20 +5,6 @@
 
 #include "diff/judge.h"
 
-/* The first offset from `offset` on where the bytes differ, or `size`. */
-JD_HOT uint32_t jd_next_difference(const uint8_t *one, const uint8_t *other, uint32_t offset,
-                                   uint32_t size)
-{
-    for (; offset + 8 <= size; offset += 8) {
-        uint64_t changed = jd_load(one + offset, 8, false) ^ jd_load(other + offset, 8, false);
-        if (changed)
-            return offset + (uint32_t)__builtin_ctzll(changed) / 8;
-    }
-    while (offset < size && one[offset] == other[offset])
-        offset++;
-    return offset;
-}
-
 /* With equal bytes, is there anything that could still mean something else? */
 JD_HOT bool jd_may_refer(const struct jd_insn *insn)
 {

@@ -10,8 +10,6 @@
 enum {
     JD_MOST_SHIFTS = 8,
     JD_PAGE_SIZE = 0x1000,
-    /* Below this a value is a number, unless it is used as an address. */
-    JD_LEAST_POINTER = 0x10000,
 };
 
 /* One for each byte of a side. */

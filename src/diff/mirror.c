@@ -174,29 +174,33 @@ static const uint8_t *reflect_bytes(const struct jd_side sides[2], const struct 
     return sides[1].analysis.spans[span - sides[0].analysis.spans].bytes;
 }
 
+/* The position up to which the bytes from `position` on are equal. */
+JD_HOT uint32_t end_of_equal(const struct jd_side sides[2], const struct jd_span *span,
+                             uint32_t position)
+{
+    return span->position + (uint32_t)jd_next_difference(span->bytes, reflect_bytes(sides, span),
+                                                         position - span->position, span->size);
+}
+
 static bool judge_instructions(struct mirror *mirror)
 {
     const struct jd_side *sides = mirror->judge->sides;
     struct jd_items items = jd_items_of(&sides[0].analysis);
-    uint32_t equal_end = 0; /* the bytes up to this position are known to be equal */
+    uint32_t equal_end = 0;
     for (struct jd_item item; jd_next_item(&items, &item); skim(sides, &items.walk, equal_end)) {
         const struct jd_span *span = items.walk.span;
-        uint32_t offset = item.position - span->position, end = item.position + item.size;
-        if (equal_end < end)
-            equal_end = span->position + jd_next_difference(span->bytes, reflect_bytes(sides, span),
-                                                            offset, span->size);
+        uint32_t end = item.position + item.size;
+        equal_end = equal_end < end ? end_of_equal(sides, span, item.position) : equal_end;
+        bool is_plain = end <= equal_end && !sides->findings[item.position] &&
+                        is_self_contained(&sides->analysis, &item.insn);
+        equal_end = equal_end < end ? end_of_equal(sides, span, end) : equal_end;
         if (item.kind == JD_ITEM_DATA ||
-            (!item.remark_count && (is_settled_part(sides, item.position) ||
-                                    (end <= equal_end && !sides->findings[item.position] &&
-                                     is_self_contained(&sides->analysis, &item.insn)))))
+            (!item.remark_count && (is_plain || is_settled_part(sides, item.position))))
             continue;
         struct jd_item pair[2] = {item, item};
-        pair[1].bytes = reflect_bytes(sides, span) + offset;
+        pair[1].bytes = reflect_bytes(sides, span) + (item.position - span->position);
         if (!judge_reflection(mirror, pair))
             return false;
-        if (equal_end < end)
-            equal_end = span->position + jd_next_difference(span->bytes, reflect_bytes(sides, span),
-                                                            offset + item.size, span->size);
     }
     return true;
 }

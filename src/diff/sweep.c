@@ -41,7 +41,8 @@ static bool have_equal_entries(const struct sweep *sweep)
 
 JD_HOT uint32_t next_difference(const struct sweep *sweep, uint32_t position)
 {
-    return jd_next_difference(sweep->code[0]->bytes, sweep->code[1]->bytes, position, sweep->size);
+    return (uint32_t)jd_next_difference(sweep->code[0]->bytes, sweep->code[1]->bytes, position,
+                                        sweep->size);
 }
 
 /* For a load from behind: V8 reads another instruction's immediate, and that has been judged.
@@ -98,9 +99,8 @@ static uint32_t case_at(const struct sweep *sweep, uint32_t position)
     uint64_t offsets[2];
     for (size_t side = 0; side < 2; side++) {
         const uint8_t *bytes = sweep->code[side]->bytes + position;
-        offsets[side] = (arch->pointer_size == 8 ? jd_load(bytes, 8, arch->big_endian)
-                                                 : jd_load(bytes, 4, false)) -
-                        sweep->code[side]->address;
+        offsets[side] =
+            jd_load(bytes, arch->pointer_size, arch->big_endian) - sweep->code[side]->address;
     }
     return offsets[0] < sweep->size && offsets[0] == offsets[1] ? (uint32_t)offsets[0] : JD_NOWHERE;
 }

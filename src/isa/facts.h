@@ -108,4 +108,33 @@ struct jd_effect {
     uint64_t value, keep;
 };
 
+/* Whether it builds on `reg` or reaches memory by it, with no other register taking part. */
+static inline bool jd_uses_only(const struct jd_effect *effect, unsigned reg)
+{
+    return effect->operation != JD_OP_NONE && effect->operation <= JD_OP_STORE &&
+           (effect->base == JD_NO_REGISTER
+                ? effect->index == reg
+                : effect->base == reg && effect->index == JD_NO_REGISTER);
+}
+
+/* Its result, or the address that it reaches, if its only register holds `before`. */
+static inline uint64_t jd_apply_effect(const struct jd_effect *effect, uint64_t before)
+{
+    uint64_t value =
+        effect->operation == JD_OP_MERGE
+            ? (before & effect->keep) | effect->value
+            : (before << (effect->base == JD_NO_REGISTER ? effect->shift : 0)) + effect->value;
+    if (effect->size != 4 || effect->operation > JD_OP_MERGE)
+        return value;
+    return effect->is_signed ? (uint64_t)jd_sign_extend(value, 32) : (uint32_t)value;
+}
+
+/* Whether the next instruction cannot count on what `reg` held before this one. */
+static inline bool jd_loses_register(const struct jd_facts *facts, const struct jd_effect *effect,
+                                     unsigned reg)
+{
+    return effect->to == reg || (uint64_t)effect->clobbers >> reg & 1 ||
+           facts->flow == JD_FLOW_CALL || !jd_falls_through(facts);
+}
+
 #endif

@@ -78,7 +78,7 @@ void jd_symbols_release(struct jd_symbols *symbols)
     }
 }
 
-const char *jd_symbols_add(struct jd_symbols *symbols, struct jd_symbol symbol)
+void jd_symbols_add(struct jd_symbols *symbols, struct jd_symbol symbol)
 {
     if (symbols->count == symbols->capacity) {
         size_t capacity = JD_MAX(2 * symbols->capacity, 16);
@@ -86,13 +86,12 @@ const char *jd_symbols_add(struct jd_symbols *symbols, struct jd_symbol symbol)
             capacity <= UINT32_MAX ? reallocarray(symbols->all, capacity, sizeof *all) : NULL;
         symbols->names.failed |= !all;
         if (!all)
-            return NULL;
+            return;
         symbols->all = all;
         symbols->capacity = capacity;
     }
     symbol.name = jd_arena_copy(&symbols->names, symbol.name, symbol.name_size);
     symbols->all[symbols->count++] = symbol;
-    return symbol.name;
 }
 
 void jd_symbols_set_fallback(struct jd_symbols *symbols, struct jd_symbols *fallback)

@@ -22,8 +22,8 @@ struct jd_symbols *jd_symbols_create(void);
 struct jd_symbols *jd_symbols_retain(struct jd_symbols *symbols);
 void jd_symbols_release(struct jd_symbols *symbols);
 
-/* Copies the name and returns the copy. A failure gives NULL, and shows at jd_symbols_seal. */
-const char *jd_symbols_add(struct jd_symbols *symbols, struct jd_symbol symbol);
+/* Copies the name. A failure shows at jd_symbols_seal. */
+void jd_symbols_add(struct jd_symbols *symbols, struct jd_symbol symbol);
 /* Addresses that `symbols` does not know are looked up in `fallback`, which it retains. */
 void jd_symbols_set_fallback(struct jd_symbols *symbols, struct jd_symbols *fallback);
 /* False if memory ran out at any point. */

@@ -62,8 +62,8 @@ static uint64_t pointer_in(const struct jd_analysis *analysis, const uint8_t *by
     const struct jd_arch *arch = jd_arch(analysis->method->arch);
     if (!bytes || size != arch->pointer_size || type != JD_INTEGER)
         return 0;
-    uint64_t value = size == 8 ? jd_load(bytes, 8, arch->big_endian) : jd_load(bytes, 4, false);
-    return value >= JD_LEAST_ADDRESS ? value : 0;
+    uint64_t value = jd_load(bytes, size, arch->big_endian);
+    return value >= JD_LEAST_POINTER ? value : 0;
 }
 
 JD_HOT const uint8_t *loaded_bytes(const struct jd_analysis *analysis,
@@ -114,7 +114,7 @@ JD_HOT struct jd_name symbol_of(const struct jd_commenter *commenter, const stru
         address = item->insn.facts.immediate.size == 8 ? item->insn.numbers[JD_IMMEDIATE] : 0;
     bool is_target = referent->reference && referent->reference != JD_REFERS_TO_PAGE &&
                      address == referent->target;
-    if (!is_target && address < JD_LEAST_ADDRESS)
+    if (!is_target && address < JD_LEAST_POINTER)
         return (struct jd_name){0};
 
     /* Inside the method only its start is worth a name; the rest has labels. */

@@ -6,11 +6,6 @@
 #include "base/escape.h"
 #include "render/names.h"
 
-enum {
-    /* Below this an integer is far more likely a number than an address. */
-    JD_LEAST_ADDRESS = 0x10000
-};
-
 struct jd_commenter {
     struct jd_output *output;
     enum jd_escape escape;

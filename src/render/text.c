@@ -268,7 +268,7 @@ JD_APART static char *put_other(const struct listing *listing, uint32_t link, co
     jd_decode_linked(decoder, link, bytes, bytes, 0, &insn);
     char *end = jd_insn_text(decoder, &insn, text);
     uint64_t value = insn.numbers[JD_IMMEDIATE];
-    return insn.facts.immediate.size == 8 && value >= JD_LEAST_ADDRESS
+    return insn.facts.immediate.size == 8 && value >= JD_LEAST_POINTER
                ? end_with_name(listing, text, end, value)
                : end;
 }
