@@ -181,6 +181,8 @@ static void add_names(struct jd_symbols *symbols, const struct jd_elf_section *s
 {
     for (size_t i = 0; i < section->symbols.count; i++) {
         const struct jd_elf_symbol *symbol = &section->symbols.at[i];
+        if (i + JD_ELF_NAMES_AHEAD < section->symbols.count)
+            __builtin_prefetch(symbol[JD_ELF_NAMES_AHEAD].name);
         if (symbol->role < JD_ELF_UNNAMED && (i == 0 || symbol[-1].address != symbol->address))
             jd_symbols_add(symbols,
                            (struct jd_symbol){.address = symbol->address,

@@ -7,6 +7,10 @@
 #include "model/symbols.h"
 #include "read/reader.h"
 
+enum {
+    JD_ELF_NAMES_AHEAD = 16 /* names lie scattered over megabytes, so they are fetched early */
+};
+
 /* From the most telling name for an address to the least. */
 enum jd_elf_role {
     JD_ELF_GLOBAL_FUNCTION,

@@ -67,6 +67,20 @@ static void add_symbol(struct jd_elf_file *file, const struct jd_elf_entry *entr
     JD_APPEND(&file->arena, entry->section->symbols, symbol);
 }
 
+static void add_symbols(struct jd_elf_file *file, struct jd_elf_table table)
+{
+    struct jd_elf_entry batch[JD_ELF_NAMES_AHEAD];
+    for (size_t next = 1, count = JD_COUNT(batch); count == JD_COUNT(batch); next += count) {
+        for (count = 0;
+             count < JD_COUNT(batch) && jd_elf_entry(file, &table, next + count, &batch[count]);
+             count++)
+            __builtin_prefetch(batch[count].name);
+        for (const struct jd_elf_entry *entry = batch; entry < batch + count; entry++)
+            if (entry->section && entry->section->header.sh_flags & SHF_ALLOC && *entry->name)
+                add_symbol(file, entry);
+    }
+}
+
 /* The unwind index lists every function's start, even in a stripped file. */
 static void add_unwind_starts(struct jd_elf_file *file, const struct jd_elf_section *index)
 {
@@ -123,11 +137,7 @@ void jd_elf_read_symbols(struct jd_elf_file *file)
         if (section->header.sh_type == SHT_SYMTAB_SHNDX && file->section_count >= SHN_LORESERVE)
             file->extended_indexes = elf_getdata(section->handle, NULL);
     }
-    struct jd_elf_table table = jd_elf_table(file, best_table);
-    struct jd_elf_entry entry;
-    for (size_t i = 1; jd_elf_entry(file, &table, i, &entry); i++)
-        if (entry.section && entry.section->header.sh_flags & SHF_ALLOC && *entry.name)
-            add_symbol(file, &entry);
+    add_symbols(file, jd_elf_table(file, best_table));
 
     for (size_t i = 1; i < file->section_count; i++)
         if (strcmp(file->sections[i].name, ".eh_frame_hdr") == 0) {
