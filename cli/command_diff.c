@@ -18,6 +18,7 @@ enum {
     EXIT_DIFFERENT = 1,
     EXIT_UNPROVEN = 3,
     MOST_TOP = 10000,
+    WORTH_A_THREAD = 128 << 10, /* bytes of a file */
 };
 
 enum own_option {
@@ -122,7 +123,7 @@ static void start_reading(struct side *sides, size_t count, unsigned jobs)
     struct stat status;
     cli_progress_step("reading code");
     if (count > 1 && jobs > 1 && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
-        (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        ((S_ISREG(status.st_mode) && status.st_size >= WORTH_A_THREAD) || S_ISDIR(status.st_mode)))
         last->ahead = cli_read_ahead_start(read_method, last);
     for (size_t i = 0; i < count; i++)
         sides[i].first = feed(sides, (enum jitdis_side)i);

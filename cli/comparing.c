@@ -7,7 +7,7 @@
 #include "progress.h"
 
 enum {
-    BATCH_CODE_SIZE = 64 << 10,
+    BATCH_CODE_SIZE = 32 << 10,
     BATCH_PAIRS = 256,
 };
 

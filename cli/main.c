@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -47,6 +48,11 @@ static const struct cli_command *find_command(const char *name)
 int main(int argc, char **argv)
 {
     signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, there would be no status to wait for */
+    /* Methods come and go by the thousand. Giving their pages back only to fault them in again
+     * takes a tenth of a short run. */
+    mallopt(M_TOP_PAD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
     const struct cli_command *named = argc > 1 ? find_command(argv[1]) : NULL;
     const struct cli_command *command = named ? named : &cli_show_command;
     struct cli_arguments arguments;

@@ -6,8 +6,8 @@
 /* Methods change hands in batches, since waking a thread costs more than reading a small one. */
 enum {
     BATCH_METHODS = 256,
-    BATCH_CODE_SIZE = 32 << 10,
-    BATCH_COUNT = 8,
+    BATCH_CODE_SIZE = 16 << 10,
+    BATCH_COUNT = 3,
     MOST_WAITING_CODE = 1 << 20,
 };
 

@@ -32,6 +32,7 @@ struct jd_insn {
     uint8_t step;     /* see jd_insn_size */
     uint32_t link;    /* holds until the decoder's next instruction */
     const uint8_t *bytes;
+    const uint8_t *readable; /* the same with JD_READ_AHEAD bytes; holds as long as `link` */
     /* By enum jd_number. Each means something only if the facts say that there is one. */
     uint64_t numbers[JD_NUMBER_COUNT];
     uint64_t shown; /* the one that the text shows, for a link with one number */
@@ -87,7 +88,7 @@ void jd_decoders_deinit(struct jd_decoders *decoders);
 
 /* The link of any instruction; of the unstored shape, if the cache will not have it. */
 uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, size_t left);
-char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes,
+char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *readable,
                          uint8_t it_state, uint64_t target, char *out);
 
 JD_HOT uint64_t *jd_key_mask_for(struct jd_decoder *decoder, enum jd_lookup lookup, uint64_t bytes)
@@ -176,6 +177,7 @@ JD_HOT void jd_decode_linked(struct jd_decoder *decoder, uint32_t link, const ui
     insn->link = link;
     insn->step = link & JD_LINK_SIZE;
     insn->bytes = bytes;
+    insn->readable = readable;
     uint64_t number = jd_read_number(&shape->numbers[JD_DISPLACEMENT], readable);
     uint64_t only = jd_read_number(&shape->only, readable), distance = only;
     if (JD_UNLIKELY(shape->needs_split)) {
@@ -240,7 +242,7 @@ JD_HOT char *jd_insn_text(struct jd_decoder *decoder, const struct jd_insn *insn
     if (JD_LIKELY(template))
         return jd_template_fill_one(template, insn->shown, out);
     /* Not the whole instruction, so that the caller need not work out what it does not use. */
-    return jd_put_text_slowly(decoder, insn->link, insn->bytes, insn->it_state,
+    return jd_put_text_slowly(decoder, insn->link, insn->readable, insn->it_state,
                               jd_insn_target(insn), out);
 }
 

@@ -86,19 +86,11 @@ static void learn_template(struct jd_decoder *decoder, const struct jd_insn *ins
         shape->templates[1] = shape->templates[2] = offset;
 }
 
-/* Decodes again what is known by its link, from bytes that may end with it. */
-static struct jd_insn recall(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes)
-{
-    uint8_t readable[JD_READ_AHEAD] = {0};
-    struct jd_insn insn;
-    jd_decode_linked(decoder, link, bytes, memcpy(readable, bytes, link & JD_LINK_SIZE), 0, &insn);
-    return insn;
-}
-
-char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes,
+char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *readable,
                          uint8_t it_state, uint64_t target, char *out)
 {
-    struct jd_insn recalled = recall(decoder, link, bytes), *insn = &recalled;
+    struct jd_insn again, *insn = &again;
+    jd_decode_linked(decoder, link, readable, readable, 0, insn);
     insn->it_state = it_state;
     insn->numbers[JD_TARGET] = target;
 
@@ -128,7 +120,10 @@ static uint32_t learn_first_template(struct jd_decoder *decoder, uint32_t link,
 {
     if (jd_is_stored(link) && decoder->has_raw_text) {
         char text[JD_TEXT_ROOM];
-        struct jd_insn insn = recall(decoder, link, bytes);
+        uint8_t readable[JD_READ_AHEAD] = {0};
+        struct jd_insn insn;
+        jd_decode_linked(decoder, link, bytes, memcpy(readable, bytes, link & JD_LINK_SIZE), 0,
+                         &insn);
         learn_template(decoder, &insn, text,
                        (size_t)(put_reference_text(decoder, &insn, text) - text));
     }

@@ -64,8 +64,10 @@ JD_HOT bool jd_text_take_plain_line(struct jd_text *text, struct jd_slice *line)
         if ((at += LOOK) >= last)
             return false;
     at += __builtin_ctzll(others);
-    const char *newline = at + (*at == '\r');
-    if (*newline != '\n' || (text->is_xml && memchr(start, '&', (size_t)(at - start))))
+    const char *newline = at;
+    if (JD_UNLIKELY(*at != '\n') && (*at != '\r' || *++newline != '\n'))
+        return false;
+    if (JD_UNLIKELY(text->is_xml) && memchr(start, '&', (size_t)(at - start)))
         return false;
     *line = (struct jd_slice){start, at};
     text->raw = (struct jd_slice){start, newline + 1};
