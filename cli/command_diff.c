@@ -115,16 +115,21 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
     return true;
 }
 
-/* The new side is read beside the old one, unless it is a pipe: that could not be stopped. */
+/* A pipe is not: reading one could not be stopped. */
+static bool is_worth_reading_ahead(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
+           ((S_ISREG(status.st_mode) && status.st_size >= WORTH_A_THREAD) ||
+            S_ISDIR(status.st_mode));
+}
+
 static void start_reading(struct side *sides, size_t count, unsigned jobs)
 {
-    struct side *last = &sides[count - 1];
-    const char *path = last->inputs.paths[0];
-    struct stat status;
     cli_progress_step("reading code");
-    if (count > 1 && jobs > 1 && strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
-        ((S_ISREG(status.st_mode) && status.st_size >= WORTH_A_THREAD) || S_ISDIR(status.st_mode)))
-        last->ahead = cli_read_ahead_start(read_method, last);
+    for (size_t i = 0; i < count; i++)
+        if (jobs > 1 && is_worth_reading_ahead(sides[i].inputs.paths[0]))
+            sides[i].ahead = cli_read_ahead_start(read_method, &sides[i]);
     for (size_t i = 0; i < count; i++)
         sides[i].first = feed(sides, (enum jitdis_side)i);
 }

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "read/log.h"
+#include "read/hotspot_block.h"
 
 enum {
-    USUAL_UNIT = 4,
+
     MOST_MISSING = 4096, /* bytes of a block; a row that is further on starts another */
     MOST_FOREIGN_LINES = 4096,
     SAMPLE_SIZE = 4096,
@@ -57,7 +57,7 @@ static void add_gap(struct jd_log *log, uint64_t size)
 }
 
 /* Leaves in `foreign` just what the pieces did not give to the row. */
-JD_APART static void separate_foreign_text(struct jd_log *log)
+static void separate_foreign_text(struct jd_log *log)
 {
     struct jd_row *row = &log->hotspot.row;
     struct jd_buffer *foreign = &log->foreign;
@@ -81,7 +81,7 @@ JD_APART static void separate_foreign_text(struct jd_log *log)
         foreign->size = 0;
 }
 
-JD_APART static void mend_row(struct jd_log *log, size_t least, size_t most)
+static void mend_row(struct jd_log *log, size_t least, size_t most)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_row *row = &hotspot->row;
@@ -102,7 +102,7 @@ JD_APART static void mend_row(struct jd_log *log, size_t least, size_t most)
 }
 
 /* The row has `least` to `most` bytes, unless what follows it is missing. */
-JD_HOT void end_row(struct jd_log *log, size_t least, size_t most)
+static void end_row(struct jd_log *log, size_t least, size_t most)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_row *row = &hotspot->row;
@@ -137,22 +137,15 @@ void jd_hotspot_keep_foreign(struct jd_log *log, struct jd_slice text)
         keep_foreign(log, text);
 }
 
-/* A comment is about the unit at its address, whose size shows only in the row after it. */
-static void size_comments(struct jd_log *log, const struct jd_row_piece *piece)
+static uint32_t first_unit_of(const struct jd_row_piece *piece)
 {
-    struct jd_hotspot_block *block = &log->hotspot.block;
-    struct jitdis_method *method = log->method;
-    uint32_t unit = piece->bars > 1        ? (uint32_t)__builtin_ctzll(piece->bars & ~(uint64_t)1)
-                    : piece->is_whole_line ? piece->count
-                                           : USUAL_UNIT;
-    for (; block->sized_notes < method->notes.count; block->sized_notes++)
-        method->notes.at[block->sized_notes].size = unit;
-    for (; block->sized_relocations < method->relocations.count; block->sized_relocations++)
-        method->relocations.at[block->sized_relocations].size = unit;
+    return piece->bars > 1        ? (uint32_t)__builtin_ctzll(piece->bars & ~(uint64_t)1)
+           : piece->is_whole_line ? piece->count
+                                  : JD_USUAL_UNIT;
 }
 
 /* False if nothing in the text can be part of a row. */
-JD_HOT bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
+static bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
 {
     struct jd_row *row = &log->hotspot.row;
     if (row->piece_count == JD_MOST_ROW_PIECES)
@@ -168,11 +161,11 @@ JD_HOT bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
         keep_foreign(log, text);
     }
     if (piece->count)
-        size_comments(log, piece);
+        jd_hotspot_size_comments(log, first_unit_of(piece));
     return true;
 }
 
-JD_APART static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
+static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_hotspot_block *block = &hotspot->block;
@@ -193,20 +186,7 @@ JD_APART static void begin_code(struct jd_log *log, uint64_t address, unsigned d
                         log->text.number, log->method->name, address - hotspot->header.start);
 }
 
-/* Labels come before the address that they are for. */
-static void place_labels(struct jd_log *log, uint64_t address)
-{
-    struct jd_hotspot_block *block = &log->hotspot.block;
-    struct jitdis_method *method = log->method;
-    for (; block->placed_entries < method->entries.count; block->placed_entries++)
-        if (!method->entries.at[block->placed_entries].address)
-            method->entries.at[block->placed_entries].address = address;
-    for (; block->placed_notes < method->notes.count; block->placed_notes++)
-        if (!method->notes.at[block->placed_notes].address)
-            method->notes.at[block->placed_notes].address = address;
-}
-
-JD_HOT void move_to(struct jd_log *log, uint64_t address)
+void jd_hotspot_move_to(struct jd_log *log, uint64_t address)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_hotspot_block *block = &hotspot->block;
@@ -216,11 +196,7 @@ JD_HOT void move_to(struct jd_log *log, uint64_t address)
     end_row(log, size, size);
     if (code_end(hotspot) < address)
         add_gap(log, address - code_end(hotspot));
-    place_labels(log, address);
-    block->address = address;
-    block->row_line = log->text.number;
-    block->foreign_lines = 0;
-    block->is_in_debug_info = block->is_in_layout = false;
+    jd_hotspot_arrive(log, address);
 }
 
 static bool is_near(const struct jd_hotspot *hotspot, uint64_t address, uint64_t distance)
@@ -229,7 +205,7 @@ static bool is_near(const struct jd_hotspot *hotspot, uint64_t address, uint64_t
 }
 
 /* Takes "0xADDRESS:", or what is left of it where another thread's line follows the digits. */
-JD_HOT unsigned take_row_address(const struct jd_log *log, struct jd_slice *line, uint64_t *address)
+static unsigned take_row_address(const struct jd_log *log, struct jd_slice *line, uint64_t *address)
 {
     const struct jd_hotspot *hotspot = &log->hotspot;
     const struct jd_hotspot_block *block = &hotspot->block;
@@ -250,7 +226,7 @@ JD_HOT unsigned take_row_address(const struct jd_log *log, struct jd_slice *line
     return digits;
 }
 
-JD_HOT enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest, uint64_t address,
+static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest, uint64_t address,
                                        unsigned digits)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
@@ -265,7 +241,7 @@ JD_HOT enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest,
         jd_buffer_add_slice(&log->foreign, log->text.raw);
         return JD_LINE_TAKEN;
     }
-    move_to(log, address);
+    jd_hotspot_move_to(log, address);
     struct jd_slice text = rest;
     jd_skip_blanks(&text);
     if (jd_peek(text) == ';')
@@ -276,7 +252,7 @@ JD_HOT enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest,
 }
 
 /* A line that starts with neither an address nor a semicolon. */
-JD_APART static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
+static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     struct jd_hotspot_block *block = &hotspot->block;
@@ -315,7 +291,7 @@ JD_APART static enum jd_line_use read_other(struct jd_log *log, struct jd_slice 
     return JD_LINE_TAKEN;
 }
 
-JD_HOT enum jd_line_use read_line(struct jd_log *log, struct jd_slice line)
+static enum jd_line_use read_line(struct jd_log *log, struct jd_slice line)
 {
     struct jd_hotspot *hotspot = &log->hotspot;
     jd_skip_blanks(&line);
@@ -342,15 +318,11 @@ JD_HOT enum jd_line_use read_line(struct jd_log *log, struct jd_slice line)
     return jd_peek(line) == ';' ? JD_LINE_TAKEN : read_other(log, line);
 }
 
-/* Goes on by itself while the lines are plain, since they are short and a log has millions. */
 static enum jd_line_use read_lines(struct jd_log *log)
 {
-    bool may_go_on = !log->reading->copier && !log->text.prefix_size;
-    enum jd_line_use use;
-    struct jd_slice line = log->text.body;
-    while ((use = read_line(log, line)) == JD_LINE_TAKEN && may_go_on &&
-           jd_text_take_plain_line(&log->text, &line))
-        continue;
+    enum jd_line_use use = read_line(log, log->text.body);
+    if (use == JD_LINE_TAKEN)
+        jd_hotspot_read_clean_lines(log);
     return use;
 }
 
@@ -360,12 +332,12 @@ static void end_code(struct jd_log *log)
     const struct jd_hotspot_header *header = &hotspot->header;
     const struct jd_hotspot_block *block = &hotspot->block;
     /* On x86 the JVM leaves out what does not fill a unit. */
-    uint64_t left = header->end - block->address, slack = header->is_method ? 0 : USUAL_UNIT - 1;
+    uint64_t left = header->end - block->address, slack = header->is_method ? 0 : JD_USUAL_UNIT - 1;
     if (header->end && left <= JD_LONGEST_ROW)
         end_row(log, left > slack ? left - slack : 0, left);
     else
         end_row(log, 0, JD_LONGEST_ROW);
-    place_labels(log, code_end(hotspot));
+    jd_hotspot_place_labels(log, code_end(hotspot));
 
     uint64_t missing = header->end > code_end(hotspot) ? header->end - code_end(hotspot) : 0;
     if (missing && !log->reading->copier)

@@ -2,49 +2,31 @@
 
 enum {
     GROUP_SIZE = 2,
-    USUAL_UNIT = 4,
-    UNIT_WIDTH = 9,
+
     MOST_STEPS = 4096,
     MOST_ALIKE_PIECES = 4,
 };
 
 #define BEFORE_EVERY_GROUP 0x5555555555555555U
 
-/* The eight digits of the usual unit, "4881 ec18". */
-JD_HOT uint64_t digits_of_unit(const char *at)
-{
-    return jd_load(at, 4, false) | jd_load(at + 5, 4, false) << 32;
-}
-
-/* Reads the usual units, each followed by " | " or by the end of the line. Returns their size. */
-JD_HOT size_t read_usual_units(struct jd_slice *text, size_t most, uint8_t *bytes, bool *ends_line)
-{
-    size_t count = 0;
-    for (uint64_t unit; jd_size(*text) >= UNIT_WIDTH && count + USUAL_UNIT <= most;) {
-        const char *at = text->at;
-        uint64_t digits = digits_of_unit(at);
-        bool has_bar = jd_size(*text) >= UNIT_WIDTH + 3 && memcmp(at + UNIT_WIDTH, " | ", 3) == 0;
-        bool is_last = jd_size(*text) == UNIT_WIDTH + 1 && at[UNIT_WIDTH] == ' ';
-        if (at[4] != ' ' || !(has_bar || is_last) || !jd_read_16_digits(digits, digits, &unit))
-            break;
-        memcpy(bytes + count, &unit, USUAL_UNIT);
-        count += USUAL_UNIT;
-        text->at += UNIT_WIDTH + (has_bar ? 3 : 1);
-        *ends_line = is_last;
-    }
-    return count;
-}
-
 struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_row_piece *piece)
 {
-    bool is_indented = jd_peek(text) == ' ', ends_line = false;
-    text.at += is_indented;
-    size_t count = read_usual_units(&text, most, piece->bytes, &ends_line);
-    uint64_t passed = ((uint64_t)2 << count) - 2;
-    uint64_t blanks = (BEFORE_EVERY_GROUP & passed) | is_indented;
-    uint64_t bars = JD_BEFORE_EVERY_USUAL_UNIT & passed & ~((uint64_t)ends_line << count);
+    uint64_t blanks = 0, bars = 0;
+    size_t count = 0;
     const char *at = text.at;
     while (at < text.end) {
+        /* The usual group, "4881 ". */
+        for (int high, low; text.end - at > 4 && at[4] == ' ' && count + GROUP_SIZE <= most &&
+                            ((high = jd_hex_pair(at)) | (low = jd_hex_pair(at + 2))) >= 0;) {
+            piece->bytes[count++] = (uint8_t)high;
+            piece->bytes[count++] = (uint8_t)low;
+            bool has_bar = text.end - at > 6 && memcmp(at + 5, "| ", 2) == 0;
+            blanks |= (uint64_t)1 << count;
+            bars |= (uint64_t)has_bar << count;
+            at += has_bar ? 7 : 5;
+        }
+        if (at == text.end)
+            break;
         int byte = text.end - at >= 2 ? jd_hex_pair(at) : -1;
         if (byte >= 0 && count < most) {
             piece->bytes[count++] = (uint8_t)byte;
@@ -126,7 +108,8 @@ static bool fits(const struct search *search, const struct jd_row_piece *piece, 
     bool has_bar = piece->bars >> index & 1, has_blank = piece->blanks >> index & 1;
     if (size >= search->most || (has_bar && size % search->unit))
         return false;
-    if (search->unit == USUAL_UNIT && size && size % USUAL_UNIT == 0 && !has_bar && !follows_bar)
+    if (search->unit == JD_USUAL_UNIT && size && size % JD_USUAL_UNIT == 0 && !has_bar &&
+        !follows_bar)
         return false;
     /* The blanks that start a line do not survive pasting. */
     return index == 0 || (has_bar || has_blank) == (size % GROUP_SIZE == 0);
@@ -174,7 +157,7 @@ bool jd_mend_row(struct jd_row *row, size_t least, size_t most)
         struct search search = {row,
                                 least,
                                 JD_MIN(most, (size_t)JD_LONGEST_ROW),
-                                attempt & 1 ? GROUP_SIZE : USUAL_UNIT,
+                                attempt & 1 ? GROUP_SIZE : JD_USUAL_UNIT,
                                 attempt < 2,
                                 .best_cost = UINT32_MAX};
         explore(&search, 0, 0, false, 0);

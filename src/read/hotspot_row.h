@@ -6,6 +6,7 @@
 #include "read/slice.h"
 
 enum {
+    JD_USUAL_UNIT = 4,   /* bytes between two bars */
     JD_LONGEST_ROW = 48, /* bytes; the JVM ends a row once it holds 32 */
     JD_MOST_ROW_PIECES = 48,
 };

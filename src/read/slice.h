@@ -35,6 +35,35 @@ static inline unsigned jd_bits_of_16(jd_chars16 found)
 #endif
 }
 
+/* A bit for each of 16 characters that is printable ASCII. */
+JD_HOT uint64_t jd_find_printable(const char *at)
+{
+    return jd_bits_of_16(jd_load_16(at) >= ' ');
+}
+
+enum {
+    JD_LOOK = 64
+};
+
+/* The first character that is not, or NULL if there is none before `last`. May read JD_LOOK
+ * characters from there on. */
+JD_HOT const char *jd_end_of_printable(const char *at, const char *last)
+{
+    for (; at < last; at += JD_LOOK) {
+        uint64_t others = ~(jd_find_printable(at) | jd_find_printable(at + 16) << 16 |
+                            jd_find_printable(at + 32) << 32 | jd_find_printable(at + 48) << 48);
+        if (others)
+            return at + __builtin_ctzll(others);
+    }
+    return NULL;
+}
+
+/* The start of the next line, if this one ends at `at`; else NULL. Reads two characters. */
+JD_HOT const char *jd_after_line_end(const char *at)
+{
+    return *at == '\n' ? at + 1 : memcmp(at, "\r\n", 2) == 0 ? at + 2 : NULL;
+}
+
 /* Each digit's value plus one; 0 for any other character. */
 extern const uint8_t jd_hex_digits[256];
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "base/temporary.h"
 #include "read/inflate.h"
 
@@ -88,7 +89,7 @@ static bool fetch_line(struct jd_text *text)
     return true;
 }
 
-bool jd_text_take_any_line(struct jd_text *text)
+static bool take_any_line(struct jd_text *text)
 {
     bool has_unread = text->unread.at != text->unread.end;
     const char *stop = has_unread ? text->stop : NULL;
@@ -97,6 +98,36 @@ bool jd_text_take_any_line(struct jd_text *text)
         return false;
     text->whole = text->body = clean(text, take_unread(text, stop));
     text->number += !stop;
+    return true;
+}
+
+/* Nearly every line is printable ASCII and lies in the window. Finds its end in the same look. */
+static bool take_plain_line(struct jd_text *text)
+{
+    struct jd_input *input = text->input;
+    if (text->unread.at != text->unread.end || !input || input->end - input->start <= JD_LOOK)
+        return false;
+    const char *start = (const char *)input->window + input->start;
+    size_t most = JD_MIN(input->end - input->start, JD_MAX_LINE_SIZE) - JD_LOOK;
+    const char *end = jd_end_of_printable(start, start + most);
+    const char *next = end ? jd_after_line_end(end) : NULL;
+    if (!next || (text->is_xml && memchr(start, '&', (size_t)(end - start))))
+        return false;
+    text->raw = (struct jd_slice){start, next};
+    text->whole = (struct jd_slice){start, end};
+    text->body = (struct jd_slice){start, end};
+    text->line.number++;
+    text->number++;
+    jd_input_pass(input, (size_t)(next - start));
+    return true;
+}
+
+bool jd_text_next(struct jd_text *text)
+{
+    if (!take_plain_line(text) && !take_any_line(text))
+        return false;
+    if (text->prefix_size)
+        text->body = jd_text_without_prefix(text, text->whole);
     return true;
 }
 
