@@ -31,20 +31,25 @@ JD_HOT uint64_t digits_of(const char *unit)
     return jd_load(unit, 4, false) | jd_load(unit + 5, 4, false) << 32;
 }
 
+JD_HOT bool has_bar_after(const char *unit)
+{
+    return jd_load(unit + UNIT_WIDTH - 1, 4, false) >> 8 == jd_load(" | ", 3, false);
+}
+
 /* Reads a row of whole units, two at a time. Returns its size, or 0, and moves `text` to its end.
  */
 JD_HOT size_t read_row(const char **text, uint8_t bytes[JD_LONGEST_ROW])
 {
     const char *at = *text;
     for (size_t size = 0; size < JD_LONGEST_ROW; size += 2 * (size_t)JD_USUAL_UNIT) {
-        bool has_second = memcmp(at + UNIT_WIDTH, " | ", 3) == 0;
+        bool has_second = has_bar_after(at);
         const char *second = at + (has_second ? UNIT_STEP : 0);
         uint64_t both;
         if (!jd_read_16_digits(digits_of(at), digits_of(second), &both) || at[4] != ' ' ||
             second[4] != ' ')
             return 0;
         memcpy(bytes + size, &both, sizeof both);
-        if (memcmp(second + UNIT_WIDTH, " | ", 3) != 0) {
+        if (!has_bar_after(second)) {
             *text = second + UNIT_WIDTH + (second[UNIT_WIDTH] == ' ');
             return size + (size_t)JD_USUAL_UNIT * (1U + has_second);
         }
