@@ -64,12 +64,6 @@ static void add_match(struct level *level, uint32_t old_start, uint32_t new_star
     level->done[1] = new_start + count;
 }
 
-JD_HOT bool matches(const struct level *level, uint32_t old_index, uint32_t new_index)
-{
-    uint32_t *const *keys = level->aligner->keys;
-    return !((keys[0][old_index] ^ keys[1][new_index]) & level->mask);
-}
-
 /* Indexed by diagonal, from -edits to edits; -1 where no path gets. */
 static int32_t *reach_of(const struct level *level, int32_t edits)
 {
@@ -98,30 +92,43 @@ struct path {
     bool is_complete;
 };
 
-static struct path search(const struct level *level, const struct range *range,
-                          const int32_t sizes[2])
+/* Of the longest paths that got equally far, the one that kept to the middle. */
+static struct path furthest_path(const struct level *level)
 {
-    struct path best = {0};
+    struct path best = {level->aligner->most_edits};
+    const int32_t *reach = reach_of(level, best.edits);
+    for (int32_t diagonal = -best.edits, furthest = -1; diagonal <= best.edits; diagonal += 2) {
+        int32_t progress = 2 * (2 * reach[diagonal] - diagonal) + (diagonal == 0 || diagonal == 1);
+        if (reach[diagonal] >= 0 && progress > furthest) {
+            furthest = progress;
+            best.diagonal = diagonal;
+        }
+    }
+    return best;
+}
+
+static struct path search(const struct level *shared, const struct range *range,
+                          const int32_t given_sizes[2])
+{
+    /* Copies, which the stores to the trace cannot be thought to change. */
+    const struct level copy = *shared, *level = &copy;
+    const int32_t sizes[2] = {given_sizes[0], given_sizes[1]};
+    const uint32_t *keys[2] = {level->aligner->keys[0] + range->start[0],
+                               level->aligner->keys[1] + range->start[1]};
+
     for (int32_t edits = 0; edits <= level->aligner->most_edits; edits++) {
-        int32_t *reach = reach_of(level, edits), furthest = -1, from;
+        int32_t *reach = reach_of(level, edits), from;
         for (int32_t diagonal = -edits; diagonal <= edits; diagonal += 2) {
             int32_t x = after_edit(level, sizes, edits, diagonal, &from);
             while (x >= 0 && x < sizes[0] && x - diagonal < sizes[1] &&
-                   matches(level, range->start[0] + (uint32_t)x,
-                           range->start[1] + (uint32_t)(x - diagonal)))
+                   !((keys[0][x] ^ keys[1][x - diagonal]) & level->mask))
                 x++;
             reach[diagonal] = x;
             if (x == sizes[0] && x - diagonal == sizes[1])
                 return (struct path){edits, diagonal, true};
-            /* Of paths that got equally far, the one that kept to the middle. */
-            int32_t progress = 2 * (2 * x - diagonal) + (diagonal == 0 || diagonal == 1);
-            if (x >= 0 && progress > furthest) {
-                furthest = progress;
-                best = (struct path){edits, diagonal, false};
-            }
         }
     }
-    return best;
+    return furthest_path(level);
 }
 
 /* Adds the path's matches, and takes what it covers off the range. */

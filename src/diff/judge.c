@@ -7,13 +7,12 @@ struct relocations {
     size_t count;
 };
 
-static struct relocations relocations_of(const struct jitdis_method *method,
+JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
                                          const struct jd_item *item)
 {
     struct relocations found = {0};
-    if (!item->remark_count)
-        return found;
-    found.at[0] = jd_implied_relocation(method, item);
+    if (item->remark_count > 1)
+        found.at[0] = jd_implied_relocation(method, item);
     found.count = found.at[0] != NULL;
     for (size_t i = 0; i < item->remark_count; i++)
         if (item->remarks[i].kind == JD_REMARK_RELOCATION && found.count < JD_COUNT(found.at) &&
@@ -151,8 +150,11 @@ static enum jitdis_reason judge_x86(struct jd_judge *judge, const struct jd_item
         reason = JITDIS_REASON_ENCODING;
     }
     const struct jd_facts *facts = &items[0].insn.facts;
-    bool has_relocation = relocations[0].count || relocations[1].count;
-    if (facts->displacement.size || has_relocation)
+    bool has_displacement = facts->displacement.size; /* or a relocation that is for one */
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < relocations[side].count; i++)
+            has_displacement |= !is_for_immediate(&items[side], relocations[side].at[i]);
+    if (has_displacement)
         reason = jd_worse(reason, judge_x86_field(judge, items, JD_DISPLACEMENT, relocations));
     if (facts->immediate.size)
         reason = jd_worse(reason, judge_x86_field(judge, items, JD_IMMEDIATE, relocations));

@@ -32,8 +32,7 @@ const struct jd_relocation *jd_implied_relocation(const struct jitdis_method *me
 {
     static const struct jd_relocation jump = {.kind = "runtime_call", .symbol = "ExceptionBlob"};
     bool is_handler = false, is_hidden = false;
-    if (item->remark_count < 2)
-        return NULL;
+
     for (const struct jd_remark *remark = item->remarks;
          remark < item->remarks + item->remark_count; remark++) {
         is_handler |= remark->kind == JD_REMARK_ENTRY &&

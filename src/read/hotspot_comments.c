@@ -143,11 +143,17 @@ static const char *copy_stable(struct jd_arena *arena, struct jd_slice text)
     return copy;
 }
 
+/* The common ones need no copy. */
 static const char *name_kind(struct jd_arena *arena, struct jd_slice kind)
 {
-    return jd_equals(kind, "runtime_call") ? "runtime_call"
-           : jd_equals(kind, "metadata")   ? "metadata"
-                                           : jd_copy_lower(arena, kind);
+    static const char *const common[] = {"metadata",    "runtime_call",          "oop",
+                                         "static_stub", "internal_word",         "poll_return",
+                                         "no_reloc",    "optimized virtual_call"};
+    for (size_t i = 0; i < JD_COUNT(common); i++)
+        if (jd_size(kind) == strlen(common[i]) &&
+            memcmp(kind.at, common[i], strlen(common[i])) == 0)
+            return common[i];
+    return jd_copy_lower(arena, kind);
 }
 
 /* "{runtime_call NAME}", "{oop(DESCRIPTION)}" or just "{KIND}". */

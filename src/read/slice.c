@@ -64,24 +64,6 @@ struct jd_slice jd_take_word(struct jd_slice *text)
     return (struct jd_slice){start, text->at};
 }
 
-bool jd_take_through(struct jd_slice *text, const char *phrase, struct jd_slice *before)
-{
-    char first = jd_lower(*phrase);
-    bool has_case = first >= 'a' && first <= 'z';
-    for (const char *at = text->at; at < text->end; at++) {
-        if (!has_case && !(at = memchr(at, first, (size_t)(text->end - at))))
-            break;
-        struct jd_slice rest = {at, text->end};
-        if (jd_lower(*at) == first && jd_take(&rest, phrase)) {
-            if (before)
-                *before = (struct jd_slice){text->at, at};
-            *text = rest;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Of these 16 characters, with the one after them: whether a blank is any but a single space. */
 static bool is_untidy(const char *at)
 {

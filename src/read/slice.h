@@ -185,15 +185,32 @@ JD_HOT unsigned jd_take_address(struct jd_slice *text, unsigned most, uint64_t *
 bool jd_take_decimal(struct jd_slice *text, int64_t *value);
 /* Up to the next blank. */
 struct jd_slice jd_take_word(struct jd_slice *text);
+
 /* Takes everything through the first `phrase`. `before`, which may be NULL, gets what led to it. */
-bool jd_take_through(struct jd_slice *text, const char *phrase, struct jd_slice *before);
+JD_HOT bool jd_take_through(struct jd_slice *text, const char *phrase, struct jd_slice *before)
+{
+    char first = jd_lower(*phrase);
+    bool has_case = first >= 'a' && first <= 'z';
+    for (const char *at = text->at; at < text->end; at++) {
+        if (!has_case && !(at = memchr(at, first, (size_t)(text->end - at))))
+            break;
+        struct jd_slice rest = {at, text->end};
+        if (jd_lower(*at) == first && jd_take(&rest, phrase)) {
+            if (before)
+                *before = (struct jd_slice){text->at, at};
+            *text = rest;
+            return true;
+        }
+    }
+    return false;
+}
 
 JD_HOT bool jd_starts_with(struct jd_slice text, const char *phrase)
 {
     return jd_take(&text, phrase);
 }
 
-static inline bool jd_contains(struct jd_slice text, const char *phrase)
+JD_HOT bool jd_contains(struct jd_slice text, const char *phrase)
 {
     return jd_take_through(&text, phrase, NULL);
 }
