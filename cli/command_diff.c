@@ -12,7 +12,7 @@
 #include "listing.h"
 #include "profile.h"
 #include "progress.h"
-#include "read_ahead.h"
+#include "thread.h"
 
 enum {
     EXIT_DIFFERENT = 1,
@@ -56,9 +56,8 @@ struct side {
     struct jitdis_open_options options;
     struct cli_inputs inputs;
     struct jitdis_profile *profile;
-    const char *tier, *pattern;   /* for this side alone */
-    struct cli_read_ahead *ahead; /* may be NULL */
-    struct jitdis_method *first;  /* taken early, to see that there is one */
+    const char *tier, *pattern; /* for this side alone */
+    struct cli_read_ahead ahead;
 };
 
 /* "c1" also stands for "c1-tier3", but "Tier1" not for "Tier1OSR". */
@@ -82,10 +81,7 @@ static struct jitdis_method *read_method(void *user)
 
 static struct jitdis_method *feed(void *user, enum jitdis_side index)
 {
-    struct side *side = (struct side *)user + index;
-    struct jitdis_method *first = side->first;
-    side->first = NULL;
-    return first ? first : side->ahead ? cli_read_ahead_next(side->ahead) : read_method(side);
+    return cli_take_method(&((struct side *)user)[index].ahead);
 }
 
 /* Complains if it fails. */
@@ -98,6 +94,7 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
                                  .path_count = 1},
                       .tier = arguments->own[OLD_TIER + index],
                       .pattern = arguments->own[OLD_METHOD + index]};
+    side->ahead = CLI_READ_AHEAD(read_method, side);
     side->options.skip_lines = true;
     if (side->pattern) {
         side->options.patterns = &side->pattern;
@@ -115,31 +112,39 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
     return true;
 }
 
-/* A pipe is not: reading one could not be stopped. */
-static bool is_worth_reading_ahead(const char *path)
+static void *read_first(void *side)
 {
-    struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 &&
-           ((S_ISREG(status.st_mode) && status.st_size >= WORTH_A_THREAD) ||
-            S_ISDIR(status.st_mode));
+    cli_read_ahead(&((struct side *)side)->ahead, 1);
+    return NULL;
 }
 
+/* To open a file is often to index it, which two can do at once. */
 static void start_reading(struct side *sides, size_t count, unsigned jobs)
 {
+    struct stat status;
+    pthread_t thread;
     cli_progress_step("reading code");
-    for (size_t i = 0; i < count; i++)
-        if (jobs > 1 && is_worth_reading_ahead(sides[i].inputs.paths[0]))
-            sides[i].ahead = cli_read_ahead_start(read_method, &sides[i]);
-    for (size_t i = 0; i < count; i++)
-        sides[i].first = feed(sides, (enum jitdis_side)i);
+    bool has_thread = count > 1 && jobs > 1 && stat(sides[1].inputs.paths[0], &status) == 0 &&
+                      (status.st_size >= WORTH_A_THREAD || S_ISDIR(status.st_mode)) &&
+                      cli_start_thread(&thread, read_first, &sides[1]);
+    for (size_t i = 0; i < count - has_thread; i++)
+        read_first(&sides[i]);
+    if (has_thread)
+        pthread_join(thread, NULL);
+}
+
+/* NULL if the side is empty. Only before any is taken. */
+static const struct jitdis_method *first_of(const struct side *side)
+{
+    return side->ahead.ring[0];
 }
 
 /* Bare bytes are called after their file, which says nothing about what to compare them with. */
 static bool is_nameless(const struct side *side)
 {
     const char *path = side->inputs.paths[0];
-    return side->first && strcmp(jitdis_method_name(side->first),
-                                 strcmp(path, "-") ? basename(path) : "standard input") == 0;
+    return first_of(side) && strcmp(jitdis_method_name(first_of(side)),
+                                    strcmp(path, "-") ? basename(path) : "standard input") == 0;
 }
 
 static bool parse_count(const struct cli_arguments *arguments, enum own_option option,
@@ -210,10 +215,10 @@ static void copy_spool(struct cli_output *spool, struct cli_output *output)
  * mistake. Says what is wrong, unless that has been said. */
 static bool check_sides(struct side *sides, size_t count)
 {
-    bool is_sound = true, has_any = sides[0].first || sides[count - 1].first;
+    bool is_sound = true, has_any = first_of(sides) || first_of(&sides[count - 1]);
     for (struct side *side = sides; side < sides + count; side++) {
         const struct cli_inputs *inputs = &side->inputs;
-        if (side->first ||
+        if (first_of(side) ||
             (has_any && !inputs->has_complained && !inputs->method_count && !side->pattern))
             continue;
         if (inputs->method_count)
@@ -230,8 +235,7 @@ static bool check_sides(struct side *sides, size_t count)
 /* False if some of its input could not be read. */
 static bool close_side(struct side *side)
 {
-    cli_read_ahead_stop(side->ahead);
-    jitdis_method_destroy(side->first);
+    cli_read_ahead_deinit(&side->ahead);
     side->inputs.has_complained = true; /* check_sides has */
     int status = cli_close_inputs(&side->inputs);
     jitdis_profile_destroy(side->profile);
@@ -274,6 +278,8 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
         cli_complain("%s", error.message);
         is_sound = false;
     }
+    for (size_t i = 0; i < count; i++)
+        comparing->sides[i] = &sides[i].ahead;
     is_sound = is_sound && cli_compare_all(comparing, body);
     cli_progress_stop();
     jitdis_pairing_destroy(comparing->pairing);

@@ -1,6 +1,7 @@
 #include "comparing.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "parallel.h"
@@ -24,8 +25,9 @@ struct worker {
 struct shared {
     const struct cli_comparing *comparing;
     bool is_guessing;
-    pthread_mutex_t lock; /* for the pairing, and for the fields below */
-    struct worker *idle;  /* kept from round to round, for their warm decoders */
+    atomic_size_t readers; /* the threads that are about to take a batch */
+    pthread_mutex_t lock;  /* for the pairing, and for the fields below */
+    struct worker *idle;   /* kept from round to round, for their warm decoders */
     bool has_failed;
     uint64_t second_round_count;
 };
@@ -76,6 +78,17 @@ static void finish_worker(void *state)
     pthread_mutex_unlock(&shared->lock);
 }
 
+/* Each thread reads about the methods that it then gets, so they stay in its cache. */
+static void read_ahead(void *user)
+{
+    struct shared *shared = user;
+    size_t readers = atomic_fetch_add(&shared->readers, 1) + 1;
+    struct cli_read_ahead *const *sides = shared->comparing->sides;
+    size_t first = sides[1] && cli_is_being_read(sides[0]);
+    for (size_t i = 0; i < 2 && shared->is_guessing && sides[i]; i++)
+        cli_read_ahead(sides[i ^ first], readers * BATCH_CODE_SIZE / 2);
+}
+
 static bool take_batch(void *user, void *state, bool *is_last)
 {
     struct shared *shared = user;
@@ -97,6 +110,7 @@ static bool take_batch(void *user, void *state, bool *is_last)
         for (size_t side = 0; side < 2; side++)
             size += pair->methods[side] ? jitdis_method_size(pair->methods[side]) : 0;
     }
+    atomic_fetch_sub(&shared->readers, 1);
     if (!shared->is_guessing) /* in the first round, the inputs count */
         cli_progress_count(shared->second_round_count += worker->count);
     pthread_mutex_unlock(&shared->lock);
@@ -142,9 +156,10 @@ static bool compare_batch(void *state)
 
 bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output)
 {
-    struct shared shared = {comparing, true, PTHREAD_MUTEX_INITIALIZER, NULL, false, 0};
+    struct shared shared = {comparing, true, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct cli_work work = {.shared = &shared,
                             .start = start_worker,
+                            .prepare = read_ahead,
                             .take = take_batch,
                             .process = compare_batch,
                             .finish = finish_worker};

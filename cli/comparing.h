@@ -3,9 +3,11 @@
 #define CLI_COMPARING_H
 
 #include "output.h"
+#include "read_ahead.h"
 
 struct cli_comparing {
     const struct jitdis_diff_options *options;
+    struct cli_read_ahead *sides[2]; /* what feeds the pairing; the second may be NULL */
     struct jitdis_pairing *pairing;
     struct jitdis_tally *tally; /* gets the totals */
     unsigned jobs;

@@ -141,7 +141,7 @@ int cli_print_methods(const struct cli_arguments *arguments)
         arguments,
         {.options = &options, .paths = arguments->operands, .path_count = arguments->operand_count},
         cli_is_watched(output.fd)};
-    struct cli_work work = {&shared, start_worker, take_batch, print_batch, finish_worker};
+    struct cli_work work = {&shared, start_worker, NULL, take_batch, print_batch, finish_worker};
     bool finished = cli_run_parallel(&work, arguments->jobs, &output);
     cli_progress_stop();
     int status = cli_close_inputs(&shared.inputs);

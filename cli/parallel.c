@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "thread.h"
+
 enum {
     /* What a thread may write ahead of its turn. Pages that are never used cost nothing. */
     BUFFER_SIZE = 4 << 20,
@@ -134,6 +136,8 @@ static void *run_lane(void *user);
 static bool take_batch(struct lane *lane, void *worker)
 {
     struct pool *pool = lane->pool;
+    if (pool->work->prepare)
+        pool->work->prepare(pool->work->shared);
     pthread_mutex_lock(&pool->taking);
     bool is_last = false;
     bool has_batch = !pool->is_exhausted && !atomic_load(&pool->is_stopped) &&
@@ -144,7 +148,7 @@ static bool take_batch(struct lane *lane, void *worker)
     pool->next_ticket += has_batch;
     /* One more thread for each batch, so that a small input starts none. */
     if (!pool->is_exhausted && pool->thread_count < pool->most_threads &&
-        pthread_create(&pool->threads[pool->thread_count], NULL, run_lane, pool) == 0)
+        cli_start_thread(&pool->threads[pool->thread_count], run_lane, pool))
         pool->thread_count++;
     pthread_mutex_unlock(&pool->taking);
     return has_batch;

@@ -8,6 +8,8 @@ struct cli_work {
     void *shared;
     /* Makes a thread's own state, which writes to `sink`. NULL on failure, after complaining. */
     void *(*start)(void *shared, struct jitdis_sink sink);
+    /* May be NULL. Comes before each `take`, in any number of threads at once. */
+    void (*prepare)(void *shared);
     /* Moves the next batch into the worker; false if there is none. One thread at a time is in
      * here. Sets `*is_last` if it knows that no batch follows, which saves starting a thread. */
     bool (*take)(void *shared, void *worker, bool *is_last);

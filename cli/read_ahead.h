@@ -1,18 +1,40 @@
-/* Reading on a thread of its own, a little ahead of the one who takes the methods. */
+/* A queue of methods in front of a reader. One thread fills it for one side of a diff while another
+ * fills the other side's, so that reading is not all done under the pairing's lock. */
 #ifndef CLI_READ_AHEAD_H
 #define CLI_READ_AHEAD_H
 
+#include <pthread.h>
+
 #include "cli.h"
 
-struct cli_read_ahead;
+enum {
+    CLI_MOST_READ_AHEAD = 1024 /* methods */
+};
 
-/* Calls `read` until it returns NULL. NULL if there is no thread to be had. */
-struct cli_read_ahead *cli_read_ahead_start(struct jitdis_method *(*read)(void *user), void *user);
+/* Starts as CLI_READ_AHEAD(read, user). Any thread may use it. */
+struct cli_read_ahead {
+    struct jitdis_method *(*read)(void *user); /* NULL at the end, however often it is called */
+    void *user;
+    pthread_mutex_t reading;
+    pthread_mutex_t lock; /* for the fields below */
+    size_t first, count, code_size;
+    struct jitdis_method *ring[CLI_MOST_READ_AHEAD];
+};
 
-/* What `read` gave, in order. One thread at a time may call this. */
-struct jitdis_method *cli_read_ahead_next(struct cli_read_ahead *ahead);
+#define CLI_READ_AHEAD(read, user)                                                                 \
+    (struct cli_read_ahead)                                                                        \
+    {                                                                                              \
+        read, user, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER                           \
+    }
 
-/* Waits for a `read` that is under way, and destroys what was not taken. Accepts NULL. */
-void cli_read_ahead_stop(struct cli_read_ahead *ahead);
+/* Reads until so much code waits. */
+void cli_read_ahead(struct cli_read_ahead *ahead, size_t code_size);
+bool cli_is_being_read(struct cli_read_ahead *ahead);
+
+/* The next method, which is read now if none waits. */
+struct jitdis_method *cli_take_method(struct cli_read_ahead *ahead);
+
+/* Destroys what was not taken. */
+void cli_read_ahead_deinit(struct cli_read_ahead *ahead);
 
 #endif

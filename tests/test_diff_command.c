@@ -123,7 +123,7 @@ static void many_namesakes_find_each_other(void **state)
         REQUIRE(fclose(dump.file) == 0);
     }
     expect("-j3 old new", 1, "9999 same, 0 unproven, 1 different, 0 added, 0 removed");
-    /* The thread that reads ahead is stopped with most of its input unread. */
+    /* What was read ahead of the other side is dropped. */
     assert_int_equal(run("jitdis diff -j3 --arch x86-64 missing new").status, 2);
     expect("-j1 old new", 1, "9999 same, 0 unproven, 1 different, 0 added, 0 removed");
     struct run refused = run("TMPDIR=missing jitdis diff --arch x86-64 --format json old new");

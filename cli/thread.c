@@ -1,0 +1,25 @@
+#include "thread.h"
+
+#include <sched.h>
+
+/* Linux often starts a thread on its parent's CPU, and parts the two only milliseconds later, which
+ * is much of a short run. So the thread is moved to another CPU, and then let go anywhere. */
+bool cli_start_thread(pthread_t *thread, void *(*run)(void *user), void *user)
+{
+    cpu_set_t allowed;
+    int here = sched_getcpu();
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    bool has_choice =
+        here >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
+    if (has_choice) {
+        cpu_set_t others = allowed;
+        CPU_CLR((size_t)here, &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    }
+    bool is_started = pthread_create(thread, &attributes, run, user) == 0;
+    if (is_started && has_choice)
+        pthread_setaffinity_np(*thread, sizeof allowed, &allowed);
+    pthread_attr_destroy(&attributes);
+    return is_started;
+}

@@ -1,0 +1,11 @@
+/* Threads for work that is to start at once. */
+#ifndef CLI_THREAD_H
+#define CLI_THREAD_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* False if there is no thread to be had. */
+bool cli_start_thread(pthread_t *thread, void *(*run)(void *user), void *user);
+
+#endif
