@@ -1,6 +1,7 @@
 /* The shape cache is invisible. JITDIS_ROUNDS sets how many encodings of each ISA are tried. */
 #include <stdlib.h>
 
+#include "isa/x86.h"
 #include "twins.h"
 
 enum {
@@ -88,6 +89,93 @@ static void try_encodings(enum jitdis_arch arch, struct jd_decoder_style style, 
     free_twins(twins);
 }
 
+/* Mostly from a few, so that fields are often equal or special. */
+static uint64_t any_register(uint64_t *seed)
+{
+    static const uint8_t few[] = {0, 1, 2, 4, 5, 12, 13, 14, 15, 30, 31, 31};
+    return next_random(seed) % 2 ? few[next_random(seed) % sizeof few] : next_random(seed) % 32;
+}
+
+/* Flips the bit of the bytes that is this bit of the word. */
+static void flip_word_bit(const struct jd_decoder *decoder, uint8_t *bytes, uint64_t wanted)
+{
+    struct jd_word word = decoder->split(bytes, SIZE);
+    for (size_t bit = 0; bit < 8U * word.size; bit++) {
+        bytes[bit / 8] ^= 1 << bit % 8;
+        if ((decoder->split(bytes, SIZE).bits ^ word.bits) == wanted)
+            return;
+        bytes[bit / 8] ^= 1 << bit % 8;
+    }
+}
+
+static void change_word_registers(const struct jd_decoder *decoder, uint8_t *bytes, uint64_t *seed)
+{
+    const struct jd_register_file *file = decoder->isa->registers;
+    struct jd_word word = decoder->split(bytes, SIZE);
+    uint64_t bits = word.bits, changed = 0;
+    for (uint64_t fields = file->fields(bits); fields; fields &= fields - 1) {
+        unsigned low = __builtin_ctzll(fields);
+        if (next_random(seed) % 2)
+            changed |= jd_bits(any_register(seed) ^ bits >> low, 0, file->widths[word.size > 2])
+                       << low;
+    }
+    for (; changed; changed &= changed - 1)
+        flip_word_bit(decoder, bytes, changed & -changed);
+}
+
+/* Returns where the ModRM byte is. */
+static size_t start_x86_with_opcode(uint8_t *bytes, uint64_t *seed)
+{
+    size_t size = 0;
+    if (next_random(seed) % 3 == 0)
+        bytes[size++] = (uint8_t)"\x66\xf2\xf3"[next_random(seed) % 3];
+    if (next_random(seed) % 2)
+        bytes[size++] = 0x40 | next_random(seed) % 16;
+    if (next_random(seed) % 3 == 0)
+        bytes[size++] = 0x0f;
+    return size + 1;
+}
+
+static void change_x86_registers(uint8_t *bytes, size_t modrm, uint64_t *seed)
+{
+    for (size_t i = 0; i + 1 < modrm; i++)
+        bytes[i] ^= bytes[i] >> 4 == 4 ? next_random(seed) % 8 : 0;
+    bytes[modrm] ^= next_random(seed) & (next_random(seed) % 2 ? 0x07 : 0x38);
+    bytes[modrm + 1] ^= next_random(seed) % 64;
+}
+
+static void try_families(enum jitdis_arch arch, struct jd_decoder_style style, size_t rounds)
+{
+    enum {
+        MEMBERS = 32
+    };
+    struct twins twins = make_twins(arch, style);
+    uint64_t seed = arch;
+    for (size_t round = 0; round < rounds && twins.cached->isa->registers;) {
+        uint64_t noise[] = {next_random(&seed), next_random(&seed)};
+        uint8_t bytes[SIZE];
+        memcpy(bytes, noise, SIZE);
+        size_t modrm = twins.cached->split ? 0 : start_x86_with_opcode(bytes, &seed);
+        if (modrm ? !jd_x86_64_registers(bytes).count
+                  : !twins.cached->isa->registers->fields(twins.cached->split(bytes, SIZE).bits))
+            continue;
+        for (int i = 0; i < MEMBERS; i++) {
+            twins.cached->it_state = twins.uncached->it_state = 0;
+            struct jd_insn insn = decode_with_twins(twins, bytes, SIZE, 0x1000);
+            if (insn.facts.flow == JD_FLOW_INVALID && i == 0)
+                break;
+            if (i % 8 == 7)
+                mutate(twins.cached, &insn.facts, bytes, &seed);
+            if (modrm)
+                change_x86_registers(bytes, modrm, &seed);
+            else
+                change_word_registers(twins.cached, bytes, &seed);
+        }
+        round++;
+    }
+    free_twins(twins);
+}
+
 static size_t rounds(void)
 {
     const char *chosen = getenv("JITDIS_ROUNDS");
@@ -109,6 +197,42 @@ static void so_they_do_in_every_style(void **state)
     }
 }
 
+static void so_do_those_that_differ_only_in_registers(void **state)
+{
+    for (enum jitdis_arch arch = 1; arch <= JITDIS_ARCH_LOONGARCH64; arch++) {
+        try_families(arch, (struct jd_decoder_style){0}, rounds() / 8);
+        try_families(arch, (struct jd_decoder_style){.verbatim = true}, rounds() / 32);
+        try_families(arch, (struct jd_decoder_style){JITDIS_SYNTAX_ATT, .operand_column = 8},
+                     rounds() / 32);
+    }
+}
+
+/* Else the test above would compare LLVM with itself. */
+static void a_family_needs_llvm_once(void **state)
+{
+    static const struct {
+        enum jitdis_arch arch;
+        const char *first, *second;
+    } rows[] = {
+        {JITDIS_ARCH_X86_64, "488b4308", "4d8b5110"},
+        {JITDIS_ARCH_AARCH64, "e30440f9", "410840f9"},
+        {JITDIS_ARCH_ARM, "083097e5", "101092e5"},
+        {JITDIS_ARCH_THUMB, "d7f80830", "d2f81010"},
+        {JITDIS_ARCH_RISCV64, "83b58700", "03360501"},
+        {JITDIS_ARCH_PPC64LE, "080067e8", "1000a4e8"},
+        {JITDIS_ARCH_S390X, "e33070080004", "e31020100004"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct twins twins = make_twins(rows[i].arch, (struct jd_decoder_style){0});
+        struct bytes first = from_hex(rows[i].first), second = from_hex(rows[i].second);
+        decode_with_twins(twins, first.at, first.size, 0);
+        decode_with_twins(twins, second.at, second.size, 0);
+        if (twins.cached->llvm_calls != 1)
+            FAIL("%s: LLVM was asked again", jitdis_arch_name(rows[i].arch));
+        free_twins(twins);
+    }
+}
+
 static void a_full_cache_starts_afresh(void **state)
 {
     static const enum jitdis_arch arches[] = {JITDIS_ARCH_X86_64, JITDIS_ARCH_AARCH64};
@@ -127,4 +251,5 @@ static void a_full_cache_starts_afresh(void **state)
 }
 
 TEST_MAIN(TEST(random_and_mutated_instructions_read_the_same), TEST(so_they_do_in_every_style),
+          TEST(so_do_those_that_differ_only_in_registers), TEST(a_family_needs_llvm_once),
           TEST(a_full_cache_starts_afresh))

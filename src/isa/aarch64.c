@@ -266,6 +266,40 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     return result;
 }
 
+static uint64_t register_fields(uint64_t bits)
+{
+    enum {
+        D = 1,
+        N = 1 << 5,
+        A = 1 << 10,
+        M = 1 << 16,
+    };
+    static const struct jd_register_form forms[] = {
+        {{0x3b200c00, 0x38200800}, D | N | M},     /* ldr and str, with an index */
+        {{0x3b200000, 0x38000000}, D | N},         /* with an offset */
+        {{0x3b000000, 0x39000000}, D | N},         /* with a scaled one */
+        {{0x3a000000, 0x28000000}, D | N | A},     /* ldp, stp */
+        {{0x1e000000, 0x0a000000}, D | N | M},     /* arithmetic and logic */
+        {{0x1d800000, 0x11000000}, D | N},         /* with a number; bit fields */
+        {{0x1f800000, 0x12000000}, D | N},         /* with a mask */
+        {{0x1f800000, 0x12800000}, D},             /* mov */
+        {{0x1f000000, 0x10000000}, D},             /* adr, adrp */
+        {{0x3b000000, 0x18000000}, D},             /* ldr from a pool */
+        {{0x7c000000, 0x34000000}, D},             /* cbz, tbz */
+        {{0x3fa00000, 0x1a800000}, D | N | M},     /* csel; shifts and division */
+        {{0x7f000000, 0x1b000000}, D | N | A | M}, /* multiplication */
+        {{0x7f200800, 0x1e200800}, D | N | M},     /* floating-point arithmetic */
+        {{0x7f203c00, 0x1e200000}, D | N},         /* conversions */
+    };
+    return jd_fields_by_form(forms, JD_COUNT(forms), bits);
+}
+
+static const struct jd_register_file register_file = {
+    (const struct jd_register_bank[]){{"x"}, {"w"}, {"d"}, {"s"}, {"q"}, {"h"}, {"b"}, {0}},
+    register_fields,
+    1U << ZERO_OR_SP,
+    {0, 5}};
+
 static const struct jd_pattern common[] = {
     {0xff380000, 0xf9000000}, /* ldr, str */
     {0xff380000, 0xb9000000}, /* the same, 32 bits */
@@ -295,6 +329,7 @@ const struct jd_isa jd_aarch64_isa = {
     .split = split,
     .describe = describe,
     .effect = effect,
+    .registers = &register_file,
     .continuation = {0x7f800000, 0x72800000}, /* movk */
     .common = common,
     .common_count = JD_COUNT(common),

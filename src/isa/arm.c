@@ -219,6 +219,31 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     return jd_guarded(result, jd_arm_guard(condition));
 }
 
+static uint64_t register_fields(uint64_t bits)
+{
+    enum {
+        M = 1,
+        D = 1 << 12,
+        N = 1 << 16,
+    };
+    if (bits >> 28 == UNCONDITIONAL)
+        return 0;
+    if (is_movw_or_movt(bits))
+        return D;
+    if (is_word_or_byte_access(bits))
+        return D | N | (bits >> 25 & M);
+    if (!is_data_processing(bits) || jd_matches(bits, 0x02000010, 0x00000010))
+        return 0;
+    bool is_move = jd_matches(bits, 0x01a00000, 0x01a00000);
+    bool is_comparison = jd_matches(bits, 0x01800000, 0x01000000);
+    if (bits & 15U * (is_move ? N : is_comparison ? D : 0)) /* LLVM takes some of these */
+        return 0;
+    return (is_comparison ? 0U : D) | (is_move ? 0U : N) | (~bits >> 25 & M);
+}
+
+static const struct jd_register_file register_file = {
+    jd_arm_banks, register_fields, JD_ARM_SPECIAL, {0, 4}};
+
 static const struct jd_pattern common[] = {
     {0xff600c00, 0xe5000000}, /* ldr, str */
     {0xffff0ff0, 0xe1a00000}, /* mov */
@@ -245,6 +270,7 @@ const struct jd_isa jd_arm_isa = {
     .split = split,
     .describe = describe,
     .effect = effect,
+    .registers = &register_file,
     .continuation = {0x0ff00000, 0x03400000}, /* movt */
     .common = common,
     .common_count = JD_COUNT(common),

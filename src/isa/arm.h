@@ -44,4 +44,10 @@ static inline struct jd_effect jd_arm_resolve_pc(struct jd_effect effect, uint64
     return effect;
 }
 
+enum {
+    JD_ARM_SPECIAL = 1 << JD_ARM_SP | 1 << JD_ARM_LR | 1 << JD_ARM_PC
+};
+
+static const struct jd_register_bank jd_arm_banks[] = {{"r"}, {0}};
+
 #endif

@@ -43,6 +43,25 @@ uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template 
                  offsetof(struct jd_template, pieces) + sizes[0] + sizes[1] + sizes[2]);
 }
 
+static uint32_t *family_place(struct jd_cache *cache, uint64_t key)
+{
+    return &cache->families[key * 0x9e3779b97f4a7c15U >> (64 - JD_FAMILY_BITS)];
+}
+
+struct jd_family *jd_cache_family(struct jd_cache *cache, uint64_t key)
+{
+    uint32_t offset = *family_place(cache, key);
+    struct jd_family *family = (void *)(cache->pool + offset);
+    return offset && family->key == key ? family : NULL;
+}
+
+struct jd_family *jd_cache_add_family(struct jd_cache *cache, uint64_t key, uint32_t link)
+{
+    *family_place(cache, key) =
+        store(cache, &(struct jd_family){key, link}, sizeof(struct jd_family));
+    return jd_cache_family(cache, key);
+}
+
 uint32_t jd_cache_add_word(struct jd_cache *cache, uint32_t link)
 {
     make_room(cache, JD_SLOT_COUNT / 2);

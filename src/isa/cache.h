@@ -4,13 +4,14 @@
 #ifndef JD_ISA_CACHE_H
 #define JD_ISA_CACHE_H
 
-#include "isa/template.h"
+#include "isa/family.h"
 
 enum {
     JD_SIGN_COUNT = 3,
     JD_SLOT_BITS = 17,
     JD_SLOT_COUNT = 1 << JD_SLOT_BITS,
     JD_EDGE_COUNT = 1 << 16,
+    JD_FAMILY_BITS = 14,
     JD_POOL_SIZE = 6 << 20,
 };
 
@@ -73,6 +74,7 @@ struct jd_cache {
             uint64_t key_masks[1 << 16];
         };
     };
+    uint32_t families[1 << JD_FAMILY_BITS]; /* offsets in the pool; a newcomer takes the place */
     size_t entry_count, pool_used;
     uint32_t generation; /* links hold for as long as this stays the same */
     _Alignas(64) char pool[JD_POOL_SIZE];
@@ -144,5 +146,10 @@ uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *
 uint32_t jd_cache_add_word(struct jd_cache *cache, uint32_t link);
 /* Returns the offset of the copy, or 0 if there is no room. */
 uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template *template);
+
+/* NULL if it is not known. */
+struct jd_family *jd_cache_family(struct jd_cache *cache, uint64_t key);
+/* NULL if there is no room. */
+struct jd_family *jd_cache_add_family(struct jd_cache *cache, uint64_t key, uint32_t link);
 
 #endif

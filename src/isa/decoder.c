@@ -31,6 +31,8 @@ enum jitdis_status jd_decoder_create(enum jitdis_arch arch, struct jd_decoder_st
     decoder->opcode_mask = isa->opcode_mask;
     decoder->lookup = !isa->split ? JD_BY_TRIE : isa->opcode_mask ? JD_BY_OPCODE : JD_BY_WORD;
     decoder->style = style;
+    if (isa->registers)
+        jd_name_registers(&decoder->register_names, isa->registers);
     bool is_att = jd_arch_is_x86(arch) && style.syntax == JITDIS_SYNTAX_ATT;
     decoder->style.syntax = is_att ? JITDIS_SYNTAX_ATT : JITDIS_SYNTAX_INTEL;
     if (!jd_llvm_init(&decoder->llvm, arch,

@@ -65,6 +65,7 @@ struct jd_decoder {
     char raw_text[JD_MAX_TEXT_SIZE];
     bool has_raw_text; /* in the style's syntax */
 
+    struct jd_register_names register_names;
     struct jd_cache cache;
 };
 

@@ -11,6 +11,47 @@ struct jd_pattern {
     uint32_t mask, value;
 };
 
+/* Register n is the nth of `names` or, past those, its number between `prefix` and `suffix`. */
+struct jd_register_bank {
+    const char *prefix, *suffix, *names;
+};
+
+/* What family.h needs to know. */
+struct jd_register_file {
+    const struct jd_register_bank *banks; /* up to one without a prefix */
+    /* The rest is not for x86. The lowest bit of each field that names a register, in the common
+     * instructions whose aliases depend on no register that is not `special`. A form may have
+     * fields that name none, or registers that are left out, but not both. */
+    uint64_t (*fields)(uint64_t bits);
+    uint32_t special;  /* a bit for each */
+    uint8_t widths[2]; /* of a field in a halfword, and in a longer instruction */
+};
+
+enum {
+    JD_MOST_REGISTER_FIELDS = 4
+};
+
+/* An instruction as a member of a family. */
+struct jd_registers {
+    uint64_t key; /* the family's: 48 bits of the instruction, and above them its pattern */
+    uint8_t field_count, count; /* with the special registers, and without */
+    uint8_t values[JD_MOST_REGISTER_FIELDS];
+};
+
+/* Takes the field's `bits` out of the key, unless its register is special. */
+static inline void jd_add_register(struct jd_registers *registers, unsigned value, uint64_t bits,
+                                   uint32_t special)
+{
+    unsigned place = 48 + 3U * registers->field_count++;
+    if (special >> value & 1)
+        return;
+    uint64_t first_equal = 0;
+    registers->values[registers->count++] = (uint8_t)value;
+    while (registers->values[first_equal] != value)
+        first_equal++;
+    registers->key ^= bits | (first_equal + 1) << place;
+}
+
 struct jd_isa {
     const char *triple, *cpu;
     /* Extensions that share encodings cannot be on together: a second set is tried after the first.
@@ -29,6 +70,8 @@ struct jd_isa {
     struct jd_effect (*effect)(const uint8_t *bytes, const struct jd_facts *facts,
                                uint64_t address);
 
+    const struct jd_register_file *registers; /* may be NULL */
+
     /* If set, the only 32-bit instruction that builds on a plain number. */
     struct jd_pattern continuation;
 
@@ -45,6 +88,21 @@ const struct jd_isa *jd_isa(enum jitdis_arch arch);
 static inline bool jd_matches(uint64_t bits, uint64_t mask, uint64_t value)
 {
     return (bits & mask) == value;
+}
+
+struct jd_register_form {
+    struct jd_pattern pattern;
+    uint32_t fields;
+};
+
+/* The fields of the first form that the bits have. */
+static inline uint64_t jd_fields_by_form(const struct jd_register_form *forms, size_t count,
+                                         uint64_t bits)
+{
+    for (const struct jd_register_form *form = forms; form < forms + count; form++)
+        if (jd_matches(bits, form->pattern.mask, form->pattern.value))
+            return form->fields;
+    return 0;
 }
 
 static inline uint8_t jd_register(uint64_t bits, unsigned low, unsigned width)

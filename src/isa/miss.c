@@ -1,133 +1,42 @@
-/* What the shape cache does not know: asking LLVM, and learning from its answer. */
-#include "isa/decoder.h"
+/* Learning a shape: its facts, and how to read its numbers. */
+#include "isa/miss.h"
 #include "isa/x86.h"
 
 #define UNSTORED_LINK ((uint32_t)JD_UNSTORED << JD_LINK_SHIFT)
 
-static bool shows_target(const struct jd_decoder *decoder, const struct jd_facts *facts)
+/* Stores the shape as its family has it, and returns its link; 0 if LLVM has to be asked.
+ * `word` is what a word's shape has of its own. */
+static uint32_t inherit_shape(struct jd_decoder *decoder, const uint8_t *bytes, size_t left,
+                              const struct jd_shape *word)
 {
-    return facts->flags & JD_TEXT_ENDS_IN_TARGET && !decoder->style.verbatim;
-}
+    uint8_t padded[JD_READ_AHEAD] = {0};
+    const uint8_t *readable = left < sizeof padded ? memcpy(padded, bytes, left) : bytes;
+    struct jd_registers registers = jd_registers_of(decoder, readable, decoder->it_state);
+    struct jd_family *family = jd_family_of(decoder, &registers);
+    if (!family || (family->link & JD_LINK_SIZE) > left)
+        return 0;
+    for (size_t i = 0; decoder->split && i < registers.count; i++)
+        if (registers.values[i] & 3 & ~family->low_bits[i])
+            return 0;
 
-/* Writes LLVM's text with single spaces, and with the operands at `column`. */
-static char *put_tidy(char *out, const char *raw, size_t column)
-{
-    char *start = out;
-    bool is_padded = column == 0;
-    while (*raw) {
-        if (*raw > ' ') {
-            *out++ = *raw++;
-            continue;
-        }
-        while (*raw && *raw <= ' ')
-            raw++;
-        if (out == start || !*raw)
-            continue;
-        /* A prefix or "{nf}" is followed by a blank and LLVM's next tab, a mnemonic by one. */
-        bool is_prefix = out[-1] == '}' || (raw[-1] == '\t' && raw[-2] <= ' ');
-        do
-            *out++ = ' ';
-        while (!is_padded && !is_prefix && out < start + column);
-        is_padded |= !is_prefix;
-    }
-    return out;
-}
-
-/* The text of an instruction as LLVM alone gives it: what every template must agree with. */
-static char *put_reference_text(const struct jd_decoder *decoder, const struct jd_insn *insn,
-                                char *out)
-{
-    if (insn->facts.flow == JD_FLOW_INVALID)
-        return mempcpy(out, "(bad)", 5);
-    if (decoder->style.verbatim)
-        return stpcpy(out, decoder->raw_text);
-    char *end = put_tidy(out, decoder->raw_text, decoder->style.operand_column);
-    if (!shows_target(decoder, &insn->facts))
-        return end;
-    /* The C interface prints the distance. */
-    while (end > out && end[-1] != ' ' && end[-1] != ',')
-        end--;
-    return jd_put_hex(end, jd_insn_target(insn));
-}
-
-static uint32_t *template_of(struct jd_shape *shape, const struct jd_insn *insn)
-{
-    return &shape->templates[shape->numbers[0].stride * jd_sign_index(insn->numbers[0]) +
-                             shape->numbers[1].stride * jd_sign_index(insn->numbers[1])];
-}
-
-static void learn_template(struct jd_decoder *decoder, const struct jd_insn *insn, const char *text,
-                           size_t size)
-{
-    struct jd_shape *shape = jd_cache_shape(&decoder->cache, insn->link);
+    uint32_t link = UNSTORED_LINK | (uint8_t)family->link;
+    struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
+    memcpy(shape, jd_cache_shape(&decoder->cache, family->link),
+           offsetof(struct jd_shape, templates));
+    memset(shape->templates, 0, sizeof shape->templates);
     struct jd_template template;
-    uint64_t numbers[2];
-    size_t count = 0;
-    uint8_t first_number = 0;
-    for (uint8_t i = 0; i < 2; i++) {
-        uint8_t number = decoder->style.syntax == JITDIS_SYNTAX_ATT ? 1 - i : i;
-        if (shape->numbers[number].stride && insn->numbers[number]) {
-            first_number = count ? first_number : number;
-            numbers[count++] = insn->numbers[number];
-        }
-    }
-    if (size >= JD_MAX_TEXT_SIZE)
-        return;
-    if (shows_target(decoder, &insn->facts))
-        jd_template_learn_target(&template, text, size);
-    else if (!jd_template_learn(&template, text, size, numbers, count) ||
-             (template.is_decimal && !decoder->style.verbatim && !decoder->isa->prints_decimal &&
-              insn->link & JD_LINK_HAS_ONE_NUMBER))
-        return;
-    template.first_number = first_number;
-
-    uint32_t offset = *template_of(shape, insn) = jd_cache_add_template(&decoder->cache, &template);
-    if (!shape->numbers[0].stride && !shape->numbers[1].stride)
-        shape->templates[1] = shape->templates[2] = offset;
-}
-
-char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *readable,
-                         uint8_t it_state, uint64_t target, char *out)
-{
-    struct jd_insn again, *insn = &again;
-    jd_decode_linked(decoder, link, readable, readable, 0, insn);
-    insn->it_state = it_state;
-    insn->numbers[JD_TARGET] = target;
-
-    uint32_t offset = *template_of(jd_cache_shape(&decoder->cache, insn->link), insn);
-    if (offset)
-        return jd_template_fill((const void *)(decoder->cache.pool + offset), insn->numbers, out);
-
-    if (insn->facts.flow != JD_FLOW_INVALID &&
-        (jd_is_stored(insn->link) || !decoder->has_raw_text)) {
-        decoder->llvm_calls++;
-        if (decoder->split)
-            jd_llvm_decode(&decoder->llvm, insn->bytes, insn->facts.size, insn->it_state,
-                           decoder->raw_text);
-        else
-            jd_x86_read(&decoder->llvm, decoder->arch == JITDIS_ARCH_X86_64, insn->bytes,
-                        insn->facts.size, decoder->raw_text);
-    }
-    char *end = put_reference_text(decoder, insn, out);
-    if (jd_is_stored(insn->link))
-        learn_template(decoder, insn, out, (size_t)(end - out));
-    return end;
-}
-
-/* A new shape gets its first template while LLVM's text is at hand. */
-static uint32_t learn_first_template(struct jd_decoder *decoder, uint32_t link,
-                                     const uint8_t *bytes)
-{
-    if (jd_is_stored(link) && decoder->has_raw_text) {
-        char text[JD_TEXT_ROOM];
-        uint8_t readable[JD_READ_AHEAD] = {0};
-        struct jd_insn insn;
-        jd_decode_linked(decoder, link, bytes, memcpy(readable, bytes, link & JD_LINK_SIZE), 0,
-                         &insn);
-        learn_template(decoder, &insn, text,
-                       (size_t)(put_reference_text(decoder, &insn, text) - text));
-    }
-    return link;
+    struct jd_insn insn;
+    jd_decode_linked(decoder, link, bytes, readable, 0, &insn);
+    if ((word && memcmp(&word->facts, &shape->facts, sizeof shape->facts) != 0) ||
+        !jd_inherit_template(decoder, family, &registers, &insn, &template))
+        return 0;
+    shape->key = word ? word->key : 0;
+    insn.link = word ? jd_cache_add_word(&decoder->cache, link)
+                     : jd_cache_add_x86(&decoder->cache, link, bytes);
+    if (!jd_is_stored(insn.link))
+        return 0;
+    jd_keep_template(decoder, &insn, &template);
+    return insn.link;
 }
 
 static struct jd_shape *start_shape(struct jd_decoder *decoder, struct jd_facts facts)
@@ -151,7 +60,7 @@ static uint32_t finish_shape(const struct jd_decoder *decoder, struct jd_shape *
     bool is_notable = facts->flow || facts->reference || facts->flags & JD_STARTS_CONSTANT;
     return UNSTORED_LINK | facts->size | (is_notable ? JD_LINK_IS_NOTABLE : 0) |
            (has_one_number ? JD_LINK_HAS_ONE_NUMBER : 0) |
-           (shows_target(decoder, facts) ? JD_LINK_SHOWS_TARGET : 0) |
+           (jd_shows_target(decoder, facts) ? JD_LINK_SHOWS_TARGET : 0) |
            (is_plain ? JD_LINK_IS_PLAIN : 0);
 }
 
@@ -172,14 +81,14 @@ static uint32_t learn_x86(struct jd_decoder *decoder, const uint8_t *bytes, size
     struct jd_facts facts = reading.facts;
     struct jd_shape *shape = start_shape(decoder, facts);
     shape->bias = facts.flags & JD_IS_PC_RELATIVE ? facts.size : 0;
-    shape->numbers[0] = x86_number(facts.displacement, !shows_target(decoder, &facts));
+    shape->numbers[0] = x86_number(facts.displacement, !jd_shows_target(decoder, &facts));
     shape->numbers[1] = x86_number(facts.immediate, reading.is_immediate_opcode ? 0
                                                     : shape->numbers[0].stride  ? JD_SIGN_COUNT
                                                                                 : 1);
     uint32_t link = finish_shape(decoder, shape);
     if (facts.flow == JD_FLOW_INVALID || reading.is_lone_prefix || decoder->style.uncached)
         return link;
-    return learn_first_template(decoder, jd_cache_add_x86(&decoder->cache, link, bytes), bytes);
+    return jd_learn_first_template(decoder, jd_cache_add_x86(&decoder->cache, link, bytes), bytes);
 }
 
 /* The word's mask as it lies in its bytes, read as a little-endian number. */
@@ -257,7 +166,7 @@ static uint32_t learn_word(struct jd_decoder *decoder, const uint8_t *bytes, siz
         shape->bias = 0;
         shape->scale = 1;
     }
-    shape->numbers[0].stride = is_valid && word.mask && !shows_target(decoder, &facts);
+    shape->numbers[0].stride = is_valid && word.mask && !jd_shows_target(decoder, &facts);
     shape->key_mask = key_mask;
     shape->key = key;
     uint32_t link = finish_shape(decoder, shape);
@@ -265,24 +174,16 @@ static uint32_t learn_word(struct jd_decoder *decoder, const uint8_t *bytes, siz
     if (facts.size != word.size || decoder->style.uncached ||
         (!is_valid && left < 2 * (size_t)word.size))
         return link;
-    return learn_first_template(decoder, jd_cache_add_word(&decoder->cache, link), bytes);
-}
-
-/* In decimal a word's number cannot be told from a shift, unless it is known to come last. */
-static bool has_verbatim_template(const struct jd_decoder *decoder, struct jd_word word)
-{
-    return word.mask && decoder->arch == JITDIS_ARCH_AARCH64 &&
-           decoder->isa->describe(word.bits).reference == JD_REFERS_TO_CODE;
+    return jd_learn_first_template(decoder, jd_cache_add_word(&decoder->cache, link), bytes);
 }
 
 uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, size_t left)
 {
-    if (!decoder->split)
-        return learn_x86(decoder, bytes, left);
-
-    struct jd_word word = decoder->split(bytes, left);
-    if (decoder->style.verbatim && !has_verbatim_template(decoder, word))
-        word.mask = 0;
+    if (!decoder->split) {
+        uint32_t link = inherit_shape(decoder, bytes, left, NULL);
+        return link ? link : learn_x86(decoder, bytes, left);
+    }
+    struct jd_word word = jd_split_in_style(decoder, bytes, left);
     size_t size = JD_MIN(word.size, left);
     uint64_t raw = jd_load(bytes, size, false);
     uint64_t key_mask = jd_bits(~raw_mask_of(decoder, word), 0, 8U * word.size);
@@ -295,6 +196,11 @@ uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, s
     else if (size == word.size)
         *jd_key_mask_for(decoder, decoder->lookup, raw) = key_mask;
     uint32_t link = size == word.size ? *jd_cache_find_key(&decoder->cache, key) : 0;
+    if (!link && size == word.size) {
+        struct jd_shape own = {.key = key, .facts = decoder->isa->describe(word.bits)};
+        own.facts.size = word.size;
+        link = inherit_shape(decoder, bytes, left, &own);
+    }
     if (!link)
         link = learn_word(decoder, bytes, left, word, key, key_mask);
     if (decoder->arch == JITDIS_ARCH_THUMB)

@@ -175,6 +175,36 @@ static struct jd_effect effect_big(const uint8_t *bytes, const struct jd_facts *
     return effect(split_big(bytes, facts->size).bits);
 }
 
+static uint64_t register_fields(uint64_t bits)
+{
+    enum {
+        B_FIELD = 1 << 11,
+        A = 1 << 16,
+        T = 1 << 21,
+    };
+    static const struct jd_register_form forms[] = {
+        {{0xf8000000, 0x28000000}, A},               /* cmpi, cmpli */
+        {{0xe0000000, 0x20000000}, T | A},           /* addi and its kin */
+        {{0xfc000000, 0x54000000}, T | A},           /* rlwinm */
+        {{0xf0000000, 0x60000000}, T | A},           /* ori, xori */
+        {{0xf8000000, 0x70000000}, T | A},           /* andi */
+        {{0xfc000010, 0x78000000}, T | A},           /* rldicl and its kin */
+        {{0xc0000000, 0x80000000}, T | A},           /* loads and stores */
+        {{0xe0000000, 0xc0000000}, T | A},           /* of floats */
+        {{0xec000002, 0xe8000000}, T | A},           /* ld, std */
+        {{0xfc0007bf, 0x7c000000}, A | B_FIELD},     /* cmp, cmpl */
+        {{0xfc000038, 0x7c000010}, T | A | B_FIELD}, /* arithmetic */
+        {{0xfc00003e, 0x7c000038}, T | A | B_FIELD}, /* logic */
+        {{0xfc000038, 0x7c000030}, T | A | B_FIELD}, /* shifts, extensions */
+        {{0xfc00003f, 0x7c00002e}, T | A | B_FIELD}, /* loads and stores with an index */
+        {{0xfc00063f, 0x7c00002a}, T | A | B_FIELD}, /* of doublewords */
+    };
+    return bits >> 32 ? 0 : jd_fields_by_form(forms, JD_COUNT(forms), bits);
+}
+
+static const struct jd_register_file register_file = {
+    (const struct jd_register_bank[]){{""}, {0}}, register_fields, 1, {0, 5}};
+
 static const struct jd_pattern common[] = {
     {0xec00fc07, 0xe8000000}, /* ld, std */
     {0xec00fe06, 0xe800fe00}, /* the same, below the base */
@@ -202,6 +232,7 @@ const struct jd_isa jd_ppc64le_isa = {
     .split = split_little,
     .describe = describe,
     .effect = effect_little,
+    .registers = &register_file,
     .common = common,
     .common_count = JD_COUNT(common),
 };
@@ -215,6 +246,7 @@ const struct jd_isa jd_ppc64_isa = {
     .describe = describe,
     .opcode_mask = 0x00fc,
     .effect = effect_big,
+    .registers = &register_file,
     .common = common,
     .common_count = JD_COUNT(common),
 };

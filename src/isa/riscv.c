@@ -303,6 +303,46 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     return jd_clobber(1U << (to & 31));
 }
 
+static uint64_t register_fields(uint64_t bits)
+{
+    enum {
+        SHORT_RIGHT = 1 << 2,
+        TO = 1 << 7,
+        LEFT = 1 << 15,
+        RIGHT = 1 << 20,
+    };
+    static const struct jd_register_form forms[] = {
+        {{0x007f, STORE}, LEFT | RIGHT},
+        {{0x607f, 0x2000 | STORE_FP}, LEFT | RIGHT},
+        {{0x007f, BRANCH}, LEFT | RIGHT},
+        {{0xe003, C_SDSP}, SHORT_RIGHT},
+        {{0x0f80, 0}, 0}, /* what writes to zero is a hint */
+        {{0x007f, LOAD}, TO | LEFT},
+        {{0x607f, 0x2000 | LOAD_FP}, TO | LEFT},
+        {{0x0077, OP_IMM}, TO | LEFT},
+        {{0x0077, OP}, TO | LEFT | RIGHT},
+        {{0x005f, AUIPC}, TO},
+        {{0xe003, C_LI}, TO},
+        {{0xe003, C_LDSP}, TO},
+        {{0xf07f, 0x8002}, 0},                /* c.jr */
+        {{0xf003, 0x8002}, TO | SHORT_RIGHT}, /* c.mv */
+    };
+    return jd_fields_by_form(forms, JD_COUNT(forms), bits);
+}
+
+static const struct jd_register_file register_file = {
+    (const struct jd_register_bank[]){
+        {"", NULL,
+         "zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 s10 s11 "
+         "t3 t4 t5 t6"},
+        {"", NULL,
+         "ft0 ft1 ft2 ft3 ft4 ft5 ft6 ft7 fs0 fs1 fa0 fa1 fa2 fa3 fa4 fa5 fa6 fa7 fs2 fs3 fs4 fs5 "
+         "fs6 fs7 fs8 fs9 fs10 fs11 ft8 ft9 ft10 ft11"},
+        {0}},
+    register_fields,
+    1,
+    {5, 5}};
+
 static const struct jd_pattern common[] = {
     {0x0000707f, 0x00003003}, /* ld */
     {0x0000707f, 0x00003023}, /* sd */
@@ -335,6 +375,7 @@ const struct jd_isa jd_riscv64_isa = {
     .describe = describe,
     .opcode_mask = 0xf07f,
     .effect = effect,
+    .registers = &register_file,
     .common = common,
     .common_count = JD_COUNT(common),
 };

@@ -144,6 +144,37 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     return jd_clobber(loads_several ? UINT32_MAX : 3U << first | 3U << jd_register(bits, 20, 4));
 }
 
+static uint64_t register_fields(uint64_t bits)
+{
+    /* In the first four bytes. */
+    enum {
+        FOURTH = 1,
+        THIRD = 1 << 4,
+        BASE = 1 << 12,
+        SECOND = 1 << 16,
+        FIRST = 1 << 20,
+    };
+    static const struct jd_register_form forms[] = {
+        {{0xff000000, 0xe3000000}, FIRST | SECOND | BASE}, /* loads, stores and arithmetic */
+        {{0xff000000, 0xeb000000}, FIRST | SECOND | BASE}, /* shifts */
+        {{0xfc000000, 0x44000000}, 0},                     /* branches */
+        {{0xc0000000, 0x40000000}, FIRST | SECOND | BASE}, /* with a short displacement */
+        {{0xf0000000, 0x10000000}, FIRST | SECOND},        /* arithmetic */
+        {{0xffc0ff00, 0xb9000000}, THIRD | FOURTH},        /* of 64 bits */
+        {{0xffe00f00, 0xb9e00000}, BASE | THIRD | FOURTH}, /* on three registers */
+        {{0xff000000, 0xec000000}, FIRST | SECOND},        /* ahik, risbg, compare and branch */
+        {{0xfd000000, 0xa5000000}, FIRST},                 /* with a number */
+        {{0xfd000000, 0xc0000000}, FIRST},                 /* with a long one */
+        {{0xf8000000, 0x90000000}, BASE},                  /* mvi, cli, tm */
+        {{0xff000000, 0xe5000000}, BASE},                  /* mvhi */
+    };
+    bool branches_by_base = opcode_of(bits) == 0xec && (uint8_t)bits >= 0xe0;
+    return branches_by_base ? 0 : jd_fields_by_form(forms, JD_COUNT(forms), bits >> 16) << 16;
+}
+
+static const struct jd_register_file register_file = {
+    (const struct jd_register_bank[]){{"r"}, {"f"}, {0}}, register_fields, 1, {4, 4}};
+
 /* The first four bytes. */
 static const struct jd_pattern common[] = {
     {0xff0f0c07, 0xe3000000}, /* lg, stg and other long loads */
@@ -171,6 +202,7 @@ const struct jd_isa jd_s390x_isa = {
     .describe = describe,
     .opcode_mask = 0x0fff,
     .effect = effect,
+    .registers = &register_file,
     .common = common,
     .common_count = JD_COUNT(common),
 };

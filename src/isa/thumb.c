@@ -136,9 +136,9 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
         return jd_relative_word(bits, 4, 0x07ff2fff, PC_AHEAD + long_distance(bits));
     case BLX:
         return jd_relative_word(bits, 4, 0x07ff2ffe, PC_AHEAD + long_distance(bits));
-    case WIDE_LITERAL:
-        return (struct jd_word){bits, 0xfff, low_12, PC_AHEAD + jd_arm_offset(bits, bits & 0xfff),
-                                4};
+    case WIDE_LITERAL: /* some numbers make a preload invalid */
+        return (struct jd_word){bits, jd_register(bits, 12, 4) == JD_ARM_PC ? 0 : 0xfff, low_12,
+                                PC_AHEAD + jd_arm_offset(bits, bits & 0xfff), 4};
     case LDRD_LITERAL:
     case VLDR_LITERAL:
         return jd_relative_word(bits, 4, 0, PC_AHEAD + jd_arm_offset(bits, 4 * (bits & 0xff)));
@@ -348,6 +348,38 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     }
 }
 
+static uint64_t register_fields(uint64_t bits)
+{
+    enum {
+        M = 1,
+        D = 1 << 8,
+        T = 1 << 12,
+        N = 1 << 16,
+        LOW_PAIR = 1 | 1 << 3, /* in a halfword */
+        LOW_M = 1 << 6,
+    };
+    static const struct jd_register_form forms[] = {
+        {{0xfffffc00, 0x1800}, LOW_PAIR | LOW_M}, /* adds, subs */
+        {{0xfffff000, 0x5000}, LOW_PAIR | LOW_M}, /* ldr and str, with an index */
+        {{0xffffe000, 0x0000}, LOW_PAIR},         /* shifts, and sums with a number */
+        {{0xfffffc00, 0x4000}, LOW_PAIR},         /* logic */
+        {{0xffffe000, 0x6000}, LOW_PAIR},         /* ldr and str, with an offset */
+        {{0xfffff000, 0x8000}, LOW_PAIR},         /* of halfwords */
+        {{0xff100000, 0xf9000000}, 0},            /* vectors */
+        {{0xfe800000, 0xf8800000}, T | N},        /* ldr and str, with an offset */
+        {{0xfe800800, 0xf8000800}, T | N},        /* with a short one */
+        {{0xfe800fc0, 0xf8000000}, T | N | M},    /* with an index */
+        {{0xff400000, 0xe9400000}, T | D | N},    /* ldrd, strd */
+        {{0xfb708000, 0xf2400000}, D},            /* movw, movt */
+        {{0xfa008000, 0xf0000000}, D | N},        /* arithmetic with a number */
+        {{0xfe008000, 0xea000000}, D | N | M},    /* with a register */
+    };
+    return jd_fields_by_form(forms, JD_COUNT(forms), bits);
+}
+
+static const struct jd_register_file register_file = {
+    jd_arm_banks, register_fields, JD_ARM_SPECIAL, {3, 4}};
+
 static const struct jd_pattern common[] = {
     {0xffffff00, 0x00004600}, /* mov */
     {0xfffff8f0, 0x00002000}, /* movs a small number */
@@ -383,6 +415,7 @@ const struct jd_isa jd_thumb_isa = {
     .describe = describe,
     .opcode_mask = 0xfff0,
     .effect = effect,
+    .registers = &register_file,
     .common = common,
     .common_count = JD_COUNT(common),
 };

@@ -241,6 +241,7 @@ const struct jd_isa jd_x86_64_isa = {
     .cpu = "",
     .features = {""},
     .effect = jd_x86_64_effect,
+    .registers = &jd_x86_64_register_file,
     .common = common_64,
     .common_count = JD_COUNT(common_64),
 };

@@ -22,4 +22,8 @@ struct jd_effect jd_x86_64_effect(const uint8_t *bytes, const struct jd_facts *f
 struct jd_effect jd_x86_effect(const uint8_t *bytes, const struct jd_facts *facts,
                                uint64_t address);
 
+/* x86_registers.c. The bytes need not be an instruction. */
+struct jd_registers jd_x86_64_registers(const uint8_t bytes[JD_MAX_INSN_SIZE]);
+extern const struct jd_register_file jd_x86_64_register_file;
+
 #endif
