@@ -33,5 +33,12 @@ int main(void)
     print_heading("A diff of two runs, beside the listing of one");
     for (size_t i = 0; i < JD_COUNT(rows); i++)
         compare(rows[i].label, corpus_file(rows[i].old_file), corpus_file(rows[i].new_file));
+    /* With -Xbatch, two runs compile nearly the same. */
+    for (int run = 1; run <= 2; run++)
+        shell("java -Xbatch -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly "
+              "-XX:+DisplayVMOutputToStderr com.sun.tools.javac.Main -d . " SOURCE_DIR
+              "/tests/data/record/Hot.java 2> javac-%d.log",
+              run);
+    compare("HotSpot logs of javac", "javac-1.log", "javac-2.log");
     return 0;
 }

@@ -233,6 +233,29 @@ static void a_family_needs_llvm_once(void **state)
     }
 }
 
+static void look_alikes_do_not_mislead(void **state)
+{
+    static const struct {
+        const char *why;
+        enum jitdis_arch arch;
+        const char *first, *second;
+    } rows[] = {
+        {"mm4 is no r12", JITDIS_ARCH_X86_64, "4f0f7ea4cc1f6ab72a", "4b0f7e8ccc1f6ab72a"},
+        {"a preload without an offset", JITDIS_ARCH_THUMB, "3ff8f9f3", "3ff800f0"},
+        {"d1 is no r1", JITDIS_ARCH_THUMB, "a8f9811d", "a8f9810d"},
+        {"a move with a stray field", JITDIS_ARCH_ARM, "0dd0bd71", "0420bd71"},
+        {"a condition is no base", JITDIS_ARCH_S390X, "ec9554588ffe", "ec9454588ffe"},
+        {"an offset in swapped halves", JITDIS_ARCH_RISCV64, "02f0", "82ff"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct twins twins = make_twins(rows[i].arch, (struct jd_decoder_style){0});
+        struct bytes first = from_hex(rows[i].first), second = from_hex(rows[i].second);
+        decode_with_twins(twins, first.at, first.size, 0);
+        decode_with_twins(twins, second.at, second.size, 0);
+        free_twins(twins);
+    }
+}
+
 static void a_full_cache_starts_afresh(void **state)
 {
     static const enum jitdis_arch arches[] = {JITDIS_ARCH_X86_64, JITDIS_ARCH_AARCH64};
@@ -252,4 +275,4 @@ static void a_full_cache_starts_afresh(void **state)
 
 TEST_MAIN(TEST(random_and_mutated_instructions_read_the_same), TEST(so_they_do_in_every_style),
           TEST(so_do_those_that_differ_only_in_registers), TEST(a_family_needs_llvm_once),
-          TEST(a_full_cache_starts_afresh))
+          TEST(look_alikes_do_not_mislead), TEST(a_full_cache_starts_afresh))

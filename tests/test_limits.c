@@ -25,6 +25,12 @@ static void input_past_a_limit_is_refused(void **state)
         {"yes 'the same line, for ever and ever' | zstd -1", "", "past the limit; if it is genuine",
          200},
         {"{ printf '{\"name\":'; yes '[' | head -n 99999; }", "--input-format json", "64", 200},
+        {"{ head -c 40 " EXAMPLE "; echo 00000000 3c000010 | xxd -r -p; head -c 32 /dev/zero; "
+         "echo 0100001000000000 0000000000000000 666f00 | xxd -r -p; }",
+         "", "past the limit of 256 MB", 200},
+        {"{ printf '{\"arch\":\"x86\",\"code\":\"c3\",\"tables\":['; yes '{},' | head -n 256; echo "
+         "'{}]}'; }",
+         "", "\"tables\" must be", 200},
         {"echo '<<<HexCodeFile Platform AMD64 64 <||@ HexCode 0 90c3 <||@ JumpTable 0 4 0 "
          "2000000000 <||@ HexCodeFile>>>'",
          "", "table", 200},

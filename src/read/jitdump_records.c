@@ -6,6 +6,7 @@
 
 enum {
     LOAD_FIXED_SIZE = 56,
+    CODE_SIZE_OFFSET = 40,
     MOVE_SIZE = 64,
     DEBUG_FIXED_SIZE = 32,
     LEAST_DEBUG_ENTRY_SIZE = 17,
@@ -37,7 +38,7 @@ static struct jd_cursor look(const struct jd_record_walk *walk, size_t ahead, si
 /* A load states its size twice. If they disagree, the size of the code is believed. */
 static enum belief judge_load(const struct jd_record_walk *walk, size_t ahead, uint64_t *size)
 {
-    struct jd_cursor load = look(walk, ahead + LOAD_FIXED_SIZE - 16, 16);
+    struct jd_cursor load = look(walk, ahead + CODE_SIZE_OFFSET, 16);
     uint64_t code_size = jd_cursor_u64(&load);
     if (load.overrun)
         return MAYBE_RECORD;
@@ -137,7 +138,7 @@ static void pass_over_tail(struct jd_record_walk *walk)
     jd_cursor_bytes(&tail, LOAD_FIXED_SIZE - 4);
     const char *name = jd_cursor_string(&tail);
     bool is_dotnet_stub_block = is_load && strncmp(name, "stub", 4) == 0 && strstr(name, "Block");
-    if (!walk->quiet)
+    if (!walk->quiet && input->failure.status != JITDIS_NO_MEMORY)
         jd_reading_warn(walk->reading,
                         "byte %" PRIu64 ": the last record is cut off after %zu bytes; the records "
                         "before it were read. %s",
@@ -149,13 +150,21 @@ static void pass_over_tail(struct jd_record_walk *walk)
     jd_input_skip(input, tail.size);
 }
 
+static bool holds_too_much_code(const struct jd_record_walk *walk)
+{
+    struct jd_cursor record = look(walk, 0, LOAD_FIXED_SIZE);
+    bool is_load = jd_cursor_u32(&record) == JD_RECORD_LOAD;
+    jd_cursor_bytes(&record, CODE_SIZE_OFFSET - 4);
+    return is_load && jd_cursor_u64(&record) > JD_MAX_METHOD_SIZE;
+}
+
 /* Where the record at the input's position really ends; 0 if it was passed over. */
 static size_t measure(struct jd_record_walk *walk)
 {
     struct jd_input *input = &walk->reading->input;
     uint64_t size, next_size;
     enum belief belief = judge(walk, 0, &size);
-    if (belief == RECORD && size > MOST_RECORD_SIZE) {
+    if (belief == RECORD && holds_too_much_code(walk)) {
         if (!walk->quiet)
             jd_reading_warn(walk->reading,
                             "byte %" PRIu64 ": a method past the limit of %zu MB was passed over",

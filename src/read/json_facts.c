@@ -180,9 +180,11 @@ static void read_table(struct jd_json_reader *reader, const json_t *object, void
     const char *columns[JD_MAX_COLUMNS];
     size_t count = get_strings(reader, object, "columns", columns);
     const char *title = jd_json_get_text(reader, object, "title");
-    if (!jd_method_add_table(method, title, jd_json_get_text(reader, object, "base"), columns,
-                             count))
-        jd_json_fault(reader, "base", "a register's bare name, in one of at most 256 tables");
+    if (method->tables.count == JD_MAX_VM_TABLES)
+        jd_json_fault(reader, "tables", "an array of at most 256");
+    else if (!jd_method_add_table(method, title, jd_json_get_text(reader, object, "base"), columns,
+                                  count))
+        jd_json_fault(reader, "base", "a register's bare name");
     if (!jd_json_is_sound(reader))
         return;
     struct jd_vm_table *table = &method->tables.at[method->tables.count - 1];
