@@ -283,8 +283,10 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
     is_sound = is_sound && cli_compare_all(comparing, body);
     cli_progress_stop();
     jitdis_pairing_destroy(comparing->pairing);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        comparing->sides[i] = NULL;
         is_sound &= close_side(&sides[i]);
+    }
     /* If the output's reader has left, not all was compared, and nothing may be called the same. */
     if (!is_sound || body->error_number)
         return CLI_TROUBLE;

@@ -13,6 +13,9 @@ struct mirror {
     const struct jitdis_method *one, *other;
     uint64_t shift;
     uint32_t reasons;
+    /* Of the item that is being reflected. */
+    struct jd_remark remarks[MOST_REMARKS];
+    struct jd_data data;
 };
 
 static bool are_equal_words(const char *one, const char *other)
@@ -84,9 +87,9 @@ static void reflect_analysis(const struct mirror *mirror)
 }
 
 /* False if there are too many. */
-static bool reflect_remarks(const struct mirror *mirror, const struct jd_item *item,
-                            struct jd_remark remarks[MOST_REMARKS])
+static bool reflect_remarks(struct mirror *mirror, const struct jd_item *item)
 {
+    struct jd_remark *remarks = mirror->remarks;
     for (size_t i = 0; i < JD_MIN(item->remark_count, (size_t)MOST_REMARKS); i++) {
         remarks[i] = item->remarks[i];
         remarks[i].address += mirror->shift;
@@ -101,21 +104,20 @@ static bool reflect_remarks(const struct mirror *mirror, const struct jd_item *i
 JD_APART static bool judge_reflection(struct mirror *mirror, struct jd_item items[2])
 {
     const struct jd_analysis *analysis = &mirror->judge->sides[0].analysis;
-    struct jd_remark remarks[MOST_REMARKS];
-    struct jd_data data;
     struct jd_item *item = &items[0], *twin = &items[1];
     twin->address += mirror->shift;
 
-    twin->remarks = remarks;
-    if (!reflect_remarks(mirror, item, remarks))
+    twin->remarks = mirror->remarks;
+    if (!reflect_remarks(mirror, item))
         return false;
     if (item->data) {
-        data = *item->data;
-        if (data.base && !jd_span_at(analysis, data.base))
+        struct jd_data *data = &mirror->data;
+        *data = *item->data;
+        if (data->base && !jd_span_at(analysis, data->base))
             return false;
-        data.address += mirror->shift;
-        data.base += data.base ? mirror->shift : 0;
-        twin->data = &data;
+        data->address += mirror->shift;
+        data->base += data->base ? mirror->shift : 0;
+        twin->data = data;
     } else {
         item->decoder->it_state = item->insn.it_state;
         const struct jd_span *span = jd_span_of(analysis, item->position);

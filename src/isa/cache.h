@@ -142,7 +142,7 @@ JD_HOT uint32_t jd_cache_find_word(struct jd_cache *cache, uint64_t bytes, uint6
 
 /* These store the unstored shape, and return its new link, or `link` if they decline.
  * Storing a shape may start a new generation. */
-uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *bytes);
+uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *given);
 uint32_t jd_cache_add_word(struct jd_cache *cache, uint32_t link);
 /* Returns the offset of the copy, or 0 if there is no room. */
 uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template *template);

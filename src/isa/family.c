@@ -8,15 +8,15 @@ enum {
 void jd_name_registers(struct jd_register_names *names, const struct jd_register_file *file)
 {
     for (const struct jd_register_bank *bank = file->banks; bank->prefix; bank++) {
-        const char *own = bank->names ? bank->names : "";
+        const char *own = bank->names;
         for (size_t value = 0; value < JD_BANK_SIZE; value++) {
             char name[2 * JD_NUMBER_ROOM];
-            size_t size = strcspn(own, " ");
+            size_t size = own ? strcspn(own, " ") : 0;
             const char *end = size ? mempcpy(name, own, size)
                                    : stpcpy(jd_put_decimal(stpcpy(name, bank->prefix), value),
                                             bank->suffix ? bank->suffix : "");
             names->at[value][names->bank_count] = jd_load(name, (size_t)(end - name), false);
-            own += size + (own[size] == ' ');
+            own = own && own[size] ? own + size + 1 : NULL;
         }
         names->bank_count++;
     }
@@ -53,7 +53,8 @@ static bool place_word(const struct jd_register_names *names, struct jd_donor *d
                        uint64_t word, struct jd_name_place place, unsigned *placed)
 {
     bool is_extra = false;
-    for (place.field = 0; place.field < count; place.field++) {
+    for (size_t field = 0; field < count; field++) {
+        place.field = (uint8_t)field;
         if (!is_name(names, donor->values[place.field], word, &place.bank))
             continue;
         if ((is_extra = *placed >> place.field & 1))

@@ -36,7 +36,7 @@ struct jd_family {
 /* Each register's name, as its characters in a number. */
 struct jd_register_names {
     uint64_t at[JD_BANK_SIZE][JD_MOST_BANKS];
-    size_t bank_count;
+    uint8_t bank_count;
 };
 
 void jd_name_registers(struct jd_register_names *names, const struct jd_register_file *file);

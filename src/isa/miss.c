@@ -15,7 +15,7 @@ static uint32_t inherit_shape(struct jd_decoder *decoder, const uint8_t *bytes, 
     struct jd_family *family = jd_family_of(decoder, &registers);
     if (!family || (family->link & JD_LINK_SIZE) > left)
         return 0;
-    for (size_t i = 0; decoder->split && i < registers.count; i++)
+    for (size_t i = 0; word && i < registers.count; i++)
         if (registers.values[i] & 3 & ~family->low_bits[i])
             return 0;
 
