@@ -9,6 +9,7 @@
 
 enum {
     BATCH_CODE_SIZE = 32 << 10,
+    CHANGED_BATCH_CODE_SIZE = 4 << 10, /* to align and print costs far more than to confirm */
     BATCH_PAIRS = 256,
 };
 
@@ -84,9 +85,8 @@ static void read_ahead(void *user)
     struct shared *shared = user;
     size_t readers = atomic_fetch_add(&shared->readers, 1) + 1;
     struct cli_read_ahead *const *sides = shared->comparing->sides;
-    size_t first = sides[1] && cli_is_being_read(sides[0]);
-    for (size_t i = 0; i < 2 && shared->is_guessing && sides[i]; i++)
-        cli_read_ahead(sides[i ^ first], readers * BATCH_CODE_SIZE / 2);
+    if (shared->is_guessing)
+        cli_read_both_ahead(sides[0], sides[sides[1] != NULL], readers * BATCH_CODE_SIZE / 2);
 }
 
 static bool take_batch(void *user, void *state, bool *is_last)
@@ -94,10 +94,9 @@ static bool take_batch(void *user, void *state, bool *is_last)
     struct shared *shared = user;
     struct worker *worker = state;
     struct jitdis_pairing *pairing = shared->comparing->pairing;
-    size_t size = 0;
+    size_t size = 0, most = shared->is_guessing ? BATCH_CODE_SIZE : CHANGED_BATCH_CODE_SIZE;
     pthread_mutex_lock(&shared->lock);
-    for (worker->count = 0; worker->count < BATCH_PAIRS && size < BATCH_CODE_SIZE;
-         worker->count++) {
+    for (worker->count = 0; worker->count < BATCH_PAIRS && size < most; worker->count++) {
         struct jitdis_pair *pair = &worker->batch[worker->count];
         struct jitdis_error error;
         if ((shared->is_guessing ? jitdis_pairing_guess(pairing, &error, pair)

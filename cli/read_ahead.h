@@ -18,6 +18,7 @@ struct cli_read_ahead {
     pthread_mutex_t reading;
     pthread_mutex_t lock; /* for the fields below */
     size_t first, count, code_size;
+    bool has_ended;
     struct jitdis_method *ring[CLI_MOST_READ_AHEAD];
 };
 
@@ -29,7 +30,8 @@ struct cli_read_ahead {
 
 /* Reads until so much code waits. */
 void cli_read_ahead(struct cli_read_ahead *ahead, size_t code_size);
-bool cli_is_being_read(struct cli_read_ahead *ahead);
+void cli_read_both_ahead(struct cli_read_ahead *one, struct cli_read_ahead *other,
+                         size_t code_size);
 
 /* The next method, which is read now if none waits. */
 struct jitdis_method *cli_take_method(struct cli_read_ahead *ahead);

@@ -240,11 +240,91 @@ static void what_the_bytes_do_not_show_counts(void **state)
         jd_method_add_gap(methods[side], bases[side] + 1, 4);
     }
     expect(differ, "a torn log", methods, "uncaptured-data");
-    for (size_t side = 0; side < 2; side++) {
-        methods[side] = make_method(X64, side, "e8 fb3f0000");
-        methods[side]->runtime = JD_RUNTIME_HOTSPOT;
+    jitdis_differ_destroy(differ);
+}
+
+static void what_hotspot_sets_at_run_time_is_unproven(void **state)
+{
+    static const struct {
+        const char *why;
+        enum jitdis_arch arch;
+        const char *hex[2], *in_hotspot, *elsewhere;
+    } rows[] = {
+        {"a call that neither run has linked",
+         X64,
+         {"e8 fb3f0000", "e8 fb3f0000"},
+         "ambiguous-name",
+         "same"},
+        {"one that one run has", X64, {"e8 fb3f0000", "e8 fb1f0000"}, "link-state", "target"},
+        {"two linked calls", X64, {"e8 fb0f0000", "e8 fb0f0000"}, "target", "target"},
+        {"an interpreted callee, or a compiled one",
+         X64,
+         {"e8 01000000 c3 48bb 0000000000000000 e9 fbffffff",
+          "e8 fb1f0000 c3 48bb 0000000000000000 e9 fbffffff"},
+         "link-state",
+         "target"},
+        {"a static stub",
+         X64,
+         {"48bb 0000000000000000 e9 fbffffff", "48bb 88f805bf897f0000 e9 f17f0000"},
+         "link-state",
+         "number"},
+        {"an inline cache",
+         X64,
+         {"48b8 ffffffffffffffff e8 f10f0000", "48b8 20ec00bf897f0000 e8 f11f0000"},
+         "link-state",
+         "number"},
+        {"one for another callee",
+         X64,
+         {"48b8 ffffffffffffffff e8 f10f0000", "48b8 20ec00bf897f0000 e8 f10f0000"},
+         "target",
+         "number"},
+        {"-1 that no call follows",
+         X64,
+         {"48b8 ffffffffffffffff c3", "48b8 20ec00bf897f0000 c3"},
+         "number",
+         "number"},
+        {"an inline cache on AArch64",
+         A64,
+         {"e9ff9fd2 e9ffbff2 e9ffdff2 c0035fd6", "09fa8bd2 2980b3f2 a90ac0f2 c0035fd6"},
+         "link-state",
+         "number"},
+        {"a static stub on AArch64",
+         A64,
+         {"0c0080d2 0c00a0f2 0c00c0f2 080080d2 0800a0f2 0800c0f2 00011fd6",
+          "0cfa8bd2 2c80b3f2 ac0ac0f2 08588fd2 4868a3f2 a80ac0f2 00011fd6"},
+         "link-state",
+         "number"},
+        {"the base of class pointers",
+         X64,
+         {"41ba 00000037 4d03da c3", "41ba 0000002d 4d03da c3"},
+         "process-value",
+         "number"},
+        {"negated",
+         X64,
+         {"49bb 000000c11e80ffff 4c03de c3", "49bb 00000019ff80ffff 4c03de c3"},
+         "process-value",
+         "number"},
+        {"the like, in a sum of others",
+         X64,
+         {"41ba 00000037 4c03de c3", "41ba 0000002d 4c03de c3"},
+         "number",
+         "number"},
+        {"a class among the first",
+         X64,
+         {"48ba c0400a0008000000", "48ba d04a0a0008000000"},
+         "pointer",
+         "number"},
+    };
+    struct jitdis_differ *differ = make_differ();
+    for (size_t i = 0; i < 2 * JD_COUNT(rows); i++) {
+        struct jitdis_method *methods[2];
+        for (size_t side = 0; side < 2; side++) {
+            methods[side] = make_method(rows[i / 2].arch, side, rows[i / 2].hex[side]);
+            methods[side]->runtime = i % 2 ? JD_RUNTIME_HOTSPOT : JD_RUNTIME_UNKNOWN;
+        }
+        expect(differ, rows[i / 2].why, methods,
+               i % 2 ? rows[i / 2].in_hotspot : rows[i / 2].elsewhere);
     }
-    expect(differ, "a Java call that is not resolved yet", methods, "ambiguous-name");
     jitdis_differ_destroy(differ);
 }
 
@@ -370,5 +450,6 @@ static void long_alignments_get_past_the_cap(void **state)
 }
 
 TEST_MAIN(TEST(verdict_follows_the_evidence), TEST(relocations_prove_only_what_they_name),
-          TEST(what_the_bytes_do_not_show_counts), TEST(only_the_change_is_shown),
-          TEST(short_alignments_are_the_best), TEST(long_alignments_get_past_the_cap))
+          TEST(what_the_bytes_do_not_show_counts), TEST(what_hotspot_sets_at_run_time_is_unproven),
+          TEST(only_the_change_is_shown), TEST(short_alignments_are_the_best),
+          TEST(long_alignments_get_past_the_cap))

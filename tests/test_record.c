@@ -148,6 +148,18 @@ static void agent_agrees_with_the_compilation_log(void **state)
     assert_contains(scale, "; verified entry");
 }
 
+static void the_interpreter_has_data_between_its_codelets(void **state)
+{
+    set_up();
+    need_jvm();
+    expect(0, WITHOUT_PERF "-- " JAVA "Hot && mv out first");
+    expect(0, WITHOUT_PERF "-- " JAVA "Hot");
+    char *listing = output_of("jitdis out -m Interpreter");
+    REQUIRE(count_of(listing, ".quad") > 200); /* one for each bytecode, at least */
+    assert_int_equal(count_of(listing, "(bad)"), 0);
+    assert_contains(run("jitdis diff first out -m Interpreter").out, " 0 different, 0 added");
+}
+
 static void agent_works_alone(void **state)
 {
     set_up();
@@ -356,6 +368,7 @@ static void a_folder_of_version_1_opens(void **state)
 
 TEST_MAIN(TEST(node_loop_is_on_top), TEST(java_loop_is_on_top),
           TEST(agent_agrees_with_the_compilation_log), TEST(agent_works_alone),
+          TEST(the_interpreter_has_data_between_its_codelets),
           TEST(streams_and_status_pass_through), TEST(an_interrupted_program_is_reported),
           TEST(earlier_files_are_kept), TEST(a_process_number_may_come_twice),
           TEST(a_finished_recording_is_left_alone), TEST(own_settings_are_kept),

@@ -9,6 +9,7 @@ enum {
     NEARBY = 0x10000000,   /* a heap or a data section lies this close to its code */
     BUSY_BITS = 8,         /* fewer are set in flags and multipliers */
     DECIMAL_ROUND = 10000, /* people's numbers end in zeros */
+    USUAL_CLASS_SPACE = 8, /* the upper half of HotSpot's class pointers, up to JDK 17 */
 };
 
 static uint64_t distance(uint64_t one, uint64_t other)
@@ -73,7 +74,10 @@ static bool are_pointer_shaped(const struct jd_judge *judge, const struct jd_ope
     if (!is_wide && (most > UINT32_MAX - FAR || least % 4 == 2))
         return false;
     /* Without address randomisation, an object moves only by the size of those before it. */
-    if (is_wide && least % 8 <= 1 && most % 8 == least % 8 && jd_count_bits(least) >= BUSY_BITS)
+    bool are_classes = jd_method_of(judge, 0)->runtime == JD_RUNTIME_HOTSPOT &&
+                       least >> 32 == USUAL_CLASS_SPACE && most >> 32 == USUAL_CLASS_SPACE;
+    if (is_wide && least % 8 <= 1 && most % 8 == least % 8 &&
+        (jd_count_bits(least) >= BUSY_BITS || are_classes))
         return true;
     return most - least >= FAR || (is_near_code(jd_method_of(judge, 0), values[0]) &&
                                    is_near_code(jd_method_of(judge, 1), values[1]));
@@ -145,6 +149,29 @@ static bool is_hash_seed(const struct jd_judge *judge, const struct jd_operand *
     return true;
 }
 
+/* HotSpot on x86-64 widens a class pointer by "mov r, base; add", and narrows it by a sub or by the
+ * negated base. Each process picks its base, on a boundary of 16 MB. */
+static bool is_class_base(const struct jd_judge *judge, const struct jd_operand *operand)
+{
+    enum {
+        ALIGNMENT = 16 << 20
+    };
+    for (size_t side = 0; side < 2; side++) {
+        const struct jitdis_method *method = jd_method_of(judge, side);
+        uint64_t base = JD_MIN(operand->values[side], -operand->values[side]);
+        const uint8_t *move =
+            jd_method_bytes_at(method, operand->ends[side] - operand->size - 1, operand->size + 4U);
+        if (method->runtime != JD_RUNTIME_HOTSPOT || !base || base % ALIGNMENT || base >> 47 ||
+            !move || *move >> 3 != 0x17)
+            return false;
+        const uint8_t *sum = move + 1 + operand->size;
+        if ((sum[0] & 0xf8) != 0x48 || (sum[1] != 0x03 && sum[1] != 0x2b) || sum[2] >> 6 != 3 ||
+            ((sum[2] & 7) != (*move & 7) && (sum[2] >> 3 & 7) != (*move & 7)))
+            return false;
+    }
+    return true;
+}
+
 /* HotSpot on RISC-V: "lui t; lui r; slli t, 18; add r, t", and the low bits in what follows. */
 bool jd_builds_pointer(const struct jitdis_method *method, uint64_t address)
 {
@@ -178,7 +205,8 @@ enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_opera
         return JITDIS_REASON_POINTER;
     }
     bool is_per_process = jd_method_of(judge, 0)->arch == JITDIS_ARCH_X86_64 &&
-                          (are_stack_cookies(judge, values) || is_hash_seed(judge, operand, 0) ||
-                           is_hash_seed(judge, operand, 5) || is_hash_seed(judge, operand, 6));
+                          (are_stack_cookies(judge, values) || is_class_base(judge, operand) ||
+                           is_hash_seed(judge, operand, 0) || is_hash_seed(judge, operand, 5) ||
+                           is_hash_seed(judge, operand, 6));
     return is_per_process ? JITDIS_REASON_PROCESS_VALUE : JITDIS_REASON_NUMBER;
 }

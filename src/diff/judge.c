@@ -308,7 +308,7 @@ static enum jitdis_reason judge_data(struct jd_judge *judge, const struct jd_ite
     return jd_worse(reason, own == JITDIS_REASON_NUMBER ? JITDIS_REASON_LITERAL : own);
 }
 
-enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item items[2])
+JD_HOT enum jitdis_reason judge_by_kind(struct jd_judge *judge, const struct jd_item items[2])
 {
     if (items[0].kind != items[1].kind || items[0].decoder != items[1].decoder)
         return JITDIS_REASON_INSTRUCTION;
@@ -320,11 +320,20 @@ enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item i
         return has_equal_bytes(items)
                    ? judge_names(judge, items, relocations[0].at[0], relocations[1].at[0])
                    : JITDIS_REASON_INSTRUCTION;
-    if (!items[0].decoder->split)
-        return judge_x86(judge, items, relocations);
-    enum jitdis_reason reason = judge_word(judge, items, relocations);
-    return reason == JITDIS_REASON_NUMBER &&
-                   jd_builds_pointer(jd_method_of(judge, 0), items[0].address)
-               ? JITDIS_REASON_POINTER
-               : reason;
+    return items[0].decoder->split ? judge_word(judge, items, relocations)
+                                   : judge_x86(judge, items, relocations);
+}
+
+enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item items[2])
+{
+    enum jitdis_reason reason = judge_by_kind(judge, items);
+    if (reason != JITDIS_REASON_NUMBER && reason != JITDIS_REASON_TARGET)
+        return reason;
+    if (reason == JITDIS_REASON_NUMBER &&
+        jd_builds_pointer(jd_method_of(judge, 0), items[0].address))
+        return JITDIS_REASON_POINTER;
+    for (size_t side = 0; side < 2; side++)
+        if (jd_awaits_linking(jd_method_of(judge, side), items[side].address))
+            return JITDIS_REASON_LINK_STATE;
+    return reason;
 }

@@ -131,6 +131,12 @@ enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand);
 enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct jd_operand *operand,
                                      bool is_inside);
 
+/* linking.c */
+/* Whether the instruction here holds what HotSpot overwrites when it links a call. */
+bool jd_awaits_linking(const struct jitdis_method *method, uint64_t address);
+/* Whether a Java call that leads here may be for any method. */
+bool jd_stands_for_any_callee(const struct jitdis_method *method, uint64_t address);
+
 /* evidence.c, for values that differ and have no name. */
 void jd_learn_shift(struct jd_judge *judge, const uint64_t values[2]);
 /* Whether the instruction holds bits of a pointer that no one register's steps build. */

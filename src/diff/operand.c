@@ -128,16 +128,6 @@ static bool is_one_record(const struct jd_judge *judge)
     return one->time && one->time == other->time && one->pid == other->pid;
 }
 
-/* In a JVM's jitdump, a call that has not run yet leads to the same stub whatever its callee. */
-static bool may_hide_callee(const struct jd_judge *judge, uint64_t address)
-{
-    const struct jitdis_method *method = jd_method_of(judge, 0);
-    if (method->runtime != JD_RUNTIME_HOTSPOT || is_one_record(judge))
-        return false;
-    const struct jd_symbol *symbol = jd_symbols_find(method->symbols, address, method->time).symbol;
-    return symbol && strstr(symbol->name, "resolve_") && strstr(symbol->name, "_call");
-}
-
 /* Whether one address on both sides may hold a constant that neither input has. */
 static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
 {
@@ -158,8 +148,9 @@ static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_
         return by_content;
     switch (naming) {
     case JD_NAMED_ALIKE:
-        return may_hide_callee(judge, values[0]) ? JITDIS_REASON_AMBIGUOUS_NAME
-                                                 : JITDIS_REASON_NONE;
+        return !is_one_record(judge) && jd_stands_for_any_callee(jd_method_of(judge, 0), values[0])
+                   ? JITDIS_REASON_AMBIGUOUS_NAME
+                   : JITDIS_REASON_NONE;
     case JD_NAMED_AMBIGUOUSLY:
         return JITDIS_REASON_AMBIGUOUS_NAME;
     case JD_NAMED_APART:
@@ -220,7 +211,7 @@ static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_op
     return jd_weigh_values(judge, operand);
 }
 
-enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand *operand)
+JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge, const struct jd_operand *operand)
 {
     const struct jd_relocation *const *relocations = operand->relocations;
     bool has_relocation = relocations[0] || relocations[1];
@@ -249,4 +240,14 @@ enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_oper
         return JITDIS_REASON_TARGET;
     return jd_worse(least,
                     is_address ? judge_address(judge, operand) : judge_value(judge, operand));
+}
+
+enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand *operand)
+{
+    enum jitdis_reason reason = judge_meanings(judge, operand);
+    for (size_t side = 0; side < 2 && reason == JITDIS_REASON_TARGET; side++)
+        if (!has_symbol(operand->relocations[side]) &&
+            jd_stands_for_any_callee(jd_method_of(judge, side), operand->values[side]))
+            return JITDIS_REASON_LINK_STATE;
+    return reason;
 }

@@ -11,6 +11,7 @@ static const struct {
     [JITDIS_REASON_AMBIGUOUS_NAME] = {"ambiguous-name", "other things have the target's name too"},
     [JITDIS_REASON_PROCESS_VALUE] = {"process-value", "each process picks this value anew"},
     [JITDIS_REASON_UNCAPTURED_DATA] = {"uncaptured-data", "the input does not hold the data"},
+    [JITDIS_REASON_LINK_STATE] = {"link-state", "the runs had linked a call differently"},
     [JITDIS_REASON_ENCODING] = {"encoding", "the same jump in another encoding"},
     [JITDIS_REASON_ENTRY] = {"entry", "an entry point or handler has moved"},
     [JITDIS_REASON_LITERAL] = {"literal", "other data"},

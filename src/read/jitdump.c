@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "model/symbols.h"
 #include "read/beam.h"
+#include "read/codelets.h"
 #include "read/demangle.h"
 #include "read/jitdump_annex.h"
 #include "read/jitdump_debug.h"
@@ -228,6 +229,8 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
         return jd_no_memory(error);
     if (!dump->is_v8_or_dart && !annex.bytes)
         jd_mark_beam_data(method);
+    if (method->runtime == JD_RUNTIME_HOTSPOT && !method->regions.count)
+        jd_mark_codelet_headers(method);
     take_debug_records(dump, load.address, method);
     jd_method_settle_symbols(method, dump->index.symbols);
     return JITDIS_OK;
