@@ -14,6 +14,17 @@ static void compare(const char *label, const char *old_path, const char *new_pat
     print_ratio(label, &contenders[2], &contenders[3], 1);
 }
 
+/* With -Xbatch, two runs compile nearly the same. Without it, a fifth of the methods differ. */
+static void compare_javac(const char *label, const char *flag)
+{
+    for (int run = 1; run <= 2; run++)
+        shell("java %s -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly "
+              "-XX:+DisplayVMOutputToStderr com.sun.tools.javac.Main -d . " SOURCE_DIR
+              "/tests/data/record/Hot.java 2> javac-%d.log",
+              flag, run);
+    compare(label, "javac-1.log", "javac-2.log");
+}
+
 int main(void)
 {
     static const struct {
@@ -33,12 +44,7 @@ int main(void)
     print_heading("A diff of two runs, beside the listing of one");
     for (size_t i = 0; i < JD_COUNT(rows); i++)
         compare(rows[i].label, corpus_file(rows[i].old_file), corpus_file(rows[i].new_file));
-    /* With -Xbatch, two runs compile nearly the same. */
-    for (int run = 1; run <= 2; run++)
-        shell("java -Xbatch -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly "
-              "-XX:+DisplayVMOutputToStderr com.sun.tools.javac.Main -d . " SOURCE_DIR
-              "/tests/data/record/Hot.java 2> javac-%d.log",
-              run);
-    compare("HotSpot logs of javac", "javac-1.log", "javac-2.log");
+    compare_javac("javac logs, -Xbatch", "-Xbatch");
+    compare_javac("javac logs, by default", "");
     return 0;
 }

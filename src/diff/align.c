@@ -11,6 +11,7 @@ enum {
     BUDGET = 1 << 26, /* items times edits: the longer the methods, the shorter each search */
     WINDOW = 6,       /* keys in a stretch */
     MOST_WINDOWS = 1 << 18,
+    DEAD_END = INT32_MIN / 2,
 };
 
 struct range {
@@ -64,25 +65,25 @@ static void add_match(struct level *level, uint32_t old_start, uint32_t new_star
     level->done[1] = new_start + count;
 }
 
-/* Indexed by diagonal, from -edits to edits; -1 where no path gets. */
-static int32_t *reach_of(const struct level *level, int32_t edits)
+/* A row of the trace has a place for every other diagonal, from -edits to edits, and a dead end on
+ * either side. */
+static int32_t *row_of(const struct level *level, int32_t edits)
 {
-    return level->trace + (ptrdiff_t)edits * edits + edits;
+    return level->trace + (ptrdiff_t)(edits + 1) * (edits + 2) / 2 + 1;
 }
 
-/* How many old items the best path on a diagonal has taken just after its last edit, or -1. */
-JD_HOT int32_t after_edit(const struct level *level, const int32_t sizes[2], int32_t edits,
-                          int32_t diagonal, int32_t *from)
+static int32_t *reach_of(const struct level *level, int32_t edits, int32_t diagonal)
 {
-    *from = 0;
-    if (edits == 0)
-        return 0;
-    const int32_t *reach = reach_of(level, edits - 1);
-    int32_t by_adding = diagonal < edits ? reach[diagonal + 1] : -1;
-    int32_t by_removing =
-        diagonal > -edits && reach[diagonal - 1] >= 0 ? reach[diagonal - 1] + 1 : -1;
-    by_adding = by_adding - diagonal <= sizes[1] ? by_adding : -1;
-    by_removing = by_removing <= sizes[0] ? by_removing : -1;
+    return row_of(level, edits) + (diagonal + edits) / 2;
+}
+
+/* How many old items the best path on a diagonal has taken just after its last edit; negative if
+ * none gets there. `above` is the place of the next higher diagonal in the row before. */
+JD_HOT int32_t after_edit(const int32_t *above, const int32_t sizes[2], int32_t diagonal,
+                          int32_t *from)
+{
+    int32_t by_adding = above[0] - diagonal <= sizes[1] ? above[0] : DEAD_END;
+    int32_t by_removing = above[-1] < sizes[0] ? above[-1] + 1 : DEAD_END;
     *from = by_adding >= by_removing ? diagonal + 1 : diagonal - 1;
     return JD_MAX(by_adding, by_removing);
 }
@@ -96,10 +97,10 @@ struct path {
 static struct path furthest_path(const struct level *level)
 {
     struct path best = {level->aligner->most_edits};
-    const int32_t *reach = reach_of(level, best.edits);
     for (int32_t diagonal = -best.edits, furthest = -1; diagonal <= best.edits; diagonal += 2) {
-        int32_t progress = 2 * (2 * reach[diagonal] - diagonal) + (diagonal == 0 || diagonal == 1);
-        if (reach[diagonal] >= 0 && progress > furthest) {
+        int32_t x = JD_MAX(*reach_of(level, best.edits, diagonal), -1);
+        int32_t progress = 2 * (2 * x - diagonal) + (diagonal == 0 || diagonal == 1);
+        if (x >= 0 && progress > furthest) {
             furthest = progress;
             best.diagonal = diagonal;
         }
@@ -116,14 +117,18 @@ static struct path search(const struct level *shared, const struct range *range,
     const uint32_t *keys[2] = {level->aligner->keys[0] + range->start[0],
                                level->aligner->keys[1] + range->start[1]};
 
+    level->trace[0] = -1; /* as if a removal led to the start */
+    level->trace[1] = DEAD_END;
     for (int32_t edits = 0; edits <= level->aligner->most_edits; edits++) {
-        int32_t *reach = reach_of(level, edits), from;
+        const int32_t *above = row_of(level, edits - 1);
+        int32_t *reach = row_of(level, edits), from;
+        reach[edits + 1] = DEAD_END;
         for (int32_t diagonal = -edits; diagonal <= edits; diagonal += 2) {
-            int32_t x = after_edit(level, sizes, edits, diagonal, &from);
-            while (x >= 0 && x < sizes[0] && x - diagonal < sizes[1] &&
+            int32_t x = after_edit(above++, sizes, diagonal, &from);
+            while ((uint32_t)x < (uint32_t)sizes[0] && x - diagonal < sizes[1] &&
                    !((keys[0][x] ^ keys[1][x - diagonal]) & level->mask))
                 x++;
-            reach[diagonal] = x;
+            *reach++ = x;
             if (x == sizes[0] && x - diagonal == sizes[1])
                 return (struct path){edits, diagonal, true};
         }
@@ -138,13 +143,14 @@ static void follow(struct level *level, struct range *range, const int32_t sizes
     int32_t diagonals[MOST_EDITS + 1], starts[MOST_EDITS + 1];
     for (int32_t edits = path.edits, diagonal = path.diagonal; edits >= 0; edits--) {
         diagonals[edits] = diagonal;
-        starts[edits] = after_edit(level, sizes, edits, diagonal, &diagonal);
+        starts[edits] = after_edit(row_of(level, edits - 1) + (diagonal + edits) / 2, sizes,
+                                   diagonal, &diagonal);
     }
     for (int32_t edits = 0; edits <= path.edits; edits++)
         add_match(level, range->start[0] + (uint32_t)starts[edits],
                   range->start[1] + (uint32_t)(starts[edits] - diagonals[edits]),
-                  (uint32_t)(reach_of(level, edits)[diagonals[edits]] - starts[edits]));
-    int32_t x = reach_of(level, path.edits)[path.diagonal];
+                  (uint32_t)(*reach_of(level, edits, diagonals[edits]) - starts[edits]));
+    int32_t x = *reach_of(level, path.edits, path.diagonal);
     range->start[0] += (uint32_t)x;
     range->start[1] += (uint32_t)(x - path.diagonal);
 }
@@ -258,7 +264,7 @@ size_t jd_align(uint32_t *const keys[2], const uint32_t counts[2], struct jd_are
 {
     uint32_t total = counts[0] + counts[1];
     uint32_t edits = JD_MIN(JD_MAX(BUDGET / (total + 1), LEAST_EDITS), JD_MIN(total, MOST_EDITS));
-    size_t trace_size = (size_t)(edits + 1) * (edits + 1) * sizeof(int32_t);
+    size_t trace_size = ((size_t)(edits + 2) * (edits + 3) / 2 + 1) * sizeof(int32_t);
     struct aligner aligner = {keys, arena, steps, (int32_t)edits};
     struct level coarse = {&aligner, JD_COARSE_KEY, {0}, jd_arena_alloc(arena, trace_size), NULL};
     struct level fine = {&aligner, UINT32_MAX, {0}, jd_arena_alloc(arena, trace_size), &coarse};
