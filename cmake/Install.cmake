@@ -33,7 +33,8 @@ if(JITDIS_SHARED_LLVM)
   set(llvm_libraries)
 endif()
 add_custom_command(OUTPUT libjitdis.a
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o jitdis.o ${objects} ${llvm_libraries}
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o jitdis.o ${objects} ${demangler}
+    ${llvm_libraries}
   COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* jitdis.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=jitdis_* jitdis.o
   COMMAND ${CMAKE_AR} rcsD libjitdis.a jitdis.o

@@ -9,7 +9,15 @@ jitdis_layer(api USES read render)
 
 jitdis_use_llvm(jitdis_isa ${JITDIS_TARGETS})
 pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib jansson)
-target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS stdc++)
+target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS)
+# Just the demangler of libsupc++, which the shared C++ library does not export in full.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libsupc++.a
+  OUTPUT_VARIABLE cxx_support OUTPUT_STRIP_TRAILING_WHITESPACE)
+add_custom_command(OUTPUT cp-demangle.o COMMAND ${CMAKE_AR} x ${cxx_support} cp-demangle.o
+  DEPENDS ${cxx_support} VERBATIM)
+set(demangler ${CMAKE_CURRENT_BINARY_DIR}/cp-demangle.o)
+set(demangler ${demangler} PARENT_SCOPE)
+target_sources(jitdis_read PRIVATE ${demangler})
 # xxHash is compiled in from its header, so the plug-ins need no library for it.
 pkg_check_modules(HASHING REQUIRED libxxhash)
 foreach(layer model diff)

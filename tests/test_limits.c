@@ -22,6 +22,8 @@ static void input_past_a_limit_is_refused(void **state)
     } rows[] = {
         {"cat /dev/zero", "--input-format raw --arch x86-64", "limit of 256 MB a method", 1000},
         {"tr '\\0' a < /dev/zero", "--input-format log", "longer than the limit", 2000},
+        {"{ echo '<<<HexCodeFile Platform AMD64 64 <||@ HexCode 0'; yes $(printf %04000d 0); }", "",
+         "HexCodeFile at line 1 is longer than the limit", 2000},
         {"yes 'the same line, for ever and ever' | zstd -1", "", "past the limit; if it is genuine",
          200},
         {"{ printf '{\"name\":'; yes '[' | head -n 99999; }", "--input-format json", "64", 200},
@@ -61,6 +63,22 @@ static void a_size_field_allocates_nothing(void **state)
         }
 }
 
+/* Each parameter is a pair of the one before it. */
+static void a_name_that_doubles_stays_mangled(void **state)
+{
+    const char *name = "_Z1f1pIiiE";
+    for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++) {
+        name = format("%sS_IS%c_S%c_E", name, *digit, *digit);
+        if (*digit != '0' && *digit != 'Z')
+            continue;
+        output_of("echo 'void %s(void) {}' | clang -x c -c - -o a.o", name);
+        struct run result = run_capped("true", "a.o -o listing", 200);
+        assert_int_equal(result.status, 0);
+        assert_contains(output_of("cat listing"),
+                        *digit == 'Z' ? name : "f(p<int, int>, p<p<int, int>, p<int, int> >)");
+    }
+}
+
 /* The reader of the pipe holds jitdis up after its first pass, and changes the file meanwhile. */
 static void a_dump_may_grow_or_shrink_while_it_is_read(void **state)
 {
@@ -79,4 +97,4 @@ static void a_dump_may_grow_or_shrink_while_it_is_read(void **state)
 }
 
 TEST_MAIN(TEST(input_past_a_limit_is_refused), TEST(a_size_field_allocates_nothing),
-          TEST(a_dump_may_grow_or_shrink_while_it_is_read))
+          TEST(a_name_that_doubles_stays_mangled), TEST(a_dump_may_grow_or_shrink_while_it_is_read))

@@ -13,6 +13,7 @@
 /* What the "*" rows of one hex dump may stand for; past it, a gap is just a gap. */
 #define JD_MAX_REPEATED_SIZE ((size_t)1 << 20)
 #define JD_MAX_TABLE_ENTRIES ((size_t)1 << 20)
+#define JD_MAX_DEMANGLED_SIZE ((size_t)16 << 10)
 #define JD_MAX_INLINE_DEPTH 1024
 #define JD_MAX_SEGMENTS 16
 

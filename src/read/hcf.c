@@ -55,6 +55,17 @@ bool jd_hcf_start_block(struct jd_log *log)
     return true;
 }
 
+static enum jd_line_use refuse_block(struct jd_log *log)
+{
+    struct jd_input *input = &log->reading->input;
+    jd_set_error(&input->failure, JITDIS_TOO_LARGE,
+                 "%s: the HexCodeFile at line %" PRIu64 " is longer than the limit of %zu MB",
+                 input->name, log->hcf.first_line, JD_MAX_LINE_SIZE >> 20);
+    jd_input_pass(input, input->end - input->start);
+    input->ended = true;
+    return JD_LINE_ENDS_BLOCK;
+}
+
 static enum jd_line_use read_line(struct jd_log *log)
 {
     struct jd_hcf *hcf = &log->hcf;
@@ -63,9 +74,10 @@ static enum jd_line_use read_line(struct jd_log *log)
     const char *end =
         jd_contains(line, ">>>") && jd_take_through(&rest, JD_HCF_END, &before) ? before.end : NULL;
     if (!end && hcf->text.size &&
-        (jd_equals(line, "end_nmethod") || jd_contains(line, JD_HCF_START) ||
-         hcf->text.size > JD_MAX_LINE_SIZE))
+        (jd_equals(line, "end_nmethod") || jd_contains(line, JD_HCF_START)))
         return JD_LINE_AFTER_BLOCK;
+    if (hcf->text.size > JD_MAX_LINE_SIZE)
+        return refuse_block(log);
     hcf->is_prefixed |= hcf->text.size && line.at != log->text.whole.at;
     jd_buffer_add_slice(&hcf->text, (struct jd_slice){line.at, end ? end : line.end});
     jd_buffer_add(&hcf->text, "\n", 1);
@@ -329,7 +341,8 @@ static void name_after_compilation(const struct jd_hcf *hcf, struct jitdis_metho
 
 static void finish(struct jd_log *log)
 {
-    if (!log->hcf.text.at || !jd_log_create_method(log))
+    bool is_refused = !log->hcf.is_closed && log->reading->input.failure.status == JITDIS_TOO_LARGE;
+    if (is_refused || !log->hcf.text.at || !jd_log_create_method(log))
         return;
     struct jd_slice text = {log->hcf.text.at, log->hcf.text.at + log->hcf.text.size};
     struct parser parser = {log,
