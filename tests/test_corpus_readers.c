@@ -108,6 +108,7 @@ static void beam_data_is_found_and_hides_no_branch_target(void **state)
                   "$3 }' all | sort > targets");
         assert_string_equal(output_of("comm -12 data targets"), "");
         assert_true(count_of(output_of("cat data"), "\n") > 1000);
+        assert_int_equal(count_of(output_of("sed -n '/codeFooter  /,/^$/p' all"), "(bad)"), 0);
     }
 }
 

@@ -123,6 +123,24 @@ static void source_lines_lose_their_bias(void **state)
     }
 }
 
+static void beam_of_otp_29_has_its_flag_and_footer_data(void **state)
+{
+    struct dump *dump = start_dump(EM_X86_64, 0, false);
+    add_load(dump, "m:f/2-CodeInfoPrologue", 0x1000,
+             "e82d000000 90 90 00 0000000000000000 cbf2000000000000 0b0c020000000000 "
+             "0200000000000000 eb06 90 e80e000000");
+    add_load(dump, "m::codeFooter", 0x1032,
+             "4889e5 488d63c0 c5f877 48bff410a00667550000 ff150c040000 40e9ae3fddff 40e9d82cddff "
+             "0000 0000 776f726b2f6c6962");
+    const json_t *methods = json_lines(show(dump, "--format json").out);
+    static const struct {
+        uint64_t address;
+        const char *kind;
+    } rows[] = {{0x1007, "data"}, {0x102a, "insn"}, {0x1052, "insn"}, {0x1058, "data"}};
+    for (size_t i = 0; i < JD_COUNT(rows); i++)
+        assert_string_equal(text_of(item_at(methods, rows[i].address), "kind"), rows[i].kind);
+}
+
 static void a_call_is_named_by_what_was_there_at_the_time(void **state)
 {
     struct dump *dump = start_dump(EM_X86_64, 0, false);
@@ -304,6 +322,7 @@ static void names_stay_text(void **state)
 }
 
 TEST_MAIN(TEST(both_byte_orders_are_read), TEST(source_lines_lose_their_bias),
+          TEST(beam_of_otp_29_has_its_flag_and_footer_data),
           TEST(a_call_is_named_by_what_was_there_at_the_time),
           TEST(positions_that_are_alike_stay_apart), TEST(a_perf_map_names_what_the_dump_does_not),
           TEST(damage_costs_no_more_than_it_must), TEST(a_cut_off_tail_keeps_what_is_whole),

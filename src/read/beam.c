@@ -43,18 +43,65 @@ static void add_pools(struct jitdis_method *method, const struct jd_segment *cod
     }
 }
 
+/* On x86-64 the code is "movabs rdi; call" after a few moves, and a jump to each shared routine
+ * that the module uses, all of six bytes. Returns where that ends, or 0. */
+static size_t end_of_x86_footer_code(const struct jd_segment *code)
+{
+    enum {
+        LONGEST_PRELUDE = 48,
+        MOVE = 10,
+        BRANCH = 6,
+    };
+    const uint8_t *move = memmem(code->bytes, JD_MIN(code->size, LONGEST_PRELUDE), "\x48\xbf", 2);
+    size_t end = 0;
+    for (size_t at = move ? (size_t)(move - code->bytes) + MOVE : code->size;
+         at + BRANCH <= code->size; end = at += BRANCH) {
+        uint64_t opcode = jd_load(code->bytes + at, 2, true);
+        if (end ? opcode != 0x40e9 && opcode != 0xff25 : opcode != 0x40e8 && opcode != 0xff15)
+            break;
+    }
+    return end;
+}
+
+/* On AArch64 it ends with the last veneer, "br x14", and the plain branches after that. */
+static size_t end_of_aarch64_footer_code(const struct jd_segment *code)
+{
+    size_t end = code->size / 4 * 4;
+    while (end && jd_load(code->bytes + end - 4, 4, false) != 0xd61f01c0)
+        end -= 4;
+    while (end && end + 4 <= code->size && code->bytes[end + 3] >> 2 == 5)
+        end += 4;
+    return end;
+}
+
+/* Code, then tables, literals and strings. */
+static void add_footer_data(struct jitdis_method *method, struct jd_segment code)
+{
+    size_t size = code.size, end = end_of_x86_footer_code(&code);
+    if (!end) {
+        end = end_of_aarch64_footer_code(&code);
+        code.size = end ? end : size;
+        add_pools(method, &code);
+    }
+    if (end && end < size)
+        add_data(method, end, size - end);
+}
+
 void jd_mark_beam_data(struct jitdis_method *method)
 {
     const struct jd_segment *code = &method->segments.at[0];
     size_t after_info = WORD + FUNCTION_INFO_SIZE; /* a call comes first */
-    if (ends_with(method->name, "-CodeInfoPrologue") && code->size > after_info + 2) {
+    if (ends_with(method->name, "-CodeInfoPrologue") && code->size >= after_info) {
         add_data(method, WORD, FUNCTION_INFO_SIZE);
-        /* x86 jumps over a flag byte and the call for a breakpoint. */
-        if (memcmp(code->bytes + after_info, "\xeb\x06", 2) == 0)
+        /* x86 has a flag byte: after the call and two nops, or in OTP 25 after a jump. */
+        if (*code->bytes == 0xe8 && memcmp(code->bytes + 5, "\x90\x90", 2) == 0)
+            add_data(method, 7, 1);
+        else if (code->size > after_info + 2 &&
+                 memcmp(code->bytes + after_info, "\xeb\x06", 2) == 0)
             add_data(method, after_info + 2, 1);
     } else if (ends_with(method->name, "::codeHeader")) {
         add_data(method, 0, end_of_terms(code, 0));
     } else if (ends_with(method->name, "::codeFooter")) {
-        add_pools(method, code);
+        add_footer_data(method, *code);
     }
 }
