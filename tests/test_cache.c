@@ -207,6 +207,18 @@ static void so_do_those_that_differ_only_in_registers(void **state)
     }
 }
 
+/* Holds both to the uncached decoder, and returns how often the cache had to ask LLVM. */
+static uint64_t decode_in_turn(enum jitdis_arch arch, const char *first_hex, const char *second_hex)
+{
+    struct twins twins = make_twins(arch, (struct jd_decoder_style){0});
+    struct bytes first = from_hex(first_hex), second = from_hex(second_hex);
+    decode_with_twins(twins, first.at, first.size, 0);
+    decode_with_twins(twins, second.at, second.size, 0);
+    uint64_t calls = twins.cached->llvm_calls;
+    free_twins(twins);
+    return calls;
+}
+
 /* Else the test above would compare LLVM with itself. */
 static void a_family_needs_llvm_once(void **state)
 {
@@ -222,15 +234,9 @@ static void a_family_needs_llvm_once(void **state)
         {JITDIS_ARCH_PPC64LE, "080067e8", "1000a4e8"},
         {JITDIS_ARCH_S390X, "e33070080004", "e31020100004"},
     };
-    for (size_t i = 0; i < JD_COUNT(rows); i++) {
-        struct twins twins = make_twins(rows[i].arch, (struct jd_decoder_style){0});
-        struct bytes first = from_hex(rows[i].first), second = from_hex(rows[i].second);
-        decode_with_twins(twins, first.at, first.size, 0);
-        decode_with_twins(twins, second.at, second.size, 0);
-        if (twins.cached->llvm_calls != 1)
+    for (size_t i = 0; i < JD_COUNT(rows); i++)
+        if (decode_in_turn(rows[i].arch, rows[i].first, rows[i].second) != 1)
             FAIL("%s: LLVM was asked again", jitdis_arch_name(rows[i].arch));
-        free_twins(twins);
-    }
 }
 
 static void look_alikes_do_not_mislead(void **state)
@@ -247,13 +253,8 @@ static void look_alikes_do_not_mislead(void **state)
         {"a condition is no base", JITDIS_ARCH_S390X, "ec9554588ffe", "ec9454588ffe"},
         {"an offset in swapped halves", JITDIS_ARCH_RISCV64, "02f0", "82ff"},
     };
-    for (size_t i = 0; i < JD_COUNT(rows); i++) {
-        struct twins twins = make_twins(rows[i].arch, (struct jd_decoder_style){0});
-        struct bytes first = from_hex(rows[i].first), second = from_hex(rows[i].second);
-        decode_with_twins(twins, first.at, first.size, 0);
-        decode_with_twins(twins, second.at, second.size, 0);
-        free_twins(twins);
-    }
+    for (size_t i = 0; i < JD_COUNT(rows); i++)
+        decode_in_turn(rows[i].arch, rows[i].first, rows[i].second);
 }
 
 static void a_full_cache_starts_afresh(void **state)

@@ -102,7 +102,6 @@ char *cdt_put_text(const struct cdt_cursor *cursor, struct cdt_step *step, char 
 
 char *cdt_put_place(const struct cdt_cursor *cursor, size_t size, char *out)
 {
-
     uintptr_t address = cursor->address + cursor->offset;
     out = jd_put_hex_digits(out, address, jd_hex_width(address));
     *out++ = ':';

@@ -4,7 +4,6 @@
 #include "model/symbols.h"
 
 enum {
-
     LONGEST_HOLE = 63,
 };
 

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "analyse/attribute.h"
 #include "analyse/shares.h"
@@ -40,10 +39,9 @@ enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, co
 {
     if (profile->has_code)
         return jd_fail(error, JITDIS_BAD_ARGUMENT, "a profile takes its samples before its code");
-    struct stat file;
-    bool is_folder = strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-    enum jitdis_status status =
-        is_folder ? jd_find_recorded_samples(path, &profile->arena, error, &path) : JITDIS_OK;
+    enum jitdis_status status = jd_is_folder(path)
+                                    ? jd_find_recorded_samples(path, &profile->arena, error, &path)
+                                    : JITDIS_OK;
     if (status != JITDIS_OK)
         return status;
 

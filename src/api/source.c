@@ -59,9 +59,7 @@ static int is_visible(const struct dirent *entry)
 
 static enum jitdis_status open_path(struct jitdis_source *source, struct jitdis_error *error)
 {
-    struct stat status;
-    source->is_folder = strcmp(source->path, "-") != 0 && stat(source->path, &status) == 0 &&
-                        S_ISDIR(status.st_mode);
+    source->is_folder = jd_is_folder(source->path);
     if (!source->is_folder) {
         source->is_file_open = true;
         return jd_file_open(&source->file, source->path, &source->options, source->maps, error);

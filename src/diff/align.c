@@ -143,8 +143,8 @@ static void follow(struct level *level, struct range *range, const int32_t sizes
     int32_t diagonals[MOST_EDITS + 1], starts[MOST_EDITS + 1];
     for (int32_t edits = path.edits, diagonal = path.diagonal; edits >= 0; edits--) {
         diagonals[edits] = diagonal;
-        starts[edits] = after_edit(row_of(level, edits - 1) + (diagonal + edits) / 2, sizes,
-                                   diagonal, &diagonal);
+        starts[edits] =
+            after_edit(reach_of(level, edits - 1, diagonal + 1), sizes, diagonal, &diagonal);
     }
     for (int32_t edits = 0; edits <= path.edits; edits++)
         add_match(level, range->start[0] + (uint32_t)starts[edits],

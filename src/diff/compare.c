@@ -282,7 +282,7 @@ static enum jitdis_status compare_in_step(struct jd_comparer *comparer,
     jd_arena_reset(&comparer->arena);
     start_judging(judge);
     *is_decided = jd_sweep(judge, decoder, &comparer->arena, reasons);
-    if (*is_decided || comparer->arena.failed || !jd_have_one_layout(methods[0], methods[1]))
+    if (*is_decided || comparer->arena.failed || !jd_have_one_layout(methods))
         return JITDIS_OK;
 
     jd_arena_reset(&comparer->arena);

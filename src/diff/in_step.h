@@ -21,10 +21,17 @@ JD_HOT bool jd_may_refer(const struct jd_insn *insn)
 bool jd_sweep(struct jd_judge *judge, struct jd_decoder *decoder, struct jd_arena *arena,
               uint32_t *reasons);
 
-/* mirror.c */
+static inline uint64_t jd_shift_between(const struct jitdis_method *const methods[2])
+{
+    return jitdis_method_address(methods[1]) - jitdis_method_address(methods[0]);
+}
+
+/* layout.c */
+bool jd_have_equal_entries(const struct jitdis_method *const methods[2]);
 /* Whether all that the producer says of them, but for names, is the same at the same offsets. */
-bool jd_have_one_layout(const struct jitdis_method *one, const struct jitdis_method *other);
-/* The same as jd_sweep for two such methods, once the old one is analysed. */
+bool jd_have_one_layout(const struct jitdis_method *const methods[2]);
+
+/* mirror.c: the same as jd_sweep for two such methods, once the old one is analysed. */
 bool jd_mirror(struct jd_judge *judge, struct jd_arena *arena, uint32_t *reasons);
 
 #endif

@@ -18,63 +18,6 @@ struct mirror {
     struct jd_data data;
 };
 
-static bool are_equal_words(const char *one, const char *other)
-{
-    return one == other || (one && other && strcmp(one, other) == 0);
-}
-
-static bool have_equal_entries(const struct mirror *mirror)
-{
-    bool are_equal = mirror->one->entries.count == mirror->other->entries.count;
-    for (size_t i = 0; are_equal && i < mirror->one->entries.count; i++) {
-        const struct jd_entry *one = &mirror->one->entries.at[i];
-        const struct jd_entry *other = &mirror->other->entries.at[i];
-        are_equal = one->address + mirror->shift == other->address &&
-                    are_equal_words(one->name, other->name);
-    }
-    return are_equal;
-}
-
-static bool have_equal_segments(const struct mirror *mirror)
-{
-    bool are_equal = mirror->one->segments.count == mirror->other->segments.count;
-    for (size_t i = 0; are_equal && i < mirror->one->segments.count; i++) {
-        const struct jd_segment *one = &mirror->one->segments.at[i];
-        const struct jd_segment *other = &mirror->other->segments.at[i];
-        are_equal = one->address + mirror->shift == other->address && one->size == other->size &&
-                    one->kind == other->kind;
-    }
-    return are_equal;
-}
-
-static bool have_equal_regions(const struct mirror *mirror)
-{
-    bool are_equal = mirror->one->regions.count == mirror->other->regions.count;
-    for (size_t i = 0; are_equal && i < mirror->one->regions.count; i++) {
-        const struct jd_region *one = &mirror->one->regions.at[i];
-        const struct jd_region *other = &mirror->other->regions.at[i];
-        bool has_base = one->kind == JD_REGION_TABLE_RELATIVE || one->kind == JD_REGION_TABLE_KEYED;
-        are_equal = one->address + mirror->shift == other->address && one->size == other->size &&
-                    one->kind == other->kind && one->arch == other->arch &&
-                    one->entry_size == other->entry_size && one->first_case == other->first_case &&
-                    (!has_base || one->base + mirror->shift == other->base);
-    }
-    return are_equal;
-}
-
-static bool have_equal_relocations(const struct mirror *mirror)
-{
-    bool are_equal = mirror->one->relocations.count == mirror->other->relocations.count;
-    for (size_t i = 0; are_equal && i < mirror->one->relocations.count; i++) {
-        const struct jd_relocation *one = &mirror->one->relocations.at[i];
-        const struct jd_relocation *other = &mirror->other->relocations.at[i];
-        are_equal = one->address + mirror->shift == other->address && one->size == other->size &&
-                    one->anchor == other->anchor && one->pending == other->pending &&
-                    one->has_target == other->has_target && are_equal_words(one->kind, other->kind);
-    }
-    return are_equal;
-}
-
 static void reflect_analysis(const struct mirror *mirror)
 {
     struct jd_analysis *twin = &mirror->judge->sides[1].analysis;
@@ -148,7 +91,7 @@ JD_HOT bool is_settled_part(const struct jd_side *side, size_t position)
     return side->findings[position] == JD_FINDING_SETTLED;
 }
 
-/* Passes over such instructions up to `limit`, at a fraction of the cost of a step of the walk. */
+/* Passes over both kinds up to `limit`, at a fraction of the cost of a step of the walk. */
 JD_HOT void skim(const struct jd_side *side, struct jd_walk *walk, uint32_t limit)
 {
     struct jd_run run = jd_walk_run(walk, UINT32_MAX);
@@ -227,22 +170,11 @@ static bool judge_data(struct mirror *mirror)
     return true;
 }
 
-bool jd_have_one_layout(const struct jitdis_method *one, const struct jitdis_method *other)
-{
-    struct mirror mirror = {NULL, one, other,
-                            jitdis_method_address(other) - jitdis_method_address(one)};
-    return one->arch == other->arch && one->runtime == other->runtime &&
-           one->is_fragment == other->is_fragment && have_equal_segments(&mirror) &&
-           have_equal_regions(&mirror) && have_equal_relocations(&mirror) &&
-           have_equal_entries(&mirror);
-}
-
 bool jd_mirror(struct jd_judge *judge, struct jd_arena *arena, uint32_t *reasons)
 {
-    const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
+    const struct jitdis_method *const methods[] = {jd_method_of(judge, 0), jd_method_of(judge, 1)};
     const struct jd_analysis *analysis = &judge->sides[0].analysis;
-    struct mirror mirror = {judge, one, other,
-                            jitdis_method_address(other) - jitdis_method_address(one)};
+    struct mirror mirror = {judge, methods[0], methods[1], jd_shift_between(methods)};
     uint8_t *findings = jd_arena_zeroed(arena, analysis->size + 1, 1);
     judge->sides[0].findings = judge->sides[1].findings = findings;
     reflect_analysis(&mirror);

@@ -21,22 +21,13 @@ static bool is_sweepable(const struct jitdis_method *method)
            method->arch != JITDIS_ARCH_THUMB;
 }
 
-static bool have_equal_entries(const struct sweep *sweep)
+static void mark_entries(const struct sweep *sweep, const struct jitdis_method *method)
 {
-    const struct jitdis_method *one = jd_method_of(sweep->judge, 0);
-    const struct jitdis_method *other = jd_method_of(sweep->judge, 1);
-    if (one->entries.count != other->entries.count)
-        return false;
-    for (size_t i = 0; i < one->entries.count; i++) {
-        const struct jd_entry *entry = &one->entries.at[i], *twin = &other->entries.at[i];
-        uint64_t offset = entry->address - sweep->code[0]->address;
-        if (offset != twin->address - sweep->code[1]->address || !entry->name != !twin->name ||
-            (entry->name && strcmp(entry->name, twin->name) != 0))
-            return false;
+    for (size_t i = 0; i < method->entries.count; i++) {
+        uint64_t offset = method->entries.at[i].address - sweep->code[0]->address;
         if (offset < sweep->size)
             sweep->findings[offset] |= JD_FINDING_TARGET;
     }
-    return true;
 }
 
 JD_HOT uint32_t next_difference(const struct sweep *sweep, uint32_t position)
@@ -223,7 +214,9 @@ bool jd_sweep(struct jd_judge *judge, struct jd_decoder *decoder, struct jd_aren
                           .code = {one->segments.at, other->segments.at},
                           .size = (uint32_t)one->segments.at[0].size};
     if (one->arch != other->arch || sweep.size != sweep.code[1]->size || !is_sweepable(one) ||
-        !is_sweepable(other) || !(sweep.findings = jd_arena_zeroed(arena, sweep.size + 8, 1)))
+        !is_sweepable(other) ||
+        !jd_have_equal_entries((const struct jitdis_method *[]){one, other}) ||
+        !(sweep.findings = jd_arena_zeroed(arena, sweep.size + 8, 1)))
         return false;
     for (size_t side = 0; side < 2; side++) {
         struct jd_analysis *analysis = &judge->sides[side].analysis;
@@ -234,7 +227,8 @@ bool jd_sweep(struct jd_judge *judge, struct jd_decoder *decoder, struct jd_aren
         analysis->size = sweep.size;
         judge->sides[side].findings = sweep.findings;
     }
-    bool is_decided = have_equal_entries(&sweep) && pass(&sweep) && is_in_step(&sweep);
+    mark_entries(&sweep, one);
+    bool is_decided = pass(&sweep) && is_in_step(&sweep);
     *reasons = sweep.reasons & ~1U;
     return is_decided;
 }

@@ -7,7 +7,6 @@
 #include "isa/family.h"
 
 enum {
-    JD_SIGN_COUNT = 3,
     JD_SLOT_BITS = 17,
     JD_SLOT_COUNT = 1 << JD_SLOT_BITS,
     JD_EDGE_COUNT = 1 << 16,

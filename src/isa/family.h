@@ -11,7 +11,7 @@
 enum {
     JD_MOST_BANKS = 8,
     JD_BANK_SIZE = 32,
-    JD_FAMILY_SIGNS = 9, /* as in a shape */
+    JD_SIGN_COUNT = 3, /* a number that is zero, positive or negative has a template of its own */
 };
 
 /* A member whose text LLVM gave. */
@@ -30,7 +30,7 @@ struct jd_family {
     uint32_t link; /* of the first member */
     /* For each field, the low bits that some member has. A register pair must start without. */
     uint8_t low_bits[JD_MOST_REGISTER_FIELDS];
-    struct jd_donor donors[JD_FAMILY_SIGNS];
+    struct jd_donor donors[JD_SIGN_COUNT * JD_SIGN_COUNT];
 };
 
 /* Each register's name, as its characters in a number. */

@@ -5,7 +5,6 @@
 #include "read/hotspot_block.h"
 
 enum {
-
     MOST_MISSING = 4096, /* bytes of a block; a row that is further on starts another */
     MOST_FOREIGN_LINES = 4096,
     SAMPLE_SIZE = 4096,

@@ -109,7 +109,6 @@ JD_HOT bool is_clean(const struct jd_log *log)
 
 JD_HOT const char *take_lines(struct jd_log *log, const char *line, const char *last, size_t digits)
 {
-
     const struct jd_hotspot *hotspot = &log->hotspot;
     const size_t indent = indent_for(digits);
     uint64_t found;

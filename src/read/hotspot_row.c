@@ -2,7 +2,6 @@
 
 enum {
     GROUP_SIZE = 2,
-
     MOST_STEPS = 4096,
     MOST_ALIKE_PIECES = 4,
 };

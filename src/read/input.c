@@ -23,6 +23,12 @@ static void restart_window(struct jd_input *input)
     input->ended = false;
 }
 
+bool jd_is_folder(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 enum jitdis_status jd_input_init(struct jd_input *input, const char *path,
                                  struct jitdis_error *error)
 {

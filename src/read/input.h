@@ -22,6 +22,9 @@ struct jd_input {
     struct jitdis_error failure;
 };
 
+/* "-" is none. */
+bool jd_is_folder(const char *path);
+
 /* "-" is standard input. Keeps `path`. Call jd_input_deinit even if this fails. */
 enum jitdis_status jd_input_init(struct jd_input *input, const char *path,
                                  struct jitdis_error *error);
