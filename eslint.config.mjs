@@ -6,7 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "prefer-const": "error" } },
   {
-    files: ["src/render/report/*.js"],
+    files: ["src/render/html/page/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       // Text from an input must stay text.
@@ -16,5 +16,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/report/*.cjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/render/page/*.cjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set(each_command "")
 foreach(source ${sources})
   if(source MATCHES "/command_([a-z]+)\\.c$")
@@ -8,5 +8,6 @@ endforeach()
 set_source_files_properties(main.c PROPERTIES COMPILE_DEFINITIONS "CLI_EACH_COMMAND=${each_command}")
 
 add_executable(jitdis ${sources})
+target_include_directories(jitdis PRIVATE .)
 target_compile_options(jitdis PRIVATE ${JITDIS_WARNINGS})
 target_link_libraries(jitdis PRIVATE jitdis_core Threads::Threads)

@@ -1,4 +1,4 @@
-# The HTML report: its page is put together from src/render/report and embedded in the library.
+# The HTML report: its page is put together from src/render/html/page and embedded in the library.
 
 set(JITDIS_DAGRE "" CACHE PATH
   "An unpacked @dagrejs/dagre, which lays out the report's graphs; by default npm installs it")
@@ -44,7 +44,7 @@ if(NOT EXISTS ${dagre}/dist/dagre.min.js)
   set(dagre_files "")
 endif()
 
-set(page ${PROJECT_SOURCE_DIR}/src/render/report)
+set(page ${PROJECT_SOURCE_DIR}/src/render/html/page)
 file(GLOB page_files CONFIGURE_DEPENDS ${page}/*)
 add_custom_command(OUTPUT ${report}/page.c
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${page} -DDAGRE=${dagre} -DVERSION=${PROJECT_VERSION}
@@ -55,7 +55,7 @@ pkg_check_modules(PACKING REQUIRED IMPORTED_TARGET zlib)
 target_link_libraries(jitdis_render PRIVATE PkgConfig::PACKING)
 
 if(BUILD_TESTING)
-  add_test(NAME report_browser COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tests/report/browser.cjs)
+  add_test(NAME report_browser COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tests/render/page/browser.cjs)
   set_tests_properties(report_browser PROPERTIES TIMEOUT 900 ENVIRONMENT
     "JITDIS=${PROJECT_BINARY_DIR}/jitdis;NODE_PATH=${report}/node_modules")
 endif()

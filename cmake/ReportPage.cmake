@@ -44,7 +44,7 @@ string(REGEX REPLACE " *</body>.*" "" page "${page}")
 string(HEX "${page}" digits)
 string(REGEX REPLACE "(................................)" "\\1\n" digits "${digits}")
 string(REGEX REPLACE "([0-9a-f][0-9a-f])" "0x\\1," bytes "${digits}")
-file(WRITE ${OUTPUT} "#include \"render/html.h\"
+file(WRITE ${OUTPUT} "#include \"render/html/html.h\"
 
 const unsigned char jd_page_start[] = {\n${bytes}};
 const size_t jd_page_start_size = sizeof jd_page_start;

@@ -1,6 +1,6 @@
 /* perf maps, and the search among whatever ranges they give. */
 #include "fuzz.h"
-#include "read/perf_map.h"
+#include "read/perf/map.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "read/input.h"
+#include "read/io/input.h"
 
 int main(int argc, char **argv)
 {

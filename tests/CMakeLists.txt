@@ -10,7 +10,7 @@ target_compile_options(test_support PUBLIC -Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers)
 
 # Each test_NAME.c is a program. One that needs more than the library says so in test_NAME.cmake.
-file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${test_sources})
   cmake_path(GET source STEM target)
   string(REGEX REPLACE "^test_" "" name ${target})
@@ -19,5 +19,6 @@ foreach(source ${test_sources})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
-  include(${CMAKE_CURRENT_SOURCE_DIR}/${target}.cmake OPTIONAL)
+  cmake_path(REPLACE_EXTENSION source cmake)
+  include(${source} OPTIONAL)
 endforeach()

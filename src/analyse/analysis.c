@@ -1,4 +1,4 @@
-#include "analyse/tracer.h"
+#include "analyse/flow/tracer.h"
 
 #include "base/sort.h"
 

@@ -1,6 +1,6 @@
 /* Putting what the producer said, and what was inferred, at the items that it is about. */
+#include "analyse/flow/tracer.h"
 #include "analyse/hotspot.h"
-#include "analyse/tracer.h"
 #include "analyse/vm_tables.h"
 #include "base/sort.h"
 

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "render/html.h"
+#include "render/html/html.h"
 
 struct jitdis_differ {
     struct jitdis_diff_options options;

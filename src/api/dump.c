@@ -1,5 +1,5 @@
 /* The conveniences of jitdis/sinks.h that are no sinks. */
-#include "base/temporary.h"
+#include "base/os/temporary.h"
 #include "jitdis/sinks.h"
 
 FILE *jitdis_temporary_file(void)

@@ -2,11 +2,11 @@
 
 #include <stdlib.h>
 
-#include "analyse/guess.h"
+#include "analyse/guess_arch.h"
 #include "analyse/remap.h"
-#include "api/settle.h"
+#include "api/complete_method.h"
 #include "model/symbols.h"
-#include "read/text.h"
+#include "read/io/text.h"
 
 static void close_reader(struct jd_file *file)
 {

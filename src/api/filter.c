@@ -5,7 +5,7 @@
 
 #include "api/file.h"
 #include "api/printer.h"
-#include "read/slice.h"
+#include "read/io/slice.h"
 
 /* A block whose method is being read ahead, to tell the instruction set, and the text after it. */
 struct waiting {

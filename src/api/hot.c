@@ -2,8 +2,8 @@
  */
 #include <stdlib.h>
 
-#include "analyse/hot_regions.h"
-#include "analyse/shares.h"
+#include "analyse/profile/hot_regions.h"
+#include "analyse/profile/time_kinds.h"
 #include "api/profile.h"
 #include "base/sort.h"
 #include "diff/hash.h"

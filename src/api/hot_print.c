@@ -1,5 +1,5 @@
 #include "api/printer.h"
-#include "render/html.h"
+#include "render/html/html.h"
 
 enum {
     LEAST_LINES = 10

@@ -11,7 +11,7 @@
 
 #include "api/builder.h"
 #include "model/jitdump_layout.h"
-#include "render/jitdump.h"
+#include "render/export/jitdump.h"
 
 struct jitdis_jitdump {
     pthread_mutex_t lock;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "model/crash.h"
-#include "render/html.h"
-#include "render/jitdump.h"
+#include "render/export/jitdump.h"
+#include "render/html/html.h"
 #include "render/parts.h"
 
 struct format;

@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analyse/attribute.h"
-#include "analyse/shares.h"
+#include "analyse/profile/attribute.h"
+#include "analyse/profile/time_kinds.h"
 #include "base/sort.h"
 #include "diff/hash.h"
 #include "model/symbols.h"
-#include "read/perf_script.h"
+#include "read/perf/script.h"
 #include "read/recording.h"
 
 enum jitdis_status jitdis_profile_create(struct jitdis_error *error, struct jitdis_profile **out)

@@ -9,9 +9,9 @@
 
 #include "api/file.h"
 #include "api/profile.h"
-#include "read/perf_map.h"
+#include "read/io/slice.h"
+#include "read/perf/map.h"
 #include "read/recording.h"
-#include "read/slice.h"
 
 struct jitdis_source {
     struct jitdis_open_options options;

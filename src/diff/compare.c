@@ -1,8 +1,8 @@
 #include "diff/compare.h"
 
-#include "diff/align.h"
-#include "diff/in_step.h"
-#include "diff/items.h"
+#include "diff/align/align.h"
+#include "diff/align/in_step.h"
+#include "diff/align/items.h"
 
 /* The filler or zeros that end a method's main code, and that no flow needs. */
 struct tail {

@@ -2,7 +2,7 @@
 #ifndef JD_DIFF_COMPARE_H
 #define JD_DIFF_COMPARE_H
 
-#include "diff/judge.h"
+#include "diff/judge/judge.h"
 
 struct jd_comparison {
     struct jitdis_comparison result;

@@ -1,11 +1,11 @@
 /* Bytes to facts and text, for one instruction set and one thread.
- * A hit in the shape cache is inline; miss.c asks LLVM about the rest. */
+ * A hit in the shape cache is inline; cache/learn.h asks LLVM about the rest. */
 #ifndef JD_ISA_DECODER_H
 #define JD_ISA_DECODER_H
 
 #include "base/arch.h"
 #include "base/error.h"
-#include "isa/cache.h"
+#include "isa/cache/cache.h"
 
 struct jd_decoder_style {
     enum jitdis_syntax syntax;

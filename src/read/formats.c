@@ -1,5 +1,5 @@
-#include "read/perf_map.h"
-#include "read/text.h"
+#include "read/io/text.h"
+#include "read/perf/map.h"
 
 extern const struct jd_format jd_jitdump_format;
 extern const struct jd_format jd_elf_format;

@@ -4,9 +4,9 @@
 #define JD_READ_LOG_H
 
 #include "model/crash.h"
-#include "read/hotspot_row.h"
+#include "read/hotspot/machcode_row.h"
+#include "read/io/text.h"
 #include "read/reader.h"
-#include "read/text.h"
 
 /* What a block's reader makes of a line. */
 enum jd_line_use {
@@ -114,7 +114,7 @@ void jd_log_read_platform(struct jd_log *log, struct jd_slice text);
 /* The instruction sets whose addresses HotSpot prints with this many digits. */
 unsigned jd_arches_of_address(unsigned digits);
 
-/* hotspot_header.c */
+/* machcode_header.c */
 void jd_hotspot_forget_header(struct jd_hotspot_header *header);
 void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest);
 void jd_hotspot_read_stub_title(struct jd_log *log);
@@ -125,7 +125,7 @@ bool jd_hotspot_read_header_line(struct jd_log *log);
 /* Gives the method its name, tier and constants. */
 void jd_hotspot_apply_header(struct jd_log *log, uint64_t address);
 
-/* hotspot.c */
+/* machcode.c */
 extern const struct jd_block_reader jd_machcode_reader;
 bool jd_hotspot_start_block(struct jd_log *log);
 /* Keeps the rest of a line for a copier, unless it is blank. */
@@ -134,7 +134,7 @@ void jd_hotspot_narrow_arch(struct jd_hotspot *hotspot, unsigned arches);
 /* Whether this is a row that shows itself to be HotSpot's, without the lines around it. */
 bool jd_is_machcode_row(struct jd_slice line);
 
-/* hotspot_comments.c */
+/* machcode_comments.c */
 /* Each is false if the line is not of its kind. */
 bool jd_hotspot_read_label(struct jd_log *log, struct jd_slice line);
 bool jd_hotspot_continue_comment(struct jd_log *log, struct jd_slice line);
@@ -144,13 +144,13 @@ void jd_hotspot_end_comment(struct jd_log *log);
 void jd_hotspot_note_intruder(struct jd_hotspot *hotspot, struct jd_slice text);
 void jd_hotspot_name_callees(struct jd_log *log);
 
-/* hcf.c */
+/* hexcodefile.c */
 extern const struct jd_block_reader jd_hcf_reader;
 bool jd_hcf_start_block(struct jd_log *log);
 /* A line of the enclosing .cfg that may give a name. */
 void jd_hcf_read_name(struct jd_log *log);
 
-/* hcf_comments.c */
+/* hexcodefile_comments.c */
 /* Graal's words for a mark or a reference. */
 void jd_hcf_read_graal_comment(struct jitdis_method *method, uint64_t address,
                                struct jd_slice text);

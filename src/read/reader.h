@@ -4,7 +4,7 @@
 
 #include "jitdis/source.h"
 #include "model/method.h"
-#include "read/input.h"
+#include "read/io/input.h"
 
 enum {
     JD_MOST_WARNINGS = 20 /* from one file */

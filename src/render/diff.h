@@ -3,9 +3,9 @@
 #define JD_RENDER_DIFF_H
 
 #include "base/escape.h"
+#include "diff/align/items.h"
 #include "diff/compare.h"
-#include "diff/items.h"
-#include "diff/tally.h"
+#include "diff/totals.h"
 #include "render/names.h"
 #include "render/value.h"
 

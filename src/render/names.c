@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "diff/naming.h"
+#include "diff/judge/naming.h"
 
 void jd_namer_enter(struct jd_namer *namer, const struct jitdis_method *method)
 {

@@ -1,6 +1,6 @@
 #include "render/tables.h"
 
-#include "render/color.h"
+#include "render/text/color.h"
 #include "render/value.h"
 
 enum {

@@ -1,0 +1,20 @@
+/* Comparing all pairs on all cores, and writing the result. */
+#ifndef CLI_DIFF_COMPARING_H
+#define CLI_DIFF_COMPARING_H
+
+#include "diff/read_ahead.h"
+#include "output.h"
+
+struct cli_comparing {
+    const struct jitdis_diff_options *options;
+    struct cli_read_ahead *sides[2]; /* what feeds the pairing; the second may be NULL */
+    struct jitdis_pairing *pairing;
+    struct jitdis_tally *tally; /* gets the totals */
+    unsigned jobs;
+    bool shows_progress;
+};
+
+/* Runs both rounds. False, after complaining, if it was stopped other than by a failed write. */
+bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output);
+
+#endif

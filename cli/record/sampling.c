@@ -1,0 +1,186 @@
+#include "record/sampling.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <zstd.h>
+
+#include "output.h"
+#include "perf.h"
+#include "progress.h"
+
+#define NO_SAMPLES "The code is captured without samples."
+#define HOW_TO_INSTALL                                                                             \
+    "Install it:\n"                                                                                \
+    "  Debian: sudo apt install linux-perf\n"                                                      \
+    "  Ubuntu: sudo apt install linux-tools-common linux-tools-$(uname -r)\n"                      \
+    "  Fedora: sudo dnf install perf\n"
+
+enum {
+    HIGHEST_USABLE_PARANOIA = 2
+};
+
+static long paranoia(void)
+{
+    char text[16] = "";
+    FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+    if (file) {
+        (void)!fgets(text, sizeof text, file);
+        fclose(file);
+    }
+    return strtol(text, NULL, 10);
+}
+
+static void explain_failure(const char *messages)
+{
+    bool is_refused = strstr(messages, "perf_event_paranoid") ||
+                      strstr(messages, "No permission") ||
+                      strstr(messages, "Operation not permitted");
+    if (strstr(messages, "perf not found for kernel"))
+        cli_complain("there is no perf for this kernel. " HOW_TO_INSTALL NO_SAMPLES);
+    else if (is_refused && paranoia() > HIGHEST_USABLE_PARANOIA)
+        cli_complain("perf may not sample, since kernel.perf_event_paranoid is %ld. Allow it:\n"
+                     "  sudo sysctl kernel.perf_event_paranoid=%d\n" NO_SAMPLES,
+                     paranoia(), HIGHEST_USABLE_PARANOIA);
+    else if (is_refused)
+        cli_complain(
+            "perf may not sample, though kernel.perf_event_paranoid (%ld) lets you sample "
+            "your own programs.\n"
+            "  In a container: start it with --cap-add PERFMON\n"
+            "  For an event in the kernel: sudo sysctl kernel.perf_event_paranoid=1\n" NO_SAMPLES,
+            paranoia());
+    else
+        cli_complain("perf record failed; it printed:\n%s\n" NO_SAMPLES, messages);
+}
+
+bool record_perf_start(struct record_perf *perf, pid_t process)
+{
+    perf->program = path_of_program("perf");
+    perf->data = record_folder_file(perf->folder, "perf.data");
+    if (!*perf->program.text) {
+        cli_complain("there is no perf on the PATH. " HOW_TO_INSTALL NO_SAMPLES);
+        return false;
+    }
+    /* Jitdumps use the monotonic clock. Watching for BPF programs delays the end by a second. */
+    struct path pid = path_format("%d", process), frequency = path_format("%u", perf->frequency);
+    const char *arguments[24] = {perf->program.text,
+                                 "record",
+                                 "-k",
+                                 "mono",
+                                 "--no-buildid",
+                                 "--no-buildid-cache",
+                                 "--no-bpf-event",
+                                 "-o",
+                                 perf->data.text,
+                                 "-p",
+                                 pid.text};
+    const char **next = arguments;
+    while (*next)
+        next++;
+    if (perf->event) {
+        *next++ = "-e";
+        *next++ = perf->event;
+    }
+    if (perf->frequency) {
+        *next++ = "-F";
+        *next++ = frequency.text;
+    }
+    /* perf samples for as long as this runs: it tells us of the start, and ends when we hang up. */
+    static const char *const timer[] = {"--", "/bin/sh", "-c", "echo; read line; :"};
+    memcpy((void *)next, (const void *)timer, sizeof timer);
+
+    perf->recorder = perf_start(arguments, true);
+    if (perf->recorder.output && getc(perf->recorder.output) == '\n')
+        return true;
+    char messages[PERF_MESSAGE_SIZE];
+    tool_finish(&perf->recorder, messages, sizeof messages);
+    unlink(perf->data.text);
+    explain_failure(messages);
+    return false;
+}
+
+void record_perf_stop(struct record_perf *perf)
+{
+    char messages[PERF_MESSAGE_SIZE];
+    tool_finish(&perf->recorder, messages, sizeof messages);
+    if (strstr(messages, " lost ") || strstr(messages, "failed to write"))
+        cli_complain(
+            "warning: samples are missing; a lower --frequency may help. perf printed:\n%s",
+            messages);
+}
+
+/* A runtime maps its dump, so that perf learns where that is:
+ * "... PERF_RECORD_MMAP2 PID/TID: [RANGE]: r-xp PATH". Says whether the line is of that kind. */
+static bool take_mapping(const struct record_folder *folder, char *line)
+{
+    static const char event[] = ": PERF_RECORD_MMAP";
+    char *start = strstr(line, event), *range_end = start ? strstr(start, "]: ") : NULL;
+    char *path = range_end ? strchr(range_end, '/') : NULL;
+    if (path) {
+        path[strcspn(path, "\n")] = '\0';
+        record_folder_fetch_dump(folder, path, strtol(start + sizeof event, NULL, 10));
+    }
+    return start;
+}
+
+static bool compress(ZSTD_CCtx *zstd, struct cli_output *output, const char *text, size_t size,
+                     ZSTD_EndDirective directive)
+{
+    char packed[32 << 10];
+    ZSTD_inBuffer in = {text, size, 0};
+    size_t left;
+    do {
+        ZSTD_outBuffer out = {packed, sizeof packed, 0};
+        left = ZSTD_compressStream2(zstd, &out, &in, directive);
+        if (ZSTD_isError(left) || !cli_output_write(output, packed, out.pos))
+            return false;
+    } while (directive == ZSTD_e_end ? left > 0 : in.pos < in.size);
+    return true;
+}
+
+static bool copy_samples(const struct record_folder *folder, FILE *text, struct cli_output *output)
+{
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    char *line = NULL;
+    size_t room = 0;
+    bool is_good = zstd;
+    for (ssize_t size; is_good && (size = getline(&line, &room, text)) > 0;)
+        is_good = take_mapping(folder, line) ||
+                  compress(zstd, output, line, (size_t)size, ZSTD_e_continue);
+    is_good = is_good && feof(text) && compress(zstd, output, "", 0, ZSTD_e_end);
+    free(line);
+    ZSTD_freeCCtx(zstd);
+    return is_good;
+}
+
+bool record_perf_save(struct record_perf *perf)
+{
+    struct path path = record_folder_file(perf->folder, "samples.txt.zst");
+    struct cli_output output;
+    if (!cli_output_open(&output, path.text, NULL))
+        return false;
+    const char *const arguments[] = {perf->program.text,
+                                     "script",
+                                     "-i",
+                                     perf->data.text,
+                                     "--ns",
+                                     "-F",
+                                     "comm,pid,tid,time,period,event,ip,sym,dso",
+                                     "--show-mmap-events",
+                                     "--no-inline",
+                                     NULL};
+    struct tool script = perf_start(arguments, true);
+    cli_progress_step("saving the samples");
+    bool is_complete = script.output && copy_samples(perf->folder, script.output, &output);
+    char messages[PERF_MESSAGE_SIZE];
+    is_complete &= tool_finish(&script, messages, sizeof messages);
+    cli_progress_stop();
+    if (cli_output_close(&output, is_complete, CLI_SUCCESS) == CLI_SUCCESS && is_complete) {
+        unlink(perf->data.text);
+        return true;
+    }
+    cli_complain("the samples could not be saved as text, and stay in %s; perf script printed:\n%s",
+                 perf->data.text, messages);
+    return false;
+}

@@ -1,0 +1,129 @@
+/* Checking a jump table against the bytes, and following its cases. */
+#include "analyse/flow/tracer.h"
+
+uint64_t jd_case_target(const struct jd_analysis *analysis, const struct jd_data *table,
+                        const uint8_t *bytes)
+{
+    const struct jd_decoder *decoder = analysis->decoders[0];
+    bool is_keyed = table->kind == JD_DATA_KEYED_CASE;
+    unsigned size = is_keyed ? table->entry_size / 2U : table->entry_size;
+    uint64_t entry =
+        jd_load(bytes + (is_keyed ? size : 0), size, jd_arch(decoder->arch)->big_endian);
+    if (table->is_signed)
+        entry = (uint64_t)jd_sign_extend(entry, 8 * size);
+    uint64_t target = (table->base + entry * table->scale) & decoder->address_mask;
+    return decoder->arch == JITDIS_ARCH_THUMB ? target & ~(uint64_t)1 : target;
+}
+
+static bool may_be_code(const struct jd_tracer *tracer, uint64_t address)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    uint32_t position = jd_position_of(analysis, address);
+    if (position == JD_NOWHERE || jd_is_firm(tracer, position) ||
+        (address - jd_span_of(analysis, position)->address) % analysis->decoders[0]->unit)
+        return false;
+    uint32_t holder = jd_instruction_holding(analysis, position);
+    return holder == JD_NOWHERE || holder == position ||
+           !(analysis->marks[holder] & JD_MARK_REACHED);
+}
+
+static void follow_case(struct jd_tracer *tracer, const struct jd_table_guess *guess,
+                        uint64_t target, bool has_label)
+{
+    uint32_t source = guess->table.source;
+    uint32_t to =
+        jd_add_lead(tracer, target, (struct jd_lead){0, source, guess->is_reached, has_label});
+    if (to != JD_NOWHERE && source != JD_NOWHERE)
+        JD_APPEND(tracer->arena, tracer->analysis->transfers,
+                  (struct jd_transfer){source, to, tracer->analysis->marks[source] & JD_MARK_SIZE,
+                                       false, true});
+}
+
+/* How many rows from the table's start are each one direct jump. */
+static uint64_t count_branches(const struct jd_tracer *tracer, const struct jd_table_guess *guess,
+                               uint64_t most)
+{
+    uint32_t position = jd_position_of(tracer->analysis, guess->table.address);
+    uint64_t count = 0;
+    for (; count < most; count++, position += guess->table.entry_size) {
+        struct jd_insn insn;
+        jd_decode_at(tracer->analysis, position, &insn);
+        if (insn.facts.flow != JD_FLOW_JUMP || insn.facts.reference != JD_REFERS_TO_CODE)
+            break;
+    }
+    return count;
+}
+
+static uint64_t add_rows(struct jd_tracer *tracer, const struct jd_table_guess *guess,
+                         uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t row = guess->table.address + i * guess->table.entry_size;
+        follow_case(tracer, guess, row, false);
+        JD_APPEND(tracer->arena, tracer->analysis->remarks,
+                  (struct jd_remark){row, JD_REMARK_CASE,
+                                     .number = (int64_t)((uint64_t)guess->table.first_case + i)});
+    }
+    return count;
+}
+
+/* A table ends where its own cases, other code or another table's start begin. Within an exact
+ * bound a few entries may lead elsewhere, such as to cold code. */
+static uint64_t count_entries(const struct jd_tracer *tracer, const struct jd_table_guess *guess,
+                              const uint8_t *bytes, uint64_t most)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    const struct jd_data *table = &guess->table;
+    uint32_t position = jd_position_of(analysis, table->address);
+    uint64_t count = 0, good = 0, end = UINT64_MAX;
+    for (; count < most; count++) {
+        uint64_t offset = count * table->entry_size;
+        uint64_t target = jd_case_target(analysis, table, bytes + offset);
+        bool is_good =
+            may_be_code(tracer, target) &&
+            (target < table->address || target >= table->address + offset + table->entry_size);
+        if (table->address + offset + table->entry_size > end ||
+            analysis->marks[position + offset] & JD_MARK_BOUNDARY ||
+            (!is_good && !guess->is_count_exact))
+            break;
+        good += is_good;
+        if (is_good && target > table->address)
+            end = JD_MIN(end, target);
+    }
+    bool is_telling = guess->is_count_exact || count >= 2 || table->entry_size == 8;
+    return is_telling && 2 * good > count ? count : 0;
+}
+
+uint64_t jd_add_table(struct jd_tracer *tracer, struct jd_table_guess guess)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    struct jd_data *table = &guess.table;
+    const struct jd_span *span = jd_span_at(analysis, table->address);
+    bool is_rows = table->kind == JD_DATA_VALUE;
+    if (!span || table->entry_size < (is_rows ? 2 : 1) || (!is_rows && table->entry_size > 8))
+        return 0;
+    uint64_t offset = table->address - span->address;
+    uint64_t most = JD_MIN((span->size - offset) / table->entry_size, tracer->table_budget);
+    most = JD_MIN(most, guess.count ? guess.count : JD_MAX_TABLE_ENTRIES);
+
+    /* Graal in JDK 11 declares a table of offsets on AArch64, and fills it with branches. */
+    bool may_be_rows = is_rows || (!table->is_inferred && analysis->decoders[0]->unit == 4);
+    uint64_t count = may_be_rows && span->kind != JD_SEGMENT_CONSTANTS
+                         ? count_branches(tracer, &guess, most)
+                         : 0;
+    is_rows |= count == most && count > 0;
+    if (!is_rows)
+        count =
+            table->is_inferred ? count_entries(tracer, &guess, span->bytes + offset, most) : most;
+    tracer->table_budget -= JD_MIN(guess.is_count_exact ? most : count, tracer->table_budget);
+    if (is_rows)
+        return count >= 2 || !table->is_inferred ? add_rows(tracer, &guess, count) : 0;
+
+    table->size = (uint32_t)(count * table->entry_size);
+    jd_claim(tracer, *table, !table->is_inferred);
+    for (uint64_t i = 0; i < count; i++)
+        follow_case(tracer, &guess,
+                    jd_case_target(analysis, table, span->bytes + offset + i * table->entry_size),
+                    true);
+    return count;
+}

@@ -1,0 +1,16 @@
+/* Dividing a method's samples among stretches of its code: loops, where they lie in one. */
+#ifndef JD_ANALYSE_PROFILE_HOT_REGIONS_H
+#define JD_ANALYSE_PROFILE_HOT_REGIONS_H
+
+#include "analyse/analysis.h"
+#include "jitdis/profile.h"
+
+struct jd_hot_regions {
+    JD_VEC(struct jitdis_hot_region) all;
+};
+
+/* In address order, with `method` left 0. A failure shows in the arena. */
+struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
+                                          struct jd_arena *arena);
+
+#endif

@@ -1,0 +1,13 @@
+/* What a reader must leave open until the instruction set is known. */
+#ifndef JD_API_COMPLETE_METHOD_H
+#define JD_API_COMPLETE_METHOD_H
+
+#include "isa/decoder.h"
+#include "read/reader.h"
+
+/* Puts values into memory order, and finds where instructions start in a fragment and after a gap.
+ */
+enum jitdis_status jd_settle_bytes(struct jitdis_method *method, struct jd_reading *reading,
+                                   struct jd_decoders *decoders, struct jitdis_error *error);
+
+#endif

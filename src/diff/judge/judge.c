@@ -1,0 +1,339 @@
+/* From two items to their operands. Every bit outside an operand must be equal. */
+#include "diff/judge/judge.h"
+
+/* The relocations of an item that are about its operands. More than two are no real code's. */
+struct relocations {
+    const struct jd_relocation *at[2];
+    size_t count;
+};
+
+JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
+                                         const struct jd_item *item)
+{
+    struct relocations found = {0};
+    if (item->remark_count > 1)
+        found.at[0] = jd_implied_relocation(method, item);
+    found.count = found.at[0] != NULL;
+    for (size_t i = 0; i < item->remark_count; i++)
+        if (item->remarks[i].kind == JD_REMARK_RELOCATION && found.count < JD_COUNT(found.at) &&
+            jd_is_reference(item->remarks[i].relocation))
+            found.at[found.count++] = item->remarks[i].relocation;
+    return found;
+}
+
+static bool has_equal_bytes(const struct jd_item items[2])
+{
+    return items[0].size == items[1].size &&
+           memcmp(items[0].bytes, items[1].bytes, items[0].size) == 0;
+}
+
+static struct jd_operand operand_of(const struct jd_item items[2])
+{
+    return (struct jd_operand){
+        .ends = {items[0].address + items[0].size, items[1].address + items[1].size}};
+}
+
+static void attach(struct jd_operand *operand, size_t side, const struct jd_relocation *relocation)
+{
+    operand->relocations[side] = relocation;
+    if (relocation && relocation->pending && relocation->has_target)
+        operand->values[side] = jd_relocation_target(relocation, operand->ends[side]);
+}
+
+static void take_target(struct jd_operand *operand, const struct jd_item items[2])
+{
+    const struct jd_facts *facts = &items[0].insn.facts;
+    for (size_t side = 0; side < 2; side++)
+        operand->values[side] = jd_insn_target(&items[side].insn);
+    /* What is called through is a slot that the runtime fills, not a constant. */
+    operand->usage = facts->reference == JD_REFERS_TO_CODE                ? JD_USED_AS_CODE
+                     : facts->flow || !(facts->flags & JD_IS_PC_RELATIVE) ? JD_USED_AS_ADDRESS
+                                                                          : JD_USED_AS_CONSTANT;
+    operand->data_size = facts->data_size;
+    operand->data_type = facts->data_type;
+}
+
+/* For relocations that no operand takes: the bytes are equal, and the names must be too. */
+static enum jitdis_reason judge_names(struct jd_judge *judge, const struct jd_item items[2],
+                                      const struct jd_relocation *one,
+                                      const struct jd_relocation *other)
+{
+    if (!one && !other)
+        return JITDIS_REASON_NONE;
+    struct jd_operand operand = operand_of(items);
+    attach(&operand, 0, one);
+    attach(&operand, 1, other);
+    return jd_judge_operand(judge, &operand);
+}
+
+unsigned jd_x86_jump_kind(const struct jd_item *item)
+{
+    const uint8_t *bytes = item->bytes;
+    if (item->kind != JD_ITEM_INSN || item->decoder->split)
+        return 0;
+    if (bytes[0] == 0xeb || bytes[0] == 0xe9)
+        return 0xeb;
+    return bytes[0] >> 4 == 7                       ? bytes[0]
+           : bytes[0] == 0x0f && bytes[1] >> 4 == 8 ? bytes[1] - 0x10U
+                                                    : 0;
+}
+
+static bool is_in_field(struct jd_field field, uint64_t offset)
+{
+    return offset - field.offset < field.size;
+}
+
+static bool has_one_x86_shape(const struct jd_item items[2])
+{
+    const struct jd_facts *facts = &items[0].insn.facts;
+    if (items[0].size != items[1].size)
+        return false;
+    for (size_t i = 0; i < items[0].size; i++)
+        if (items[0].bytes[i] != items[1].bytes[i] && !is_in_field(facts->displacement, i) &&
+            !is_in_field(facts->immediate, i))
+            return false;
+    return true;
+}
+
+/* A linker says which bytes it means. A runtime names the instruction, and means its wide field. */
+static bool is_for_immediate(const struct jd_item *item, const struct jd_relocation *relocation)
+{
+    const struct jd_facts *facts = &item->insn.facts;
+    if (relocation->anchor == JD_AT && relocation->address > item->address)
+        return is_in_field(facts->immediate, relocation->address - item->address);
+    return facts->immediate.size >= 4 && !facts->reference;
+}
+
+/* lea also does plain sums. Not so from r13, where V8 keeps its roots. */
+static bool reaches_memory(const struct jd_item *item)
+{
+    const uint8_t *opcode = item->bytes + (item->bytes[0] >> 4 == 4);
+    return *opcode != 0x8d || ((item->bytes[0] & 0xfb) == 0x49 && (opcode[1] & 0xc7) == 0x85);
+}
+
+static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct jd_item items[2],
+                                          enum jd_number number,
+                                          const struct relocations relocations[2])
+{
+    const struct jd_facts *facts = &items[0].insn.facts;
+    struct jd_operand operand = operand_of(items);
+    operand.size = number == JD_IMMEDIATE ? facts->immediate.size : facts->displacement.size;
+    if (number == JD_DISPLACEMENT && facts->reference) {
+        take_target(&operand, items);
+    } else if (operand.size) {
+        for (size_t side = 0; side < 2; side++)
+            operand.values[side] = items[side].insn.numbers[number];
+        if (number == JD_DISPLACEMENT && reaches_memory(&items[0]))
+            operand.usage = operand.size == 8 ? JD_USED_AS_ADDRESS : JD_USED_AS_OFFSET;
+        for (size_t side = 0; side < 2 && operand.size == 4 && !operand.usage; side++)
+            operand.values[side] &= UINT32_MAX;
+    }
+    if (!operand.usage || operand.usage == JD_USED_AS_OFFSET)
+        if (operand.size < 4 && operand.values[0] != operand.values[1])
+            return JITDIS_REASON_NUMBER;
+
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < relocations[side].count; i++)
+            if (is_for_immediate(&items[side], relocations[side].at[i]) == (number == JD_IMMEDIATE))
+                attach(&operand, side, relocations[side].at[i]);
+    return jd_judge_operand(judge, &operand);
+}
+
+static enum jitdis_reason judge_x86(struct jd_judge *judge, const struct jd_item items[2],
+                                    const struct relocations relocations[2])
+{
+    enum jitdis_reason reason = JITDIS_REASON_NONE;
+    if (!has_one_x86_shape(items)) {
+        unsigned kind = jd_x86_jump_kind(&items[0]);
+        if (!kind || kind != jd_x86_jump_kind(&items[1]))
+            return JITDIS_REASON_INSTRUCTION;
+        reason = JITDIS_REASON_ENCODING;
+    }
+    const struct jd_facts *facts = &items[0].insn.facts;
+    bool has_displacement = facts->displacement.size; /* or a relocation that is for one */
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < relocations[side].count; i++)
+            has_displacement |= !is_for_immediate(&items[side], relocations[side].at[i]);
+    if (has_displacement)
+        reason = jd_worse(reason, judge_x86_field(judge, items, JD_DISPLACEMENT, relocations));
+    if (facts->immediate.size)
+        reason = jd_worse(reason, judge_x86_field(judge, items, JD_IMMEDIATE, relocations));
+    return reason;
+}
+
+/* Not every ISA singles out its numbers, so this tries what the bit does. */
+static bool is_number_bit(const struct jd_decoder *decoder, const struct jd_insn *insn, size_t bit)
+{
+    uint8_t flipped[8];
+    size_t size = insn->facts.size;
+    memcpy(flipped, insn->bytes, size);
+    flipped[bit / 8] ^= (uint8_t)(1U << bit % 8);
+    struct jd_word word = decoder->split(insn->bytes, size), other = decoder->split(flipped, size);
+    if (other.size != size)
+        return false;
+    if ((word.bits ^ other.bits) & word.mask)
+        return true;
+    struct jd_facts facts = decoder->isa->describe(word.bits);
+    struct jd_facts other_facts = decoder->isa->describe(other.bits);
+    if (memcmp(&facts, &other_facts, sizeof facts) != 0)
+        return false;
+    facts.size = (uint8_t)size;
+    if (facts.reference)
+        return word.distance != other.distance;
+    struct jd_effect one = decoder->isa->effect(insn->bytes, &facts, 0);
+    struct jd_effect two = decoder->isa->effect(flipped, &facts, 0);
+    return one.value != two.value && one.operation == two.operation && one.to == two.to &&
+           one.base == two.base && one.index == two.index && one.size == two.size &&
+           one.keep == two.keep;
+}
+
+bool jd_only_numbers_differ(const struct jd_decoder *decoder, const struct jd_insn *one,
+                            const struct jd_insn *other)
+{
+    size_t size = one->facts.size;
+    if (memcmp(&one->facts, &other->facts, sizeof one->facts) != 0)
+        return false;
+    uint64_t changed = jd_load(one->bytes, size, false) ^ jd_load(other->bytes, size, false);
+    if (!changed)
+        return true;
+    struct jd_word word = decoder->split(one->bytes, size);
+    if (!((word.bits ^ decoder->split(other->bytes, size).bits) & ~word.mask))
+        return true;
+    for (; changed; changed &= changed - 1) {
+        size_t bit = (size_t)__builtin_ctzll(changed);
+        if (!is_number_bit(decoder, one, bit) && !is_number_bit(decoder, other, bit))
+            return false;
+    }
+    return true;
+}
+
+static enum jitdis_reason judge_word(struct jd_judge *judge, const struct jd_item items[2],
+                                     const struct relocations relocations[2])
+{
+    const struct jd_facts *facts = &items[0].insn.facts;
+    const struct jd_relocation *one = relocations[0].at[0], *other = relocations[1].at[0];
+    if (!jd_only_numbers_differ(items[0].decoder, &items[0].insn, &items[1].insn))
+        return JITDIS_REASON_INSTRUCTION;
+    enum jitdis_reason reason =
+        judge_names(judge, items, relocations[0].at[1], relocations[1].at[1]);
+
+    /* Two placeholders are equal, unless they hold an addend. */
+    bool is_pending = one && other && one->pending && other->pending;
+    if (is_pending && !has_equal_bytes(items))
+        return JITDIS_REASON_NUMBER;
+    uint8_t finding = judge->sides[0].findings[items[0].position];
+    if (finding & judge->sides[1].findings[items[1].position] & JD_FINDING_SETTLED)
+        return jd_worse(jd_worse(reason, finding & JD_FINDING_REASON),
+                        judge_names(judge, items, one, other));
+
+    struct jd_operand operand = operand_of(items);
+    bool has_target = facts->reference && facts->reference != JD_REFERS_TO_PAGE;
+    if (has_target)
+        take_target(&operand, items);
+    attach(&operand, 0, one);
+    attach(&operand, 1, other);
+    if (has_target || is_pending)
+        return jd_worse(reason, jd_judge_operand(judge, &operand));
+    if (facts->flags & JD_STARTS_CONSTANT || facts->reference || one || other)
+        return jd_worse(reason, jd_judge_constant(judge, items, operand));
+    return has_equal_bytes(items) ? reason : JITDIS_REASON_NUMBER;
+}
+
+static enum jitdis_reason judge_case(struct jd_judge *judge, const struct jd_item items[2],
+                                     struct jd_operand *operand)
+{
+    enum {
+        KEY_SIZE = 4
+    };
+    const struct jd_data *one = items[0].data, *other = items[1].data;
+    if (one->kind == JD_DATA_KEYED_CASE && memcmp(items[0].bytes, items[1].bytes, KEY_SIZE) != 0)
+        return JITDIS_REASON_LITERAL;
+    if (one->first_case != other->first_case)
+        return JITDIS_REASON_LITERAL;
+    operand->usage = JD_USED_AS_CODE;
+    return jd_judge_operand(judge, operand);
+}
+
+/* The worst that loads have found, or a negative number if some byte is not loaded. */
+static int settled_reason(const struct jd_judge *judge, const struct jd_item items[2])
+{
+    enum jitdis_reason reason = JITDIS_REASON_NONE;
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = 0; i < items[side].size; i++) {
+            uint8_t finding = judge->sides[side].findings[items[side].position + i];
+            if (!(finding & JD_FINDING_SETTLED))
+                return -1;
+            reason = jd_worse(reason, finding & JD_FINDING_REASON);
+        }
+    return (int)reason;
+}
+
+static enum jitdis_reason judge_data(struct jd_judge *judge, const struct jd_item items[2],
+                                     const struct relocations relocations[2])
+{
+    const struct jd_data *data = items[0].data;
+    size_t size = items[0].size;
+    if (data->kind == JD_DATA_MISSING || items[1].data->kind == JD_DATA_MISSING)
+        return JITDIS_REASON_UNCAPTURED_DATA;
+    if (size != items[1].size || data->kind != items[1].data->kind)
+        return JITDIS_REASON_LITERAL;
+    bool is_case = data->kind == JD_DATA_CASE || data->kind == JD_DATA_KEYED_CASE;
+    bool is_word = (size == 4 || size == 8) && data->kind == JD_DATA_VALUE;
+    enum jitdis_reason reason =
+        judge_names(judge, items, relocations[0].at[1], relocations[1].at[1]);
+
+    struct jd_operand operand = operand_of(items);
+    operand.size = (uint8_t)size;
+    operand.usage = data->type == JD_INTEGER ? JD_USED_AS_NUMBER : JD_USED_AS_FLOAT;
+    for (size_t side = 0; side < 2; side++) {
+        const struct jd_item *item = &items[side];
+        operand.values[side] =
+            is_case   ? jd_case_target(&judge->sides[side].analysis, item->data, item->bytes)
+            : is_word ? jd_load(item->bytes, size, judge->arch->big_endian)
+                      : 0;
+        attach(&operand, side, relocations[side].at[0]);
+    }
+    if (is_case)
+        return jd_worse(reason, judge_case(judge, items, &operand));
+
+    int settled = settled_reason(judge, items);
+    if (settled >= 0 && !judge->takes_data_address)
+        return has_equal_bytes(items) ? reason : jd_worse(reason, (enum jitdis_reason)settled);
+    if (!is_word && !has_equal_bytes(items))
+        return JITDIS_REASON_LITERAL;
+    enum jitdis_reason own = jd_judge_operand(judge, &operand);
+    /* A load may have had a name for what is only an address here. */
+    if (settled >= 0 && jd_verdict_of(own) == JITDIS_UNPROVEN)
+        own = (enum jitdis_reason)settled;
+    return jd_worse(reason, own == JITDIS_REASON_NUMBER ? JITDIS_REASON_LITERAL : own);
+}
+
+JD_HOT enum jitdis_reason judge_by_kind(struct jd_judge *judge, const struct jd_item items[2])
+{
+    if (items[0].kind != items[1].kind || items[0].decoder != items[1].decoder)
+        return JITDIS_REASON_INSTRUCTION;
+    struct relocations relocations[2] = {relocations_of(jd_method_of(judge, 0), &items[0]),
+                                         relocations_of(jd_method_of(judge, 1), &items[1])};
+    if (items[0].kind == JD_ITEM_DATA)
+        return judge_data(judge, items, relocations);
+    if (items[0].kind == JD_ITEM_INVALID)
+        return has_equal_bytes(items)
+                   ? judge_names(judge, items, relocations[0].at[0], relocations[1].at[0])
+                   : JITDIS_REASON_INSTRUCTION;
+    return items[0].decoder->split ? judge_word(judge, items, relocations)
+                                   : judge_x86(judge, items, relocations);
+}
+
+enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item items[2])
+{
+    enum jitdis_reason reason = judge_by_kind(judge, items);
+    if (reason != JITDIS_REASON_NUMBER && reason != JITDIS_REASON_TARGET)
+        return reason;
+    if (reason == JITDIS_REASON_NUMBER &&
+        jd_builds_pointer(jd_method_of(judge, 0), items[0].address))
+        return JITDIS_REASON_POINTER;
+    for (size_t side = 0; side < 2; side++)
+        if (jd_awaits_linking(jd_method_of(judge, side), items[side].address))
+            return JITDIS_REASON_LINK_STATE;
+    return reason;
+}

@@ -1,0 +1,54 @@
+/* What the symbols of two runs say about an address of each. */
+#ifndef JD_DIFF_JUDGE_NAMING_H
+#define JD_DIFF_JUDGE_NAMING_H
+
+#include "model/method.h"
+
+struct jd_symbol;
+
+enum jd_naming {
+    JD_NEITHER_NAMED,
+    JD_ONE_NAMED,
+    JD_NAMED_ALIKE,
+    JD_NAMED_AMBIGUOUSLY, /* by a name that other addresses have too */
+    JD_NAMED_APART,       /* other names or offsets, and not both at a symbol's start */
+    JD_NAMED_OTHER_STARTS,
+};
+
+enum {
+    JD_NAMING_MEMO_BITS = 11,
+    JD_KEPT_CENSUSES = 8,
+};
+
+/* All zero is ready for use. */
+struct jd_namings {
+    struct jd_symbols *tables[2]; /* retained, so that no other table can take their addresses */
+    uint64_t times[2];
+    uint64_t epoch;
+    bool failed; /* memory ran out */
+
+    struct jd_naming_memo {
+        uint64_t addresses[2];
+        uint64_t epoch;
+        enum jd_naming naming;
+    } memos[1 << JD_NAMING_MEMO_BITS];
+
+    /* The names that a table has more than once. */
+    struct jd_census {
+        struct jd_symbols *table; /* retained */
+        uint64_t *repeated;       /* their hashes, sorted; on the heap */
+        size_t count;
+        uint64_t used; /* when last: a file's table must outlast those of single methods */
+    } censuses[JD_KEPT_CENSUSES];
+    uint64_t census_uses;
+};
+
+void jd_namings_enter(struct jd_namings *namings, const struct jitdis_method *const methods[2]);
+void jd_namings_deinit(struct jd_namings *namings);
+
+/* Whether other addresses have the name of this symbol, which is from that side's table. */
+bool jd_is_repeated(struct jd_namings *namings, size_t side, const struct jd_symbol *symbol);
+
+enum jd_naming jd_naming_of(struct jd_namings *namings, uint64_t old_address, uint64_t new_address);
+
+#endif

@@ -1,0 +1,253 @@
+/* What two values mean: a place in the method, a literal, something with a name, or a number. */
+#include "base/sort.h"
+#include "diff/judge/judge.h"
+#include "model/symbols.h"
+
+enum {
+    LEAST_NAMED = 0x1000,
+    FURTHEST_HOTSPOT_CONSTANT = 0x100000,
+};
+
+bool jd_positions_correspond(const struct jd_judge *judge, uint32_t old_position,
+                             uint32_t new_position)
+{
+    const struct jd_side *sides = judge->sides;
+    if (!sides[0].groups)
+        return old_position == new_position;
+    if (jd_group_at(&sides[0], old_position) != jd_group_at(&sides[1], new_position))
+        return false;
+    /* A target may lie inside an item. */
+    for (;; old_position--, new_position--) {
+        bool is_start = jd_ranked_has(&sides[0].starts, old_position);
+        if (is_start != jd_ranked_has(&sides[1].starts, new_position))
+            return false;
+        if (is_start)
+            return true;
+    }
+}
+
+static bool is_placeholder(const struct jd_relocation *relocation)
+{
+    return relocation && relocation->pending && !relocation->has_target;
+}
+
+static bool has_symbol(const struct jd_relocation *relocation)
+{
+    return relocation && relocation->symbol;
+}
+
+/* Whether a value that is taken for an address is beyond doubt one, if it fits. */
+static bool is_certain(const struct jd_judge *judge, const struct jd_operand *operand)
+{
+    return operand->usage >= JD_USED_AS_ADDRESS || operand->relocations[0] ||
+           ((operand->size >= judge->arch->pointer_size || operand->usage == JD_USED_AS_OFFSET) &&
+            JD_MIN(operand->values[0], operand->values[1]) >= JD_LEAST_POINTER);
+}
+
+static uint32_t position_inside(const struct jd_judge *judge, const struct jd_operand *operand,
+                                size_t side)
+{
+    const struct jd_span *span = jd_span_at(&judge->sides[side].analysis, operand->values[side]);
+    if (!span || span->kind == JD_SEGMENT_PADDING || is_placeholder(operand->relocations[side]))
+        return JD_NOWHERE;
+    return span->position + (uint32_t)(operand->values[side] - span->address);
+}
+
+enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand *load,
+                                    const uint8_t *const bytes[2])
+{
+    size_t size = load->data_size;
+    if (load->data_type != JD_INTEGER || (size != 4 && size != 8))
+        return memcmp(bytes[0], bytes[1], size) ? JITDIS_REASON_LITERAL : JITDIS_REASON_NONE;
+    struct jd_operand literal = {.size = (uint8_t)size};
+    for (size_t side = 0; side < 2; side++) {
+        literal.values[side] = jd_load(bytes[side], size, judge->arch->big_endian);
+        /* A runtime puts a literal's relocation on the load; a linker's is about the place. */
+        if (has_symbol(load->relocations[side]) && !load->relocations[side]->pending)
+            literal.relocations[side] = load->relocations[side];
+    }
+    enum jitdis_reason reason = jd_judge_operand(judge, &literal);
+    return reason == JITDIS_REASON_NUMBER ? JITDIS_REASON_LITERAL : reason;
+}
+
+/* A literal with a relocation of its own is judged where it lies. */
+static bool is_plain_literal(const struct jd_judge *judge, const struct jd_operand *load,
+                             size_t side, uint32_t position)
+{
+    const struct jd_analysis *analysis = &judge->sides[side].analysis;
+    if (!analysis->marks)
+        return true;
+    const struct jitdis_method *method = analysis->method;
+    size_t at = JD_LOWER_BOUND(method->relocations, load->values[side]);
+    return analysis->marks[position] & JD_MARK_DATA &&
+           (at == method->relocations.count ||
+            method->relocations.at[at].address - load->values[side] >= load->data_size);
+}
+
+static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_operand *operand,
+                                       const uint32_t positions[2])
+{
+    const uint8_t *bytes[2] = {NULL, NULL};
+    for (size_t side = 0; side < 2 && operand->data_size; side++)
+        if (is_plain_literal(judge, operand, side, positions[side]))
+            bytes[side] = jd_method_bytes_at(jd_method_of(judge, side), operand->values[side],
+                                             operand->data_size);
+    if (bytes[0] && bytes[1]) {
+        enum jitdis_reason reason = jd_judge_literal(judge, operand, bytes);
+        uint8_t flags = JD_FINDING_SETTLED | (judge->sides[0].groups ? 0 : JD_FINDING_START);
+        for (size_t side = 0; side < 2; side++)
+            for (size_t i = 0; i < operand->data_size; i++) {
+                uint8_t *finding = &judge->sides[side].findings[positions[side] + i];
+                *finding = (uint8_t)((*finding & ~(unsigned)JD_FINDING_REASON) | flags |
+                                     jd_worse(*finding & JD_FINDING_REASON, reason));
+            }
+        /* A sweep does not compare the rows of data, so it must see that none has moved. */
+        return judge->sides[0].groups || positions[0] == positions[1] ? reason
+                                                                      : JITDIS_REASON_TARGET;
+    }
+
+    const uint8_t *marks = judge->sides[0].analysis.marks;
+    if (marks)
+        judge->takes_data_address |= (marks[positions[0]] & JD_MARK_DATA) != 0;
+    else
+        judge->sides[0].findings[positions[0]] |= JD_FINDING_TARGET;
+    if (!jd_positions_correspond(judge, positions[0], positions[1]))
+        return JITDIS_REASON_TARGET;
+    /* A call may go to a trampoline in the method, and still have its callee's name. */
+    const struct jd_relocation *const *relocations = operand->relocations;
+    if (has_symbol(relocations[0]) && has_symbol(relocations[1]))
+        return relocations[0]->has_target ? JITDIS_REASON_NONE : jd_judge_symbols(operand);
+    return relocations[0] || relocations[1] ? jd_judge_nameless(judge, operand, true)
+                                            : JITDIS_REASON_NONE;
+}
+
+/* One record of one process, met twice, means the same in all that it does not say. */
+static bool is_one_record(const struct jd_judge *judge)
+{
+    const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
+    return one->time && one->time == other->time && one->pid == other->pid;
+}
+
+/* Whether one address on both sides may hold a constant that neither input has. */
+static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
+{
+    const struct jitdis_method *one = jd_method_of(judge, 0);
+    /* HotSpot keeps a method's constants just before it. Further off lie the VM's variables. */
+    bool is_in_vm = one->runtime == JD_RUNTIME_HOTSPOT &&
+                    jitdis_method_address(one) - address > FURTHEST_HOTSPOT_CONSTANT;
+    return !is_one_record(judge) && !is_in_vm;
+}
+
+static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_operand *operand)
+{
+    const uint64_t *values = operand->values;
+    enum jd_naming naming = jd_naming_of(judge->namings, values[0], values[1]);
+    enum jitdis_reason by_content;
+    if (operand->usage != JD_USED_AS_CODE && naming != JD_NAMED_OTHER_STARTS &&
+        jd_judge_read_only(judge, operand, &by_content))
+        return by_content;
+    switch (naming) {
+    case JD_NAMED_ALIKE:
+        return !is_one_record(judge) && jd_stands_for_any_callee(jd_method_of(judge, 0), values[0])
+                   ? JITDIS_REASON_AMBIGUOUS_NAME
+                   : JITDIS_REASON_NONE;
+    case JD_NAMED_AMBIGUOUSLY:
+        return JITDIS_REASON_AMBIGUOUS_NAME;
+    case JD_NAMED_APART:
+    case JD_NAMED_OTHER_STARTS:
+        return JITDIS_REASON_TARGET;
+    case JD_ONE_NAMED:
+        return JITDIS_REASON_UNNAMED_TARGET;
+    default:
+        break;
+    }
+    if (operand->usage == JD_USED_AS_CONSTANT && !operand->relocations[0] &&
+        (values[0] != values[1] || may_hide_constant(judge, values[0])))
+        return JITDIS_REASON_UNCAPTURED_DATA;
+    return values[0] == values[1] ? JITDIS_REASON_NONE : JITDIS_REASON_UNNAMED_TARGET;
+}
+
+enum jitdis_reason jd_judge_page(struct jd_judge *judge, const uint64_t pages[2])
+{
+    enum jd_naming naming = jd_naming_of(judge->namings, pages[0], pages[1]);
+    if (naming != JD_NAMED_ALIKE && (naming != JD_NEITHER_NAMED || pages[0] != pages[1]))
+        return JITDIS_REASON_UNNAMED_TARGET;
+    bool is_hidden = naming == JD_NEITHER_NAMED && may_hide_constant(judge, pages[0]);
+    return is_hidden || !jd_have_equal_content(judge, pages, JD_PAGE_SIZE)
+               ? JITDIS_REASON_UNCAPTURED_DATA
+               : JITDIS_REASON_NONE;
+}
+
+static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_operand *operand)
+{
+    const uint64_t *values = operand->values;
+    bool is_equal = values[0] == values[1];
+    enum jd_naming naming =
+        JD_MIN(values[0], values[1]) < (is_equal ? JD_LEAST_POINTER : LEAST_NAMED)
+            ? JD_NEITHER_NAMED
+            : jd_naming_of(judge->namings, values[0], values[1]);
+    if (naming == JD_NAMED_OTHER_STARTS)
+        return is_equal && !is_certain(judge, operand) ? JITDIS_REASON_POINTER
+                                                       : JITDIS_REASON_TARGET;
+    /* Code that is not position-independent has the addresses of its constants as numbers. */
+    enum jitdis_reason by_content;
+    if (naming != JD_NAMED_APART && JD_MIN(values[0], values[1]) >= JD_LEAST_POINTER &&
+        jd_judge_read_only(judge, operand, &by_content)) {
+        if (is_certain(judge, operand) || (is_equal && !by_content))
+            return by_content;
+        if (is_equal || !by_content)
+            return JITDIS_REASON_POINTER;
+    }
+    if (is_equal)
+        return naming == JD_NEITHER_NAMED || naming == JD_NAMED_ALIKE || values[0] <= UINT32_MAX
+                   ? JITDIS_REASON_NONE
+                   : JITDIS_REASON_POINTER;
+    if (naming == JD_NAMED_ALIKE)
+        return is_certain(judge, operand) ? JITDIS_REASON_NONE : JITDIS_REASON_POINTER;
+    if (naming == JD_NAMED_AMBIGUOUSLY && is_certain(judge, operand))
+        return JITDIS_REASON_AMBIGUOUS_NAME;
+    if (operand->relocations[0] || operand->relocations[1])
+        return JITDIS_REASON_UNNAMED_RELOCATION;
+    return jd_weigh_values(judge, operand);
+}
+
+JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge, const struct jd_operand *operand)
+{
+    const struct jd_relocation *const *relocations = operand->relocations;
+    bool has_relocation = relocations[0] || relocations[1];
+    if (!has_relocation && operand->usage < JD_USED_AS_ADDRESS &&
+        (operand->size < 4 || operand->usage == JD_USED_AS_FLOAT))
+        return operand->values[0] == operand->values[1] ? JITDIS_REASON_NONE : JITDIS_REASON_NUMBER;
+
+    uint32_t positions[2] = {JD_NOWHERE, JD_NOWHERE};
+    bool is_address = operand->usage >= JD_USED_AS_ADDRESS;
+    if (is_address || (is_certain(judge, operand) && operand->values[0] >= LEAST_NAMED) ||
+        (relocations[0] && relocations[0]->has_target))
+        for (size_t side = 0; side < 2; side++)
+            positions[side] = position_inside(judge, operand, side);
+    if (positions[0] != JD_NOWHERE && positions[1] != JD_NOWHERE)
+        return judge_inside(judge, operand, positions);
+
+    if (has_relocation && !is_placeholder(relocations[0]) && !is_placeholder(relocations[1]))
+        jd_learn_shift(judge, operand->values);
+    if (has_symbol(relocations[0]) && has_symbol(relocations[1]))
+        return jd_judge_symbols(operand);
+    enum jitdis_reason least =
+        has_relocation ? jd_judge_nameless(judge, operand, false) : JITDIS_REASON_NONE;
+    if (is_placeholder(relocations[0]) || is_placeholder(relocations[1]))
+        return least;
+    if (positions[0] != positions[1] && (is_address || operand->values[0] > UINT32_MAX))
+        return JITDIS_REASON_TARGET;
+    return jd_worse(least,
+                    is_address ? judge_address(judge, operand) : judge_value(judge, operand));
+}
+
+enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand *operand)
+{
+    enum jitdis_reason reason = judge_meanings(judge, operand);
+    for (size_t side = 0; side < 2 && reason == JITDIS_REASON_TARGET; side++)
+        if (!has_symbol(operand->relocations[side]) &&
+            jd_stands_for_any_callee(jd_method_of(judge, side), operand->values[side]))
+            return JITDIS_REASON_LINK_STATE;
+    return reason;
+}

@@ -1,0 +1,66 @@
+/* An instruction's text with holes for its numbers. */
+#ifndef JD_ISA_CACHE_TEMPLATE_H
+#define JD_ISA_CACHE_TEMPLATE_H
+
+#include "base/number.h"
+#include "isa/llvm.h"
+
+enum {
+    /* Text is copied in blocks, so this much past its end is read, and may be written. */
+    JD_TEXT_SLACK = 64,
+    JD_TEXT_ROOM = JD_MAX_TEXT_SIZE + 2 * JD_NUMBER_ROOM + JD_TEXT_SLACK,
+};
+
+/* Shows (number * scale) & mask. Signs and "0x" are part of the text around it. */
+struct jd_hole {
+    uint64_t scale, mask;
+};
+
+struct jd_template {
+    struct jd_hole holes[2];
+    uint8_t first_number; /* which of the instruction's two numbers goes in the first hole */
+    uint8_t hole_count;
+    bool is_decimal;
+    uint8_t piece_sizes[3];
+    char pieces[JD_MAX_TEXT_SIZE + JD_TEXT_SLACK]; /* the cache stores only the part in use */
+};
+
+/* Finds up to two numbers, none of them zero, in that order in `text`. False unless there is
+ * exactly one way to explain the text by them. */
+bool jd_template_learn(struct jd_template *template, const char *text, size_t size,
+                       const uint64_t *numbers, size_t count);
+/* For a text that ends in a hex number, which is to be the hole. */
+void jd_template_learn_target(struct jd_template *template, const char *text, size_t size);
+
+/* For any template. */
+char *jd_template_fill(const struct jd_template *template, const uint64_t numbers[2], char *out);
+
+JD_HOT char *jd_copy_blocks(char *out, const char *from, size_t size, size_t block)
+{
+    memcpy(out, from, block);
+    for (size_t done = block; JD_UNLIKELY(done < size); done += 16)
+        memcpy(out + done, from + done, 16);
+    return out + size;
+}
+
+/* For a template with one hole or none. The hole is filled even if there is none, which beats
+ * a branch that cannot be predicted; its mask is then zero. */
+JD_HOT char *jd_template_fill_one(const struct jd_template *template, uint64_t number, char *out)
+{
+    size_t first = template->piece_sizes[0], second = template->piece_sizes[1];
+
+    number = number * template->holes[0].scale & template->holes[0].mask;
+    out = jd_copy_blocks(out, template->pieces, first, 48);
+    out = (template->is_decimal ? jd_put_decimal(out, number)
+                                : jd_put_hex_digits(out, number, jd_hex_width(number))) +
+          template->hole_count - 1;
+    return jd_copy_blocks(out, template->pieces + first, second, 16);
+}
+
+/* What precedes the "0x" of a target. */
+JD_HOT char *jd_template_put_start(const struct jd_template *template, char *out)
+{
+    return jd_copy_blocks(out, template->pieces, template->piece_sizes[0], 16) - 2;
+}
+
+#endif

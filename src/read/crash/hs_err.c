@@ -1,0 +1,305 @@
+/* HotSpot's crash file: what it says of the crash, and the bytes that it shows around the pc. */
+#include <inttypes.h>
+
+#include "read/log.h"
+#include "read/paste/dump_row.h"
+
+enum {
+    MOST_REGISTERS = 128,
+    LONGEST_REGISTER_NAME = 7,
+    LONGEST_WINDOW = 1 << 16,
+    MOST_FOREIGN_LINES = 2,
+};
+
+void jd_report_open(struct jd_log *log)
+{
+    struct jd_crash_report *report = &log->report;
+    log->is_out_of_memory |= report->arena.failed;
+    jd_arena_reset(&report->arena);
+    *report = (struct jd_crash_report){report->arena, .window = report->window, .is_open = true};
+}
+
+void jd_report_read_fatal_error(struct jd_log *log)
+{
+    jd_report_open(log);
+    log->explanation = "this crash report has no \"Instructions:\" section; if it is the summary "
+                       "that the JVM printed, give the hs_err_pid file that it names";
+}
+
+/* "#  SIGSEGV (0xb) at pc=0x7f18850c8a32, pid=4100, tid=4101" */
+void jd_report_read_signal(struct jd_log *log)
+{
+    struct jd_crash_report *report = &log->report;
+    struct jd_slice line = log->text.whole, before, name;
+    uint64_t pc;
+    if (!jd_take_through(&line, "at pc=", &before) || !jd_take_address(&line, 16, &pc))
+        return;
+    if (!report->is_open || report->has_pc)
+        jd_report_read_fatal_error(log);
+    report->has_pc = true;
+    report->crash.pc = pc;
+    const char *hash = memrchr(before.at, '#', jd_size(before));
+    before.at = hash ? hash + 1 : before.at;
+    if (jd_take_through(&before, "(", &name))
+        report->crash.signal = jd_copy_tidy(&report->arena, name);
+}
+
+/* "siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x18", or on Windows
+ * "siginfo: EXCEPTION_ACCESS_VIOLATION (0xc0000005), reading address 0x18". */
+static void read_signal_info(struct jd_crash_report *report, struct jd_slice line)
+{
+    static const char *const accesses[] = {"reading", "writing", "data execution prevention"};
+    struct jd_crash *crash = &report->crash;
+    struct jd_slice rest = line, detail = jd_slice_of("");
+    if (jd_take_through(&rest, "si_code", NULL) && jd_take_through(&rest, "(", NULL))
+        jd_take_through(&rest, ")", &detail);
+    for (size_t i = 0; i < JD_COUNT(accesses); i++)
+        if (jd_contains(line, accesses[i]))
+            detail = jd_slice_of(accesses[i]);
+    if (crash->signal && jd_size(detail))
+        crash->signal = jd_arena_printf(&report->arena, "%s (%.*s)", crash->signal,
+                                        (int)jd_size(detail), detail.at);
+    /* The kernel gives no address for a general protection fault. */
+    if (jd_contains(line, "SI_KERNEL") ||
+        (!jd_take_through(&line, "si_addr", NULL) && !jd_take_through(&line, "address", NULL)))
+        return;
+    line.at += jd_peek(line) == ':' || jd_peek(line) == '=';
+    crash->has_fault_address = jd_take_address(&line, 16, &crash->fault_address);
+}
+
+/* "53% c2 Crash.poke(JJ)J java.base@17 (26 bytes) @ 0xPC [0xSTART+0x27]"; JDK 6 has just the name.
+ */
+static void read_java_frame(struct jd_crash_report *report, struct jd_slice frame)
+{
+    struct jd_slice word, name;
+    while (jd_size(word = jd_take_word(&frame)) && !jd_contains(word, "("))
+        if (!jd_is_digit(*word.at) && jd_is_alphanumeric(*word.at))
+            report->tier = jd_copy_lower(&report->arena, word);
+    if (!jd_take_through(&word, "(", &name))
+        return;
+    const char *dot = memrchr(name.at, '.', jd_size(name));
+    const char *plus = memrchr(word.at, '+', jd_size(word));
+    report->name = dot ? jd_arena_printf(&report->arena, "%.*s::%.*s", (int)(dot - name.at),
+                                         name.at, (int)(name.end - dot - 1), dot + 1)
+                       : jd_copy_slice(&report->arena, name);
+    report->signature =
+        jd_copy_slice(&report->arena, (struct jd_slice){name.end, plus ? plus : word.end});
+    if (jd_take_through(&frame, "@ 0x", NULL) && jd_take_through(&frame, "[", NULL))
+        jd_take_address(&frame, 16, &report->crash.method_start);
+}
+
+static void read_frame(struct jd_crash_report *report, struct jd_slice line)
+{
+    jd_take_through(&line, "#", NULL);
+    report->crash.frame = jd_copy_tidy(&report->arena, line);
+    struct jd_slice kind = jd_take_word(&line), library;
+    if (jd_equals(kind, "J")) {
+        read_java_frame(report, line);
+        report->tier = *kind.at == 'j' ? "interpreter" : report->tier;
+        return;
+    }
+    /* "[libjvm.so+0xbf6d0d]  os::PlatformEvent::unpark()+0xd", or "~StubRoutines::name 0xPC" */
+    struct jd_slice name = line;
+    if (jd_take(&line, "[") && jd_take_through(&line, "]", &library))
+        name = jd_size(jd_trim(line)) ? line : library;
+    jd_take(&name, "~");
+    if (!jd_take_through(&(struct jd_slice){name.at, name.end}, "+0x", &name))
+        jd_take_through(&(struct jd_slice){name.at, name.end}, "0x", &name);
+    if (jd_size(jd_trim(name)))
+        report->name = jd_copy_tidy(&report->arena, name);
+}
+
+/* "RAX=0x1", "r0  = 0x1" and "x1(ra) =0x1", or the kernel's "RAX: 0001". */
+void jd_report_read_registers(struct jd_crash_report *report, struct jd_slice line,
+                              const char *separator)
+{
+    struct jd_slice name;
+    uint64_t value;
+    while (report->crash.registers.count < MOST_REGISTERS &&
+           jd_take_through(&line, separator, &name)) {
+        if (*separator == '=' ? !jd_take_address(&line, 16, &value)
+                              : jd_take_hex(&line, 16, &value) < 8)
+            continue;
+        name = jd_trim(name);
+        if (jd_size(name) && name.end[-1] == ')')
+            name = jd_before_last(name, '(');
+        const char *start = name.end;
+        while (start > name.at && jd_is_alphanumeric(start[-1]))
+            start--;
+        name.at = start;
+        if (jd_size(name) && jd_size(name) <= LONGEST_REGISTER_NAME && !jd_is_digit(*start))
+            JD_APPEND(&report->arena, report->crash.registers,
+                      (struct jd_register_value){jd_copy_slice(&report->arena, name), value});
+    }
+}
+
+void jd_report_read_line(struct jd_log *log)
+{
+    struct jd_crash_report *report = &log->report;
+    struct jd_slice line = jd_trim(log->text.body);
+    if (!jd_size(line))
+        return;
+    if (report->is_oops)
+        jd_oops_read_line(log);
+    else if (report->awaits_frame)
+        read_frame(report, line);
+    else if (jd_contains(line, "siginfo:"))
+        read_signal_info(report, line);
+    else if (jd_contains(line, "Registers:") || jd_contains(line, "Register to memory"))
+        report->is_in_registers = true;
+    else if (report->is_in_registers)
+        jd_report_read_registers(report, line, "=");
+    report->awaits_frame =
+        !report->is_oops && !report->crash.frame && jd_contains(line, "Problematic frame:");
+}
+
+bool jd_report_start_window(struct jd_log *log, struct jd_slice rest)
+{
+    struct jd_crash_report *report = &log->report;
+    uint64_t pc;
+    unsigned digits = jd_take_address(&rest, 16, &pc);
+    if (!digits)
+        return false;
+    if (!report->is_open || report->is_oops)
+        jd_report_open(log);
+    report->crash.pc = pc;
+    report->has_pc = true;
+    report->is_open = false;
+    report->address_digits = digits;
+    report->line = log->text.number;
+    report->window.size = 0;
+    return jd_log_create_method(log);
+}
+
+/* Bytes that are far from the pc, or that a missing row cuts off from it, are of no use. */
+static void add_row(struct jd_log *log, struct jd_dump_row row, size_t old_size)
+{
+    struct jd_crash_report *report = &log->report;
+    struct jd_buffer *window = &report->window;
+    uint64_t end = report->window_start + old_size;
+    if (!old_size || (row.address != end && row.address <= report->crash.pc)) {
+        memmove(window->at, window->at + old_size, row.size);
+        window->size = row.size;
+        report->window_start = row.address;
+        log->method->regions.count = 0;
+    } else if (row.address != end || old_size > LONGEST_WINDOW) {
+        window->size = old_size;
+        return;
+    }
+    for (uint64_t left = row.unreadable; left; left &= left - 1)
+        jd_method_add_gap(log->method, row.address + (unsigned)__builtin_ctzll(left), 1);
+    report->word_size = JD_MAX(report->word_size, row.word_size);
+}
+
+static enum jd_line_use read_line(struct jd_log *log)
+{
+    struct jd_crash_report *report = &log->report;
+    if (log->text.number == report->line)
+        return JD_LINE_TAKEN;
+    size_t old_size = report->window.size;
+    struct jd_dump_row row = jd_read_dump_row(log->text.body, &report->window);
+    if (row.size && jd_size(row.label) == report->address_digits && !report->window.failed &&
+        row.address - report->crash.pc + LONGEST_WINDOW <= 2 * (uint64_t)LONGEST_WINDOW &&
+        !jd_is_machcode_row(log->text.body)) {
+        add_row(log, row, old_size);
+        log->foreign.size = report->foreign_lines = 0;
+        return JD_LINE_TAKEN;
+    }
+    /* Pasting may put an empty line after each. */
+    report->window.size = old_size;
+    if (jd_size(jd_trim(log->text.body)) || ++report->foreign_lines > MOST_FOREIGN_LINES)
+        return JD_LINE_AFTER_BLOCK;
+    jd_buffer_add_slice(&log->foreign, log->text.raw);
+    return JD_LINE_TAKEN;
+}
+
+void jd_report_attach(const struct jd_crash_report *report, struct jitdis_method *method,
+                      bool is_window)
+{
+    struct jd_arena *arena = &method->arena;
+    if (!report->has_pc || !jd_method_segment_at(method, report->crash.pc))
+        return;
+    struct jd_crash *crash = jd_arena_copy(arena, &report->crash, sizeof *crash);
+    if (!crash)
+        return;
+    crash->signal = jd_arena_string(arena, crash->signal);
+    crash->frame = jd_arena_string(arena, crash->frame);
+    crash->is_window = is_window;
+    memset(&crash->registers, 0, sizeof crash->registers);
+    for (size_t i = 0; i < report->crash.registers.count; i++)
+        JD_APPEND(
+            arena, crash->registers,
+            (struct jd_register_value){jd_arena_string(arena, report->crash.registers.at[i].name),
+                                       report->crash.registers.at[i].value});
+    method->crash = crash;
+}
+
+void jd_report_make_window(struct jd_log *log)
+{
+    struct jd_crash_report *report = &log->report;
+    struct jitdis_method *method = log->method;
+    struct jd_arena *arena = &method->arena;
+    const char *name = jd_arena_string(arena, report->name);
+    method->name = name ? name : "code at the pc";
+    method->signature = jd_arena_string(arena, report->signature);
+    method->tier = jd_arena_string(arena, report->tier);
+    method->is_fragment = true;
+    jd_method_add_words(method, JD_SEGMENT_CODE, report->window_start,
+                        jd_buffer_slice(&report->window).at, report->window.size,
+                        report->word_size);
+    JD_APPEND(arena, method->entries, (struct jd_entry){report->crash.pc});
+    if (!arena->failed)
+        jd_report_attach(report, method, true);
+    if (!jd_reading_wants(log->reading, method->name))
+        jd_log_drop_method(log);
+}
+
+static bool is_unreadable(const struct jitdis_method *method, uint64_t address)
+{
+    for (size_t i = 0; i < method->regions.count; i++)
+        if (address - method->regions.at[i].address < method->regions.at[i].size)
+            return true;
+    return false;
+}
+
+/* Native code on ARM is often Thumb, which the status register tells. */
+static bool is_in_thumb_state(const struct jd_crash *crash)
+{
+    enum {
+        THUMB_BIT = 0x20
+    };
+    for (size_t i = 0; i < crash->registers.count; i++)
+        if (crash->registers.at[i].name &&
+            jd_equals(jd_slice_of(crash->registers.at[i].name), "cpsr"))
+            return crash->registers.at[i].value & THUMB_BIT;
+    return false;
+}
+
+static void finish(struct jd_log *log)
+{
+    struct jd_crash_report *report = &log->report;
+    const struct jd_crash *crash = &report->crash;
+    struct jitdis_method *method = log->method;
+    bool is_missing = crash->pc - report->window_start >= report->window.size;
+    if (is_missing || is_unreadable(method, crash->pc)) {
+        jd_reading_warn(log->reading, "line %" PRIu64 ": %s at pc 0x%" PRIx64 ": %s", report->line,
+                        crash->signal ? crash->signal : "a crash", crash->pc,
+                        is_missing
+                            ? "the file has no bytes for that address; it is cut off, or the "
+                              "JVM could not read them"
+                            : "the bytes there are unreadable (\?\?): the program jumped to "
+                              "unmapped memory, so look at the caller");
+        log->explanation = NULL;
+        jd_log_drop_method(log);
+        return;
+    }
+    if (crash->method_start || (report->tier && *report->tier))
+        method->runtime = JD_RUNTIME_HOTSPOT;
+    if (method->arch == JITDIS_ARCH_ARM && is_in_thumb_state(crash))
+        method->arch = JITDIS_ARCH_THUMB;
+    method->arch_is_doubtful &= report->word_size == 1; /* values read alike in either order */
+    method->possible_arches = (uint16_t)jd_arches_of_address(report->address_digits);
+    jd_report_make_window(log);
+}
+
+const struct jd_block_reader jd_instructions_reader = {JD_BLOCK_INSTRUCTIONS, read_line, finish};

@@ -1,0 +1,134 @@
+#include "read/jitdump/annex.h"
+
+#include "model/frames.h"
+#include "model/jitdump_layout.h"
+#include "read/json/facts.h"
+
+enum {
+    POSITION_SIZE = 12
+};
+
+struct jd_cursor jd_find_annex(struct jd_cursor record)
+{
+    if (record.size < JD_ANNEX_FOOTER_SIZE)
+        return (struct jd_cursor){0};
+    size_t end = record.offset = record.size - JD_ANNEX_FOOTER_SIZE;
+    uint32_t size = jd_cursor_u32(&record);
+    jd_cursor_u32(&record); /* the version: any can be read */
+    if (size > end || memcmp(record.bytes + record.offset, JD_ANNEX_MAGIC, 8) != 0)
+        return (struct jd_cursor){0};
+    return (struct jd_cursor){record.bytes + end - size, size};
+}
+
+/* Returns the flags. */
+static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *section)
+{
+    uint32_t flags = jd_cursor_u32(section), signature_size = jd_cursor_u32(section);
+    enum jitdis_arch arch = jitdis_arch_from_name(jd_cursor_string(section));
+    const char *tier = jd_cursor_string(section);
+    if (section->overrun)
+        return 0;
+    if (arch) {
+        method->arch = arch;
+        method->arch_is_doubtful = false;
+    }
+    if (flags & JD_ANNEX_HAS_TIER)
+        method->tier = jd_arena_string(&method->arena, tier);
+    if (flags & JD_ANNEX_HOTSPOT)
+        method->runtime = JD_RUNTIME_HOTSPOT;
+    size_t size = strlen(method->name);
+    const char *name = signature_size && signature_size <= size
+                           ? jd_arena_copy(&method->arena, method->name, size - signature_size)
+                           : NULL;
+    if (name) {
+        method->signature = method->name + size - signature_size;
+        method->name = name;
+    }
+    return flags;
+}
+
+/* The next number, which may be at most `most`. */
+static uint32_t take_number(struct jd_cursor *section, size_t most)
+{
+    uint32_t number = jd_cursor_u32(section);
+    section->overrun |= number > most;
+    return number > most ? 0 : number;
+}
+
+static void read_positions(struct jitdis_method *method, struct jd_cursor *section)
+{
+    uint32_t string_count = take_number(section, section->size);
+    uint32_t frame_count = take_number(section, section->size / sizeof(struct jd_numbered_frame));
+    uint32_t count = jd_cursor_u32(section);
+    JD_RESERVE(&method->arena, method->notes, JD_MIN(count, section->size / POSITION_SIZE));
+    const char **strings =
+        (const char **)jd_arena_zeroed(&method->arena, (size_t)string_count + 1, sizeof *strings);
+    struct jd_read_frame *frames = jd_arena_zeroed(&method->arena, frame_count, sizeof *frames);
+    if (!strings || !frames)
+        return;
+    for (size_t i = 1; i <= string_count && !section->overrun; i++)
+        strings[i] = jd_arena_string(&method->arena, jd_cursor_string(section));
+    for (size_t i = 0; i < frame_count && !section->overrun; i++) {
+        struct jd_frame *frame = &frames[i].frame;
+        bool is_linked = jd_link_frame(frames, i, jd_cursor_u32(section));
+        frame->function = strings[take_number(section, string_count)];
+        frame->file = strings[take_number(section, string_count)];
+        frame->line = jd_cursor_u32(section);
+        frame->column = jd_cursor_u32(section);
+        frame->bytecode_index = (int32_t)jd_cursor_u32(section);
+        section->overrun |= !is_linked;
+    }
+    for (size_t i = 0; i < count && !section->overrun; i++) {
+        uint64_t address = jd_cursor_u64(section);
+        uint32_t number = take_number(section, frame_count);
+        if (number)
+            JD_APPEND(&method->arena, method->notes,
+                      (struct jd_note){address, .frame = &frames[number - 1].frame,
+                                       .kind = JD_NOTE_SOURCE});
+    }
+}
+
+static void read_json(struct jitdis_method *method, struct jd_cursor *section, bool with_notes)
+{
+    struct jd_json_object object = {section->bytes, .may_release = true};
+    struct jd_json_reader reader = {method, &object, .is_newer = true};
+    jd_scan_json_bytes(section->bytes, section->size, &object.extent);
+    if (jd_json_parse(&object, &reader.fault) == JITDIS_OK)
+        jd_read_json_facts(&reader, with_notes);
+    json_decref(object.tree);
+    method->arena.failed |= reader.fault.status == JITDIS_NO_MEMORY;
+    section->overrun = reader.fault.status != JITDIS_OK;
+}
+
+/* Returns its kind; 0 at the end, and for one that is cut off. */
+static uint32_t next_section(struct jd_cursor *annex, struct jd_cursor *section)
+{
+    if (!jd_cursor_left(annex))
+        return 0;
+    uint32_t kind = jd_cursor_u32(annex), size = jd_cursor_u32(annex);
+    *section = (struct jd_cursor){jd_cursor_bytes(annex, size), size};
+    return annex->overrun ? 0 : kind;
+}
+
+bool jd_read_annex_identity(struct jitdis_method *method, struct jd_cursor annex)
+{
+    struct jd_cursor section;
+    return next_section(&annex, &section) != JD_SECTION_IDENTITY ||
+           !(read_identity(method, &section) & JD_ANNEX_PART);
+}
+
+void jd_read_annex(struct jitdis_method *method, struct jd_cursor annex, struct jd_reading *reading,
+                   bool with_notes)
+{
+    struct jd_cursor section;
+    for (uint32_t kind; !annex.overrun && (kind = next_section(&annex, &section));) {
+        if (kind == JD_SECTION_POSITIONS && with_notes)
+            read_positions(method, &section);
+        else if (kind == JD_SECTION_JSON)
+            read_json(method, &section, with_notes);
+        annex.overrun = section.overrun;
+    }
+    if (annex.overrun && !method->arena.failed)
+        jd_reading_warn(reading, "%s: its debug record is damaged, so some notes are missing",
+                        method->name);
+}

@@ -1,0 +1,277 @@
+/* perf's jitdump, as V8, .NET, Dart, BeamAsm, LLVM and JVM agents write it. */
+#include <elf.h>
+#include <inttypes.h>
+
+#include "base/arch.h"
+#include "base/os/pages.h"
+#include "base/sort.h"
+#include "model/symbols.h"
+#include "read/beam.h"
+#include "read/codelets.h"
+#include "read/demangle.h"
+#include "read/jitdump/annex.h"
+#include "read/jitdump/debug_records.h"
+#include "read/jitdump/index.h"
+
+/* V8 and Dart fill the header's padding with this. */
+#define V8_SIGNATURE 0xdeadbeef
+
+enum {
+    MOVED_AT_ONCE = 1 << 20,
+    MOST_PENDING_DEBUG = 8, /* threads may interleave their debug and load records */
+};
+
+struct pending_debug {
+    uint64_t address;
+    struct jd_cursor body; /* no bytes: the slot is free */
+    struct jd_arena arena;
+};
+
+struct jitdump {
+    struct jd_record_walk walk;
+    uint32_t header_size;
+    enum jitdis_arch arch;
+    bool is_v8_or_dart;
+    struct jd_jitdump_index index;
+    struct pending_debug pending[MOST_PENDING_DEBUG];
+    size_t next_slot, corrupt_debug_count;
+};
+
+static bool recognise(struct jd_input *input)
+{
+    const uint8_t *bytes;
+    return jd_input_peek(input, 4, &bytes) >= 4 && (jd_load(bytes, 4, false) == JD_JITDUMP_MAGIC ||
+                                                    jd_load(bytes, 4, true) == JD_JITDUMP_MAGIC);
+}
+
+static enum jitdis_status read_header(struct jitdump *dump, struct jd_input *input,
+                                      struct jitdis_error *error)
+{
+    if (!recognise(input))
+        return jd_fail(error, JITDIS_BAD_INPUT, "%s: not a jitdump: the magic number is missing",
+                       input->name);
+    struct jd_cursor header = {0};
+    header.size = jd_input_peek(input, JD_JITDUMP_HEADER_SIZE, &header.bytes);
+    if (header.size < JD_JITDUMP_HEADER_SIZE)
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: the jitdump is cut off inside its header, at byte %zu", input->name,
+                       header.size);
+
+    header.big_endian = dump->walk.big_endian = jd_cursor_u32(&header) != JD_JITDUMP_MAGIC;
+    jd_cursor_u32(&header); /* the version: records carry their own sizes */
+    dump->header_size = jd_cursor_u32(&header);
+    if (dump->header_size < JD_JITDUMP_HEADER_SIZE || dump->header_size > 4096)
+        dump->header_size = JD_JITDUMP_HEADER_SIZE;
+    dump->arch = jd_arch_from_elf(jd_cursor_u32(&header), header.big_endian);
+    dump->is_v8_or_dart = jd_cursor_u32(&header) == V8_SIGNATURE;
+    return JITDIS_OK;
+}
+
+/* Some runtimes add the size of the ELF header that an old perf put before the code. Besides
+ * V8 and Dart, they show by their earliest line starting just that far in. */
+static uint64_t debug_bias(const struct jitdump *dump)
+{
+    if (dump->is_v8_or_dart)
+        return jd_arch(dump->arch)->pointer_size == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
+    return dump->index.least_line_offset == sizeof(Elf64_Ehdr) ? sizeof(Elf64_Ehdr) : 0;
+}
+
+static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
+                                    struct jitdis_error *error)
+{
+    struct jitdump *dump = state;
+    struct jd_input *input = &reading->input;
+    dump->walk.reading = reading;
+    enum jitdis_status status = read_header(dump, input, error);
+    if (status == JITDIS_OK)
+        status = jd_input_make_seekable(input, error);
+    if (status != JITDIS_OK)
+        return status;
+
+    jd_input_skip(input, dump->header_size);
+    struct jd_jitdump_index *index = &dump->index;
+    if (!jd_index_jitdump(dump->walk, index))
+        return jd_no_memory(error);
+    jd_symbols_set_fallback(index->symbols, reading->maps);
+    reading->survey = (struct jd_survey){index->surveyed.at, index->surveyed.count, index->symbols};
+    return JITDIS_OK;
+}
+
+static const char *tier_of(const struct jitdump *dump, struct jitdis_method *method)
+{
+    static const struct {
+        const char *prefix, *tier;
+    } marks[] = {
+        {"JS:^", "baseline"},
+        {"JS:+", "maglev"},
+        {"JS:*", "turbofan"},
+        {"Function:^", "baseline"},
+        {"Function:*", "turbofan"},
+        {"LazyCompile:^", "baseline"},
+        {"LazyCompile:*", "turbofan"},
+        {"Script:^", "baseline"},
+        {"Eval:^", "baseline"},
+        {"Script:*", "turbofan"},
+        {"Eval:*", "turbofan"},
+        {"RegExp", "regexp"},
+        {"Builtin:", "builtin"},
+        {"BytecodeHandler:", "interpreter"},
+        {"*", "optimized"},
+    };
+    const char *name = method->name;
+    for (size_t i = 0; dump->is_v8_or_dart && i < JD_COUNT(marks); i++)
+        if (strncmp(name, marks[i].prefix, strlen(marks[i].prefix)) == 0)
+            return marks[i].tier;
+
+    /* .NET: "...(parameters)[tier]" */
+    const char *open = strrchr(name, '[');
+    size_t size = open ? strlen(open) : 0;
+    if (size > 2 && open > name && open[-1] == ')' && open[size - 1] == ']')
+        return jd_arena_copy(&method->arena, open + 1, size - 2);
+    return NULL;
+}
+
+static bool wants_lines(const struct jitdump *dump)
+{
+    const struct jitdis_open_options *options = dump->walk.reading->options;
+    return !options->skip_notes && !options->skip_lines;
+}
+
+/* A copy of bytes that are not read again, which never holds much of both. */
+static const uint8_t *move_to(struct jd_arena *arena, const uint8_t *bytes, size_t size)
+{
+    uint8_t *copy = jd_arena_alloc(arena, size);
+    const void *held = bytes;
+    for (size_t done = 0, piece; copy && done < size; done += piece) {
+        piece = JD_MIN(size - done, (size_t)MOVED_AT_ONCE);
+        memcpy(copy + done, bytes + done, piece);
+        jd_release_pages(&held, bytes + done + piece);
+    }
+    return copy;
+}
+
+static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
+{
+    if (!wants_lines(dump) && !jd_find_annex(body).bytes) {
+        jd_release_pages(&(const void *){body.bytes}, body.bytes + body.size);
+        return true;
+    }
+    struct pending_debug *slot = &dump->pending[dump->next_slot++ % MOST_PENDING_DEBUG];
+    jd_arena_reset(&slot->arena);
+    slot->body = body;
+    slot->address = jd_cursor_u64(&body);
+    slot->body.bytes = move_to(&slot->arena, body.bytes, body.size);
+    return slot->body.bytes != NULL;
+}
+
+/* Of the load at `address`; no bytes if it has none. */
+static struct jd_cursor pending_annex(const struct jitdump *dump, uint64_t address)
+{
+    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
+        if (dump->pending[i].body.bytes && dump->pending[i].address == address)
+            return jd_find_annex(dump->pending[i].body);
+    return (struct jd_cursor){0};
+}
+
+static void read_debug_record(struct jitdump *dump, struct jd_cursor body,
+                              struct jitdis_method *method)
+{
+    struct jd_cursor annex = jd_find_annex(body);
+    if (annex.bytes)
+        jd_read_annex(method, annex, dump->walk.reading, wants_lines(dump));
+    else if (!jd_add_debug_notes(method, body, debug_bias(dump), dump->walk.reading->input.path))
+        dump->corrupt_debug_count++;
+}
+
+/* Hands the load's debug records to `method`, or drops them if that is NULL. */
+static void take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
+{
+    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++) {
+        struct pending_debug *slot = &dump->pending[(dump->next_slot + i) % MOST_PENDING_DEBUG];
+        if (!slot->body.bytes || slot->address != address)
+            continue;
+        if (method)
+            read_debug_record(dump, slot->body, method);
+        slot->body.bytes = NULL;
+        jd_arena_reset(&slot->arena);
+    }
+}
+
+static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record *record,
+                                    struct jitdis_error *error, struct jitdis_method **out)
+{
+    struct jd_load_record load = jd_parse_load(record->body);
+    struct jitdis_method *method = jd_method_create(load.name, strlen(load.name), dump->arch);
+    if (!method)
+        return jd_no_memory(error);
+    method->name = jd_demangle(&method->arena, method->name);
+    method->arch_is_doubtful = true; /* BeamAsm always says x86-64, and Thumb has no number */
+    method->runtime = dump->index.runtime;
+    struct jd_cursor annex = pending_annex(dump, load.address);
+    bool is_whole = jd_read_annex_identity(method, annex);
+    if (!method->arena.failed &&
+        (!is_whole || !jd_reading_wants(dump->walk.reading, method->name))) {
+        jitdis_method_destroy(method);
+        take_debug_records(dump, load.address, NULL);
+        return JITDIS_OK;
+    }
+
+    *out = method;
+    method->tier = method->tier ? method->tier : tier_of(dump, method);
+    method->pid = load.pid;
+    method->time = record->time;
+    method->load_number = load.index + 1;
+    for (size_t i = JD_LOWER_BOUND(dump->index.moves, load.index);
+         i < dump->index.moves.count && dump->index.moves.at[i].index == load.index; i++)
+        JD_APPEND(&method->arena, method->moves, dump->index.moves.at[i].to);
+    jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
+    if (method->arena.failed)
+        return jd_no_memory(error);
+    if (!dump->is_v8_or_dart && !annex.bytes)
+        jd_mark_beam_data(method);
+    if (method->runtime == JD_RUNTIME_HOTSPOT && !method->regions.count)
+        jd_mark_codelet_headers(method);
+    take_debug_records(dump, load.address, method);
+    jd_method_settle_symbols(method, dump->index.symbols);
+    return JITDIS_OK;
+}
+
+static enum jitdis_status next_method(void *state, struct jd_reading *reading,
+                                      struct jitdis_error *error, struct jitdis_method **out)
+{
+    struct jitdump *dump = state;
+    struct jd_record record;
+    while (jd_next_record(&dump->walk, &record)) {
+        if (record.id == JD_RECORD_DEBUG && !keep_debug_record(dump, record.body))
+            return jd_no_memory(error);
+        if (record.id == JD_RECORD_LOAD) {
+            enum jitdis_status status = read_load(dump, &record, error, out);
+            if (status != JITDIS_OK || *out)
+                return status;
+        }
+    }
+    if (dump->corrupt_debug_count)
+        jd_reading_warn(
+            reading,
+            "the debug records of %zu method(s) are corrupt, as some versions of V8 write "
+            "them; those are shown without source lines",
+            dump->corrupt_debug_count);
+    return JITDIS_OK;
+}
+
+static void close_dump(void *state)
+{
+    struct jitdump *dump = state;
+    jd_jitdump_index_deinit(&dump->index);
+    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
+        jd_arena_deinit(&dump->pending[i].arena);
+}
+
+const struct jd_format jd_jitdump_format = {
+    .name = "jitdump",
+    .recognise = recognise,
+    .state_size = sizeof(struct jitdump),
+    .open = open_dump,
+    .next = next_method,
+    .close = close_dump,
+};

@@ -1,0 +1,102 @@
+/* What the parts of the ELF reader share. */
+#ifndef JD_READ_OBJECT_ELF_FILE_H
+#define JD_READ_OBJECT_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "model/symbols.h"
+#include "read/reader.h"
+
+enum {
+    JD_ELF_NAMES_AHEAD = 16 /* names lie scattered over megabytes, so they are fetched early */
+};
+
+/* From the most telling name for an address to the least. */
+enum jd_elf_role {
+    JD_ELF_GLOBAL_FUNCTION,
+    JD_ELF_FUNCTION,
+    JD_ELF_LABEL,
+    JD_ELF_OBJECT,
+    JD_ELF_UNNAMED, /* a function that only the unwind table knows */
+    JD_ELF_MAPPING, /* "$a", "$t", "$x", "$d": what kind of bytes follow */
+};
+
+struct jd_elf_symbol {
+    uint64_t address, size;
+    const char *name; /* demangled */
+    enum jd_elf_role role;
+    bool is_thumb;
+};
+
+struct jd_elf_section;
+
+struct jd_elf_relocation {
+    struct jd_relocation model;
+    const struct jd_elf_section *section; /* of its symbol; may be NULL */
+    uint64_t content_address;
+};
+
+struct jd_elf_section {
+    Elf_Scn *handle; /* NULL for a segment that stands in for lost section headers */
+    GElf_Shdr header;
+    const char *name;
+    JD_VEC(struct jd_elf_symbol) symbols;         /* by address, the best name first */
+    JD_VEC(struct jd_elf_relocation) relocations; /* by address */
+};
+
+struct jd_elf_lines;
+
+struct jd_elf_file {
+    struct jd_arena arena;
+    int fd;
+    uint64_t start, size; /* in `fd`, which may be an archive */
+    Elf *elf;
+    GElf_Ehdr header;
+    struct jd_elf_section *sections; /* by ELF's index */
+    size_t section_count;
+    Elf_Data *extended_indexes; /* of the symbols' sections, where there are very many */
+    struct jd_elf_lines *lines;
+
+    /* Most functions are too small to be worth a system call each. */
+    uint8_t *window;
+    uint64_t window_offset;
+    size_t window_size;
+};
+
+static inline bool jd_elf_is_code(const struct jd_elf_section *section)
+{
+    return section->header.sh_flags & SHF_EXECINSTR && section->header.sh_type != SHT_NOBITS;
+}
+
+/* A symbol table's entry, with the section that it lies in (NULL if none). */
+struct jd_elf_entry {
+    GElf_Sym symbol;
+    const char *name; /* as stored; a section symbol has its section's */
+    struct jd_elf_section *section;
+};
+
+struct jd_elf_table {
+    Elf_Data *symbols;
+    size_t strings;
+};
+
+/* The symbol table in section `index`; empty if that is no such thing. */
+struct jd_elf_table jd_elf_table(const struct jd_elf_file *file, size_t index);
+bool jd_elf_entry(const struct jd_elf_file *file, const struct jd_elf_table *table, size_t index,
+                  struct jd_elf_entry *entry);
+
+/* These fill in the sections, in this order. Memory failures show in the file's arena. */
+void jd_elf_read_symbols(struct jd_elf_file *file);
+void jd_elf_read_relocations(struct jd_elf_file *file);
+void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section);
+
+/* Gives `method`, whose code is in `section`, the relocations that lie in it. */
+void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_section *section);
+
+/* NULL if the file has no usable line table. */
+struct jd_elf_lines *jd_elf_lines_open(struct jd_elf_file *file);
+void jd_elf_lines_close(struct jd_elf_lines *lines);
+void jd_elf_add_lines(struct jd_elf_file *file, const struct jd_elf_section *section,
+                      struct jitdis_method *method);
+
+#endif

@@ -1,0 +1,149 @@
+/* Finding the functions and names of an ELF file. */
+#include <dwarf.h>
+
+#include "base/cursor.h"
+#include "base/sort.h"
+#include "read/demangle.h"
+#include "read/object/elf_file.h"
+
+struct jd_elf_table jd_elf_table(const struct jd_elf_file *file, size_t index)
+{
+    struct jd_elf_table table = {0};
+    const struct jd_elf_section *section =
+        index < file->section_count ? &file->sections[index] : NULL;
+    if (!section ||
+        (section->header.sh_type != SHT_SYMTAB && section->header.sh_type != SHT_DYNSYM))
+        return table;
+    table.symbols = elf_getdata(section->handle, NULL);
+    table.strings = section->header.sh_link;
+    return table;
+}
+
+bool jd_elf_entry(const struct jd_elf_file *file, const struct jd_elf_table *table, size_t index,
+                  struct jd_elf_entry *entry)
+{
+    Elf32_Word extended;
+    if (index > INT32_MAX || !gelf_getsymshndx(table->symbols, file->extended_indexes, (int)index,
+                                               &entry->symbol, &extended))
+        return false;
+    size_t section = entry->symbol.st_shndx;
+    if (section >= SHN_LORESERVE)
+        section = section == SHN_XINDEX ? extended : 0;
+    entry->section = section && section < file->section_count ? &file->sections[section] : NULL;
+    entry->name = GELF_ST_TYPE(entry->symbol.st_info) == STT_SECTION && entry->section
+                      ? entry->section->name
+                      : elf_strptr(file->elf, table->strings, entry->symbol.st_name);
+    if (!entry->name)
+        entry->name = "";
+    return true;
+}
+
+static bool is_mapping_symbol(const struct jd_elf_file *file, const char *name)
+{
+    if (name[0] != '$' || !name[1] || !strchr("atxd", name[1]))
+        return false;
+    return !name[2] || name[2] == '.' || file->header.e_machine == EM_RISCV;
+}
+
+static void add_symbol(struct jd_elf_file *file, const struct jd_elf_entry *entry)
+{
+    unsigned type = GELF_ST_TYPE(entry->symbol.st_info);
+    struct jd_elf_symbol symbol = {entry->symbol.st_value, entry->symbol.st_size, entry->name,
+                                   JD_ELF_LABEL, false};
+    if (type == STT_FUNC || type == STT_GNU_IFUNC) {
+        bool is_global = GELF_ST_BIND(entry->symbol.st_info) == STB_GLOBAL;
+        symbol.role = is_global ? JD_ELF_GLOBAL_FUNCTION : JD_ELF_FUNCTION;
+        symbol.is_thumb = file->header.e_machine == EM_ARM && symbol.address & 1;
+        symbol.address -= symbol.is_thumb;
+    } else if (is_mapping_symbol(file, entry->name)) {
+        symbol.role = JD_ELF_MAPPING;
+    } else if (type == STT_OBJECT) {
+        symbol.role = JD_ELF_OBJECT;
+    } else if (type != STT_NOTYPE ||
+               (jd_elf_is_code(entry->section) && strncmp(entry->name, ".L", 2) == 0)) {
+        return;
+    }
+    symbol.name = jd_demangle(&file->arena, symbol.name);
+    JD_APPEND(&file->arena, entry->section->symbols, symbol);
+}
+
+static void add_symbols(struct jd_elf_file *file, struct jd_elf_table table)
+{
+    struct jd_elf_entry batch[JD_ELF_NAMES_AHEAD];
+    for (size_t next = 1, count = JD_COUNT(batch); count == JD_COUNT(batch); next += count) {
+        for (count = 0;
+             count < JD_COUNT(batch) && jd_elf_entry(file, &table, next + count, &batch[count]);
+             count++)
+            __builtin_prefetch(batch[count].name);
+        for (const struct jd_elf_entry *entry = batch; entry < batch + count; entry++)
+            if (entry->section && entry->section->header.sh_flags & SHF_ALLOC && *entry->name)
+                add_symbol(file, entry);
+    }
+}
+
+/* The unwind index lists every function's start, even in a stripped file. */
+static void add_unwind_starts(struct jd_elf_file *file, const struct jd_elf_section *index)
+{
+    static const uint8_t usual_encoding[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                             DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    const Elf_Data *data = elf_rawdata(index->handle, NULL);
+    if (!data || !data->d_buf)
+        return;
+    struct jd_cursor table = {.bytes = data->d_buf,
+                              .size = data->d_size,
+                              .big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
+    const uint8_t *header = jd_cursor_bytes(&table, 12);
+    if (!header || memcmp(header, usual_encoding, sizeof usual_encoding) != 0)
+        return;
+
+    struct jd_elf_section *section = file->sections, *end = section + file->section_count;
+    while (jd_cursor_left(&table) >= 8) {
+        uint64_t start = index->header.sh_addr + (uint64_t)(int32_t)jd_cursor_u32(&table);
+        jd_cursor_u32(&table);
+        /* Both are in address order. */
+        while (section < end && (!jd_elf_is_code(section) ||
+                                 start >= section->header.sh_addr + section->header.sh_size))
+            section++;
+        if (section < end && start >= section->header.sh_addr)
+            JD_APPEND(&file->arena, section->symbols,
+                      (struct jd_elf_symbol){.address = start, .role = JD_ELF_UNNAMED});
+    }
+}
+
+void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section)
+{
+    JD_SORT(&file->arena, section->symbols);
+    /* The best name for an address goes first. */
+    struct jd_elf_symbol *symbols = section->symbols.at;
+    for (size_t i = 1, first = 0; i < section->symbols.count; i++) {
+        if (symbols[i].address != symbols[first].address) {
+            first = i;
+        } else if (symbols[i].role < symbols[first].role) {
+            struct jd_elf_symbol better = symbols[i];
+            symbols[i] = symbols[first];
+            symbols[first] = better;
+        }
+    }
+}
+
+void jd_elf_read_symbols(struct jd_elf_file *file)
+{
+    size_t best_table = 0;
+    for (size_t i = 1; i < file->section_count; i++) {
+        const struct jd_elf_section *section = &file->sections[i];
+        if (section->header.sh_type == SHT_SYMTAB ||
+            (section->header.sh_type == SHT_DYNSYM && !best_table))
+            best_table = i;
+        if (section->header.sh_type == SHT_SYMTAB_SHNDX && file->section_count >= SHN_LORESERVE)
+            file->extended_indexes = elf_getdata(section->handle, NULL);
+    }
+    add_symbols(file, jd_elf_table(file, best_table));
+
+    for (size_t i = 1; i < file->section_count; i++)
+        if (strcmp(file->sections[i].name, ".eh_frame_hdr") == 0) {
+            add_unwind_starts(file, &file->sections[i]);
+            break;
+        }
+    for (size_t i = 0; i < file->section_count; i++)
+        jd_elf_sort_symbols(file, &file->sections[i]);
+}

@@ -1,0 +1,52 @@
+#include "read/paste/wrappers.h"
+
+#include "read/log.h"
+
+enum {
+    SAMPLE_SIZE = 16 << 10
+};
+
+struct jd_slice jd_paste_content(struct jd_slice line)
+{
+    struct jd_slice rest = line, stamp = jd_take_word(&rest);
+    if (jd_size(stamp) > 18 && stamp.at[4] == '-' && stamp.at[10] == 'T' && stamp.at[13] == ':')
+        line = rest;
+    while (jd_take(&line, ">"))
+        continue;
+    line = jd_trim(line);
+    if (jd_size(line) > 2 && *line.at == '`' && line.end[-1] == '`')
+        line = (struct jd_slice){line.at + 1, line.end - 1};
+    return line;
+}
+
+bool jd_paste_is_remark(struct jd_slice content)
+{
+    return !jd_size(content) || (*content.at && strchr("#/;`$", *content.at));
+}
+
+bool jd_belongs_to_log(struct jd_slice line)
+{
+    static const char *const phrases[] = {
+        "[MachCode]",   "(pc=",   "HexCodeFile",     "Compiled method", "[Disassembl",
+        "Top of Stack", "at pc=", "CompileCommand:", "PrintAssembly",
+    };
+    for (size_t i = 0; i < JD_COUNT(phrases); i++)
+        if (jd_contains(line, phrases[i]))
+            return true;
+    bool is_compilation = jd_contains(line, "::") && jd_contains(line, "bytes)");
+    bool is_oops =
+        jd_contains(line, "Code: ") && (jd_contains(line, "<") || jd_contains(line, "("));
+    return is_compilation || is_oops || jd_is_machcode_row(line);
+}
+
+bool jd_paste_sample_more(struct jd_input *input, struct jd_slice *sample)
+{
+    const uint8_t *bytes;
+    size_t seen = sample->at ? jd_size(*sample) : 0;
+    if (seen == SAMPLE_SIZE)
+        return false;
+    size_t size = jd_input_peek(input, seen + 1, &bytes);
+    *sample = (struct jd_slice){(const char *)bytes,
+                                (const char *)bytes + JD_MIN(size, (size_t)SAMPLE_SIZE)};
+    return size > seen;
+}

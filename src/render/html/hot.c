@@ -1,0 +1,50 @@
+/* The records of the HTML report that say what is hot. */
+#include "render/html/html.h"
+
+static void write_share(struct jd_output *output, const struct jitdis_hot_share *share)
+{
+    jd_open_record(output, "share");
+    jd_record_text(output, "", "kind", jitdis_time_kind_name(share->kind));
+    jd_record_text(output, "", "name", share->name);
+    jd_record_number(output, "", "samples", share->samples);
+    jd_close_record(output);
+}
+
+static void write_region(struct jd_output *output, const struct jitdis_hot_region *region)
+{
+    jd_open_record(output, "region");
+    jd_record_number(output, "", "method", region->method);
+    jd_record_address(output, "", "address", region->address);
+    jd_record_number(output, "", "size", region->end - region->address);
+    jd_record_number(output, "", "samples", region->samples);
+    jd_record_number(output, "", "loop-label", region->loop_label);
+    jd_record_number(output, "", "loop-depth", region->loop_depth);
+    jd_close_record(output);
+}
+
+void jd_write_hot_html_summary(struct jd_output *output, const struct jitdis_hot *hot)
+{
+    jd_open_record(output, "profile");
+    jd_record_number(output, "", "samples", hot->samples);
+    jd_record_number(output, "", "ambiguous", hot->ambiguous);
+    jd_record_number(output, "", "unlisted", hot->unlisted_count);
+    jd_close_record(output);
+    for (size_t i = 0; i < hot->share_count; i++)
+        write_share(output, &hot->shares[i]);
+    for (size_t i = 0; i < hot->region_count; i++)
+        write_region(output, &hot->regions[i]);
+}
+
+void jd_write_hot_html_stub(struct jd_output *output, const struct jitdis_hot *hot, size_t index)
+{
+    const struct jitdis_hot_method *method = &hot->methods[index];
+    jd_open_record(output, "method");
+    jd_record_text(output, "", "name", method->name);
+    jd_record_text(output, "", "tier", method->share);
+    jd_record_address(output, "", "address", method->address);
+    jd_record_number(output, "", "size", method->size);
+    jd_record_number(output, "", "pid", method->pid);
+    jd_record_number(output, "", "samples", method->samples);
+    jd_record_number(output, "", "in-profile", hot->samples);
+    jd_close_record(output);
+}

@@ -1,0 +1,73 @@
+/* The HTML report: a fixed page (report/), then a record for each method, pair or total.
+ *
+ * A record is an inert script element. Its attributes are what the list of methods needs. Its
+ * content is the code, deflated and in base64, which the page unpacks only when that is opened.
+ * The code is lines of text, told apart by their first character; report/code.js reads them:
+ *
+ *   @ADDRESS                 of the next item, where it does not follow from the last
+ *   :N                       the label LN
+ *   ;TEXT  /FRAMES           a comment or a source position, above the next item
+ *   BDEPTH HEADER TO...      a block starts: its loop depth, 1 if it heads a loop, and how many
+ *                            blocks further on each successor is
+ *   AALIAS REGISTER          the text has another name for a register
+ *   (a space)TEXT            a line of a table that follows the code
+ *   ,"crash":{...}           as in JSON
+ *   KSIZE TEXT COMMENT TARGET SAMPLES BYTES
+ *                            an item of kind K, in tabs. TARGET is "=" if TEXT ends in it.
+ *   |VERDICT REASON          a row of a diff starts. The lines of its sides follow, after < and >,
+ *                            with what changed between \1 and \2. */
+#ifndef JD_RENDER_HTML_HTML_H
+#define JD_RENDER_HTML_HTML_H
+
+#include "render/diff.h"
+#include "render/hot.h"
+
+/* Made by cmake/ReportPage.cmake. */
+extern const unsigned char jd_page_start[];
+extern const size_t jd_page_start_size;
+
+void jd_write_html_start(struct jd_output *output);
+void jd_write_html_end(struct jd_output *output);
+
+/* The analysis should have all blocks: without them there is no graph. */
+void jd_write_html_listing(const struct jd_rendering *rendering);
+
+/* Where the time went, and the regions. A record for each method must follow, in their order. */
+void jd_write_hot_html_summary(struct jd_output *output, const struct jitdis_hot *hot);
+/* For a method whose code was not read. */
+void jd_write_hot_html_stub(struct jd_output *output, const struct jitdis_hot *hot, size_t index);
+
+/* A failure shows in the arena. */
+void jd_write_diff_html(const struct jd_diff_rendering *rendering, struct jd_arena *arena);
+/* The start of the page too. It needs no end, since the totals say how many records follow. */
+void jd_write_tally_html(struct jd_output *output, const struct jitdis_tally *tally);
+
+/* ---- record.c: the parts of a record, in this order ---- */
+
+void jd_open_record(struct jd_output *output, const char *kind);
+/* `prefix` and `key` make the attribute's name. Nothing is written for NULL or 0. */
+void jd_record_text(struct jd_output *output, const char *prefix, const char *key,
+                    const char *text);
+void jd_record_number(struct jd_output *output, const char *prefix, const char *key,
+                      uint64_t number);
+void jd_record_address(struct jd_output *output, const char *prefix, const char *key,
+                       uint64_t address);
+void jd_record_method(struct jd_output *output, const char *prefix,
+                      const struct jitdis_method *method);
+/* For a record without code. */
+void jd_close_record(struct jd_output *output);
+/* For one with: `write` writes the lines. A failure shows in the arena. */
+void jd_close_record_with_code(struct jd_output *output, struct jd_arena *arena,
+                               void (*write)(struct jd_output *code, const void *user),
+                               const void *user);
+
+/* ---- listing.c: the parts of an item's line that listings and diffs share ---- */
+
+/* Up to its text. */
+void jd_start_item_line(struct jd_output *code, const struct jd_item *item);
+/* From the tab after its comment. */
+void jd_end_item_line(struct jd_output *code, const struct jd_analysis *analysis,
+                      const struct jd_item *item, const struct jd_referent *referent,
+                      bool has_bytes);
+
+#endif

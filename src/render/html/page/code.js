@@ -1,0 +1,251 @@
+/** @file Unpacking the code of one record. render/html/html.h describes its lines. */
+
+/**
+ * An instruction, or an entry of data.
+ * @typedef {object} Item
+ * @property {string} kind  a key of KINDS
+ * @property {number} side
+ * @property {bigint} address
+ * @property {number} size  of all its repeats
+ * @property {number} repeats
+ * @property {string} text
+ * @property {string} comment
+ * @property {string} target  hex, "=" if the text ends in it, or ""
+ * @property {number} samples
+ * @property {string} bytes
+ * @property {number} label
+ * @property {Block | undefined} block
+ */
+
+/**
+ * @typedef {object} Block
+ * @property {number} index
+ * @property {number} depth  of loops
+ * @property {boolean} isHeader
+ * @property {number[]} successors
+ * @property {Item[]} items
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {(Item | undefined)[]} items  by side; none in a note or a fold
+ * @property {string} [note]
+ * @property {boolean} [isSource]
+ * @property {string} [verdict]
+ * @property {string} [reason]
+ * @property {Row[]} [folded]
+ */
+
+/**
+ * @typedef {object} Crash
+ * @property {string} pc
+ * @property {string} text
+ * @property {string} [signal]
+ * @property {string} [fault_address]
+ * @property {Record<string, string>} registers
+ */
+
+/**
+ * @typedef {object} Code
+ * @property {Row[]} rows
+ * @property {Block[]} blocks
+ * @property {Map<number, Item>[]} labels  by side
+ * @property {Map<string, string>} aliases  to the registers that they stand for
+ * @property {Item | undefined} hottest
+ * @property {Crash | undefined} crash
+ */
+
+/** @type {Record<string, string>} */
+export const KINDS = {
+  i: "plain",
+  c: "call",
+  b: "branch",
+  j: "jump",
+  r: "return",
+  t: "trap",
+  x: "invalid",
+  d: "data",
+  p: "padding",
+  z: "zeros",
+};
+
+const LEAST_PADDING_RUN = 3;
+
+/**
+ * @param {Element} record
+ * @returns {Promise<Code>}
+ */
+export async function unpackCode(record) {
+  const binary = atob(record.textContent ?? "");
+  const packed = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) packed[i] = binary.charCodeAt(i);
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const reader = new CodeReader();
+  for (const line of (await new Response(stream).text()).split("\n")) if (line) reader.read(line);
+  joinPadding(reader.code);
+  return reader.code;
+}
+
+class CodeReader {
+  /** @type {Code} */
+  code = {
+    rows: [],
+    blocks: [],
+    labels: [new Map(), new Map()],
+    aliases: new Map(),
+    hottest: undefined,
+    crash: undefined,
+  };
+  addresses = [0n, 0n];
+  label = 0;
+
+  /**
+   * @param {string} line
+   * @param {number} [side]  in a diff
+   */
+  read(line, side) {
+    const { rows } = this.code;
+    const kind = line[0];
+    const rest = line.slice(1);
+    if (kind === "<" || kind === ">") this.read(rest, kind === "<" ? 0 : 1);
+    else if (kind === "@") this.addresses[side ?? 0] = BigInt(rest);
+    else if (kind === ":") this.label = Number(rest);
+    else if (kind === ";" || kind === "/")
+      rows.push({ items: [], note: rest, isSource: kind === "/" });
+    else if (kind === " ") rows.push({ items: [], note: rest });
+    else if (kind === "A") this.addAlias(rest.split("\t"));
+    else if (kind === "B") this.startBlock(rest.split(" ").map(Number));
+    else if (kind === ",") this.code.crash = JSON.parse(`{${rest}}`).crash;
+    else if (kind === "|") this.startPair(rest.split("\t"));
+    else if (side === undefined) rows.push({ items: [this.readItem(kind, rest, 0)] });
+    else rows[rows.length - 1].items[side] = this.readItem(kind, rest, side);
+  }
+
+  /** @param {number[]} numbers */
+  startBlock([depth, isHeader, ...steps]) {
+    const index = this.code.blocks.length;
+    const successors = [...new Set(steps)].map((step) => index + step);
+    this.code.blocks.push({ index, depth, isHeader: !!isHeader, successors, items: [] });
+  }
+
+  /** @param {string[]} fields */
+  addAlias([alias, register]) {
+    this.code.aliases.set(alias, register);
+  }
+
+  /** @param {string[]} fields */
+  startPair([verdict, reason]) {
+    this.code.rows.push({ items: [undefined, undefined], verdict, reason });
+  }
+
+  /**
+   * @param {string} kind
+   * @param {string} fields
+   * @param {number} side
+   */
+  readItem(kind, fields, side) {
+    const [size, text, comment = "", target = "", samples = "", bytes = ""] = fields.split("\t");
+    const { code, label } = this;
+    /** @type {Item} */
+    const item = {
+      kind,
+      side,
+      address: this.addresses[side],
+      size: Number(size),
+      repeats: 1,
+      text,
+      comment,
+      target,
+      samples: Number(samples),
+      bytes,
+      label,
+      block: code.blocks.at(-1),
+    };
+    this.addresses[side] += BigInt(item.size);
+    this.label = 0;
+    item.block?.items.push(item);
+    if (label) code.labels[side].set(label, item);
+    if (item.samples > (code.hottest?.samples ?? 0)) code.hottest = item;
+    return item;
+  }
+}
+
+/**
+ * @param {Item} first
+ * @param {Row | undefined} row
+ */
+function repeatsPadding(first, row) {
+  const item = row?.items[0];
+  return (
+    item?.kind === first.kind &&
+    item.text === first.text &&
+    item.block === first.block &&
+    !(item.label || item.samples || item.comment)
+  );
+}
+
+/**
+ * Leaves one row for a run of padding in a listing. The other items get no repeats.
+ * @param {Code} code
+ */
+function joinPadding(code) {
+  code.rows.forEach((row, index, rows) => {
+    const [first] = row.items;
+    if (row.items.length !== 1 || !first?.repeats || !"pz".includes(first.kind)) return;
+    let count = 1;
+    while (repeatsPadding(first, rows[index + count])) count++;
+    if (count < LEAST_PADDING_RUN) return;
+    for (const { items } of rows.slice(index + 1, index + count)) {
+      const copy = /** @type {Item} */ (items[0]);
+      first.size += copy.size;
+      copy.repeats = 0;
+    }
+    first.repeats = count;
+  });
+  code.rows = code.rows.filter((row) => row.items[0]?.repeats !== 0);
+}
+
+/**
+ * @param {Item | undefined} item
+ * @param {bigint} address
+ */
+export function covers(item, address) {
+  return !!item && address >= item.address && address - item.address < item.size;
+}
+
+/**
+ * @param {Code} code
+ * @param {number} side
+ * @param {bigint} address
+ */
+export function itemAt(code, side, address) {
+  return code.rows.find((row) => covers(row.items[side], address))?.items[side];
+}
+
+/**
+ * Without the marks of a diff.
+ * @param {string} text
+ */
+export function unmarked(text) {
+  return text.replaceAll("\x01", "").replaceAll("\x02", "");
+}
+
+/**
+ * The labelled item that this one leads to, if any.
+ * @param {Code} code
+ * @param {Item} item
+ */
+export function labelledTarget(code, item) {
+  const label = item.target && /\bL(\d+)$/.exec(unmarked(item.text));
+  return label ? code.labels[item.side].get(Number(label[1])) : undefined;
+}
+
+/**
+ * @param {Code} code
+ * @param {Item} item
+ * @returns {bigint | undefined}
+ */
+export function targetOf(code, item) {
+  const digits = item.target === "=" ? /0x[0-9a-f]+$/.exec(unmarked(item.text))?.[0] : item.target;
+  return digits ? BigInt(digits) : labelledTarget(code, item)?.address;
+}

@@ -1,0 +1,142 @@
+/** @file The index of the report, read from the records that render/html/html.h describes. */
+
+/**
+ * @typedef {object} Method
+ * @property {string} name  with its signature
+ * @property {string} tier
+ * @property {string} arch
+ * @property {bigint} address
+ * @property {number} size  of the main code; in a diff, of all code and constants
+ * @property {number} codeSize
+ * @property {number} pid
+ * @property {number} time
+ * @property {number} samples
+ * @property {number} inProfile  what percentages are of; 0 without a profile
+ */
+
+/**
+ * A method, or a pair of them.
+ * @typedef {object} Entry
+ * @property {number} index
+ * @property {Element} record
+ * @property {(Method | null)[]} sides  one, or the old and the new
+ * @property {Method} method  the last side that there is
+ * @property {string} verdict  "" outside a diff
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {Entry[]} entries
+ * @property {Element | undefined} tally  of a diff
+ * @property {Element | undefined} profile  of "jitdis hot"
+ * @property {boolean} hasSamples
+ * @property {boolean} isComplete
+ */
+
+export const VERDICTS = ["different", "added", "removed", "unproven", "same"];
+
+/** @param {string} kind */
+export function recordsOf(kind) {
+  return Array.from(document.querySelectorAll(`body > script.${kind}`));
+}
+
+/**
+ * @param {Element} record
+ * @param {string} key
+ */
+export function textOf(record, key) {
+  return record.getAttribute(`data-${key}`) ?? "";
+}
+
+/**
+ * @param {Element} record
+ * @param {string} key
+ */
+export function numberOf(record, key) {
+  return Number(textOf(record, key));
+}
+
+/**
+ * @param {Element} record
+ * @param {string} prefix
+ * @returns {Method | null}
+ */
+function readMethod(record, prefix) {
+  if (!record.hasAttribute(`data-${prefix}name`)) return null;
+  const codeSize = numberOf(record, `${prefix}size`);
+  return {
+    name: (textOf(record, `${prefix}name`) || "(no name)") + textOf(record, `${prefix}signature`),
+    tier: textOf(record, `${prefix}tier`),
+    arch: textOf(record, `${prefix}arch`),
+    address: BigInt(textOf(record, `${prefix}address`)),
+    size: numberOf(record, `${prefix}bytes`) || codeSize,
+    codeSize,
+    pid: numberOf(record, `${prefix}pid`),
+    time: numberOf(record, `${prefix}time`),
+    samples: numberOf(record, `${prefix}samples`),
+    inProfile: numberOf(record, `${prefix}in-profile`),
+  };
+}
+
+/** @returns {Report} */
+export function readReport() {
+  const [tally] = recordsOf("tally");
+  const entries = recordsOf(tally ? "pair" : "method").map((record, index) => {
+    const sides = (tally ? ["old-", "new-"] : [""]).map((prefix) => readMethod(record, prefix));
+    const method = /** @type {Method} */ (sides[1] ?? sides[0]);
+    return { index, record, sides, method, verdict: textOf(record, "verdict") };
+  });
+  return {
+    entries,
+    tally,
+    profile: recordsOf("profile")[0],
+    hasSamples: entries.some((entry) => entry.sides.some((side) => side?.inProfile)),
+    isComplete: tally
+      ? entries.length === sumOf(VERDICTS, (verdict) => numberOf(tally, verdict))
+      : recordsOf("end").length > 0,
+  };
+}
+
+/**
+ * @template T
+ * @param {T[]} things
+ * @param {(thing: T) => number} measure
+ */
+export function sumOf(things, measure) {
+  return things.reduce((sum, thing) => sum + measure(thing), 0);
+}
+
+/**
+ * @param {Method | null | undefined} method
+ * @param {bigint} address
+ */
+export function holds(method, address) {
+  return !!method && address >= method.address && address - method.address < method.codeSize;
+}
+
+/** @param {Method | null} method */
+export function shareOf(method) {
+  return method?.inProfile ? method.samples / method.inProfile : 0;
+}
+
+/** @param {Entry} entry */
+export function growthOf(entry) {
+  return (entry.sides[1]?.size ?? 0) - (entry.sides[0]?.size ?? 0);
+}
+
+/**
+ * What `caller` reaches at `address`. Runtimes reuse addresses, so this is the last code that was
+ * put there before the caller in its process, or else the first after it.
+ * @param {Report} report
+ * @param {Method} caller
+ * @param {number} side
+ * @param {bigint} address
+ */
+export function findCallee(report, caller, side, address) {
+  const there = report.entries
+    .filter((entry) => holds(entry.sides[side], address))
+    .map((entry) => ({ entry, method: /** @type {Method} */ (entry.sides[side]) }))
+    .filter(({ method }) => method.pid === caller.pid && method.arch === caller.arch)
+    .sort((one, other) => one.method.time - other.method.time);
+  return (there.filter(({ method }) => method.time <= caller.time).pop() ?? there[0])?.entry;
+}

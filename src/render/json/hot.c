@@ -1,0 +1,81 @@
+/* docs/profiling.md describes these objects. */
+#include <inttypes.h>
+
+#include "render/hot.h"
+#include "render/json/members.h"
+
+/* Not with %f, whose decimal point is the locale's. */
+static void write_samples(struct jd_output *output, const struct jitdis_hot *hot, uint64_t samples)
+{
+    uint64_t hundredths = (uint64_t)(100 * jd_hot_percent(hot, samples) + 0.5);
+    jd_printf(output, "\"samples\":%" PRIu64 ",\"percent\":%" PRIu64 ".%02" PRIu64, samples,
+              hundredths / 100, hundredths % 100);
+}
+
+static void write_standing(struct jd_output *output, const struct jitdis_hot *hot,
+                           const struct jitdis_hot_method *method)
+{
+    jd_json_text(output, "kind", jitdis_time_kind_name(method->kind));
+    jd_json_text(output, "share", method->share);
+    jd_puts(output, ",");
+    write_samples(output, hot, method->samples);
+}
+
+void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot *hot)
+{
+    jd_printf(output,
+              "{\"summary\":{\"samples\":%" PRIu64 ",\"in_code\":%" PRIu64 ",\"ambiguous\":%" PRIu64
+              ",\"shares\":[",
+              hot->samples, hot->in_code, hot->ambiguous);
+    for (size_t i = 0; i < hot->share_count; i++) {
+        jd_printf(output, "%s{\"kind\":\"%s\",\"name\":", i ? "," : "",
+                  jitdis_time_kind_name(hot->shares[i].kind));
+        jd_write_json_string(output, hot->shares[i].name);
+        jd_puts(output, ",");
+        write_samples(output, hot, hot->shares[i].samples);
+        jd_puts(output, "}");
+    }
+    jd_puts(output, "],\"methods\":[");
+    for (size_t i = 0; i < hot->method_count; i++) {
+        const struct jitdis_hot_method *method = &hot->methods[i];
+        jd_puts(output, i ? ",{\"name\":" : "{\"name\":");
+        jd_write_json_string(output, method->name);
+        if (method->size)
+            jd_printf(output, ",\"address\":\"0x%" PRIx64 "\",\"size\":%" PRIu64, method->address,
+                      method->size);
+        jd_json_count(output, "pid", method->pid);
+        write_standing(output, hot, method);
+        jd_puts(output, "}");
+    }
+    jd_puts(output, "]}}\n");
+}
+
+static void write_region(struct jd_output *output, const struct jitdis_hot *hot,
+                         const struct jitdis_hot_region *region)
+{
+    jd_printf(output, "{\"address\":\"0x%" PRIx64 "\",\"size\":%" PRIu64 ",", region->address,
+              region->end - region->address);
+    write_samples(output, hot, region->samples);
+    if (region->loop_depth) {
+        jd_printf(output, ",\"loop\":{\"address\":\"0x%" PRIx64 "\",\"depth\":%" PRIu32 ",",
+                  region->loop_address, region->loop_depth);
+        write_samples(output, hot, region->loop_samples);
+        jd_puts(output, "}");
+    }
+    jd_puts(output, "}");
+}
+
+void jd_write_hot_json_method(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
+                              size_t index)
+{
+    const struct jitdis_hot_method *method = &hot->methods[index];
+    struct jd_output *output = rendering->output;
+    jd_write_json_members(rendering);
+    write_standing(output, hot, method);
+    jd_puts(output, ",\"regions\":[");
+    for (size_t i = 0; i < method->region_count; i++) {
+        jd_puts(output, i ? "," : "");
+        write_region(output, hot, &hot->regions[method->regions[i]]);
+    }
+    jd_puts(output, "]}\n");
+}

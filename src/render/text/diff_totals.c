@@ -1,0 +1,65 @@
+/* The totals, for a terminal. */
+#include <inttypes.h>
+
+#include "render/diff.h"
+#include "render/text/color.h"
+
+void jd_write_change(struct jd_output *output, const uint64_t values[2])
+{
+    jd_printf(output, "%" PRIu64 " -> %" PRIu64 " (%+" PRId64, values[0], values[1],
+              (int64_t)(values[1] - values[0]));
+    if (values[0] && values[0] != values[1])
+        jd_printf(output, ", %+.2f%%", 100 * ((double)values[1] / (double)values[0] - 1));
+    jd_puts(output, ")");
+}
+
+static void write_gains(struct jd_output *output, const char *what, struct jd_change bytes,
+                        struct jd_change instructions)
+{
+    jd_printf(output,
+              "  %s: +%" PRIu64 " -%" PRIu64 " bytes, +%" PRIu64 " -%" PRIu64 " instructions\n",
+              what, bytes.gained, bytes.lost, instructions.gained, instructions.lost);
+}
+
+static void write_movers(struct jd_output *output, const char *heading,
+                         const struct jd_movers *movers, bool color)
+{
+    if (movers->count)
+        jd_printf(output, "\n%s%s%s\n%9s %8s %8s %7s\n", color ? JD_COLOR_TITLE : "", heading,
+                  color ? JD_COLOR_OFF : "", "bytes", "old", "new", "instr.");
+    for (const struct jd_mover *mover = movers->at; mover < movers->at + movers->count; mover++) {
+        jd_printf(output, "%+9" PRId64 " %8" PRIu64 " %8" PRIu64 " %+7" PRId64 "  ",
+                  (int64_t)(mover->sizes[1] - mover->sizes[0]), mover->sizes[0], mover->sizes[1],
+                  (int64_t)(mover->instructions[1] - mover->instructions[0]));
+        jd_write_text(output, JD_FOR_TERMINAL, mover->title);
+        jd_puts(output, "\n");
+    }
+}
+
+void jd_write_tally_text(struct jd_output *output, const struct jitdis_tally *tally)
+{
+    const uint64_t *counts = tally->counts;
+    bool color = tally->options.color;
+    jd_puts(output, color ? JD_COLOR_TITLE : "");
+    for (enum jitdis_verdict verdict = JITDIS_SAME; verdict <= JITDIS_REMOVED; verdict++)
+        jd_printf(output, "%s%" PRIu64 " %s", verdict ? ", " : "", counts[verdict],
+                  jitdis_verdict_name(verdict));
+    jd_puts(output, color ? JD_COLOR_OFF "\nbytes: " : "\nbytes: ");
+    jd_write_change(output, tally->sizes);
+    jd_puts(output, "\n");
+    if (counts[JITDIS_DIFFERENT])
+        write_gains(output, "different", tally->bytes, tally->instructions);
+    if (counts[JITDIS_ADDED] || counts[JITDIS_REMOVED])
+        write_gains(output, "added and removed", tally->unpaired_bytes,
+                    tally->unpaired_instructions);
+
+    if (counts[JITDIS_UNPROVEN])
+        jd_puts(output,
+                tally->options.unproven ? "unproven:\n" : "unproven (--unproven shows where):\n");
+    for (enum jitdis_reason reason = JITDIS_REASON_NONE; reason < JITDIS_REASON_ENCODING; reason++)
+        if (tally->unproven_counts[reason])
+            jd_printf(output, "  in %" PRIu64 ", %s\n", tally->unproven_counts[reason],
+                      jitdis_reason_text(reason));
+    write_movers(output, "Top regressions", &tally->regressions, color);
+    write_movers(output, "Top improvements", &tally->improvements, color);
+}

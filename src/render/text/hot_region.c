@@ -1,0 +1,223 @@
+/* A hot region as text: all of it if it fits, and else its hottest lines with their neighbours. */
+#include <inttypes.h>
+
+#include "base/sort.h"
+#include "render/comments.h"
+#include "render/hot.h"
+#include "render/text/color.h"
+
+enum {
+    CONTEXT = 2,       /* items on each side of the region */
+    CONTEXT_SIZE = 64, /* bytes that surely hold those */
+    LONGEST_CLOSED_GAP = 16,
+};
+
+struct row {
+    uint32_t position, end;
+    uint64_t samples;
+    const struct jd_frame *frame; /* in effect here, if the row does not say so itself */
+    uint32_t lines;
+    bool is_shown;
+};
+
+struct excerpt {
+    const struct jd_rendering *rendering;
+    JD_VEC(struct row) rows;
+    size_t first, last; /* the rows of the region itself */
+    size_t lines_left;
+};
+
+static uint32_t count_lines(const char *text)
+{
+    uint32_t count = 0;
+    for (; text && *text; text = strchr(text + 1, '\n'))
+        count++;
+    return count;
+}
+
+static struct row row_of(const struct jd_analysis *analysis, const struct jd_item *item,
+                         const struct jd_frame **frame)
+{
+    struct row row = {item->position, item->position + item->size,
+                      jd_samples_in(&analysis->method->samples, item->address, item->size), *frame,
+                      1 + !!jd_item_label(analysis, item)};
+    for (size_t i = 0; i < item->remark_count; i++) {
+        const struct jd_note *note =
+            item->remarks[i].kind == JD_REMARK_NOTE ? item->remarks[i].note : NULL;
+        if (note && note->kind == JD_NOTE_COMMENT)
+            row.lines += count_lines(note->text);
+        if (note && note->frame) {
+            row.lines += !jd_same_frames(note->frame, *frame);
+            row.frame = NULL;
+            *frame = note->frame;
+        }
+    }
+    return row;
+}
+
+static void collect_rows(struct excerpt *excerpt, const struct jitdis_hot_region *region)
+{
+    const struct jd_analysis *analysis = excerpt->rendering->analysis;
+    uint32_t start = jd_position_of(analysis, region->address);
+    uint32_t end = start + (uint32_t)(region->end - region->address);
+    const struct jd_frame *frame = NULL;
+    struct jd_walk walk = jd_walk_from(analysis, 0);
+    for (struct jd_item item; jd_walk_next(&walk, &item) && item.position < end + CONTEXT_SIZE;) {
+        struct row row = row_of(analysis, &item, &frame);
+        if (item.position <= start)
+            excerpt->first = excerpt->rows.count;
+        if (item.position < end)
+            excerpt->last = excerpt->rows.count;
+        if (item.position + CONTEXT_SIZE >= start)
+            JD_APPEND(excerpt->rendering->arena, excerpt->rows, row);
+    }
+}
+
+/* A row that stands alone brings a gap's line and its source position with it. */
+static void show(struct excerpt *excerpt, size_t index, bool must)
+{
+    if (index >= excerpt->rows.count || excerpt->rows.at[index].is_shown)
+        return;
+    struct row *row = &excerpt->rows.at[index];
+    size_t neighbours = (size_t)(index > 0 && row[-1].is_shown) +
+                        (index + 1 < excerpt->rows.count && row[1].is_shown);
+    size_t gap = 1 + (size_t)(row->frame != NULL);
+    size_t cost = row->lines + (neighbours == 0 ? gap : 0), saved = neighbours == 2 ? gap : 0;
+    if (cost > excerpt->lines_left + saved && !must)
+        return;
+    row->is_shown = true;
+    excerpt->lines_left += saved;
+    excerpt->lines_left -= JD_MIN(cost, excerpt->lines_left);
+}
+
+/* Short gaps go first: closing one saves its own line. */
+static void close_gaps(struct excerpt *excerpt)
+{
+    for (size_t longest = 1; longest <= LONGEST_CLOSED_GAP; longest *= 2)
+        for (size_t first = excerpt->first, end; first <= excerpt->last; first = end + 1) {
+            size_t lines = 0;
+            for (end = first; end <= excerpt->last && !excerpt->rows.at[end].is_shown; end++)
+                lines += excerpt->rows.at[end].lines;
+            if (end - first > longest || lines > excerpt->lines_left + 1)
+                continue;
+            for (size_t i = first; i < end; i++)
+                show(excerpt, i, true);
+        }
+}
+
+/* A sample often lands one instruction past the one that took the time, so each comes with the
+ * instruction before it. A loop's first and last come next, so that its arrow has both ends. */
+static void choose_rows(struct excerpt *excerpt, bool is_loop)
+{
+    struct by_heat {
+        uint64_t coldness;
+        size_t index;
+    };
+    struct jd_arena *arena = excerpt->rendering->arena;
+    JD_VEC(struct by_heat) order = {0};
+    size_t whole = 1;
+    for (size_t i = excerpt->first; i <= excerpt->last; i++) {
+        whole += excerpt->rows.at[i].lines;
+        if (excerpt->rows.at[i].samples)
+            JD_APPEND(arena, order, (struct by_heat){~excerpt->rows.at[i].samples, i});
+    }
+    JD_SORT(arena, order);
+
+    bool fits = whole <= excerpt->lines_left;
+    for (size_t i = 0; i < order.count && !fits; i++) {
+        show(excerpt, order.at[i].index, i == 0);
+        if (excerpt->rows.at[order.at[i].index].is_shown)
+            show(excerpt, order.at[i].index - 1, false);
+        if (i == 0 && is_loop) {
+            show(excerpt, excerpt->first, false);
+            show(excerpt, excerpt->last, false);
+        }
+    }
+    for (size_t i = excerpt->first; i <= excerpt->last && fits; i++)
+        show(excerpt, i, true);
+    close_gaps(excerpt);
+    for (size_t i = 1; i <= CONTEXT; i++) {
+        if (i <= excerpt->first && excerpt->rows.at[excerpt->first - i + 1].is_shown)
+            show(excerpt, excerpt->first - i, false);
+        if (excerpt->last + i < excerpt->rows.count &&
+            excerpt->rows.at[excerpt->last + i - 1].is_shown)
+            show(excerpt, excerpt->last + i, false);
+    }
+}
+
+static void write_gap(const struct excerpt *excerpt, const struct jitdis_hot *hot, size_t first,
+                      size_t end)
+{
+    struct jd_output *output = excerpt->rendering->output;
+    bool color = excerpt->rendering->options->color;
+    first = JD_MAX(first, excerpt->first);
+    end = JD_MIN(end, excerpt->last + 1);
+    uint64_t samples = 0;
+    for (size_t i = first; i < end; i++)
+        samples += excerpt->rows.at[i].samples;
+    if (first >= end)
+        return;
+    jd_puts(output, color ? JD_COLOR_FAINT : "");
+    if (samples)
+        jd_printf(output, "%6.2f%%", jd_hot_percent(hot, samples));
+    jd_printf(output, "%*s ... %zu more%s\n", samples ? 0 : 7, "", end - first,
+              color ? JD_COLOR_OFF : "");
+}
+
+/* The listing names a source position only where it changes, which may be above the excerpt. */
+static void write_frame(const struct jd_rendering *rendering, const struct jd_frame *frame)
+{
+    struct jd_output *output = rendering->output;
+    jd_printf(output, "%8s%s; %s", "", rendering->options->color ? JD_COLOR_COMMENT : "",
+              frame->caller ? "inlined: " : "");
+    jd_write_frames(output, JD_FOR_TERMINAL, frame);
+    jd_puts(output, rendering->options->color ? JD_COLOR_OFF "\n" : "\n");
+}
+
+static void write_heading(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
+                          size_t index)
+{
+    const struct jitdis_hot_region *region = &hot->regions[index];
+    struct jd_output *output = rendering->output;
+    bool color = rendering->options->color;
+    jd_printf(output, "\n%sRegion %zu%s  %.2f%%", color ? JD_COLOR_TITLE : "", index + 1,
+              color ? JD_COLOR_OFF : "", jd_hot_percent(hot, region->samples));
+    if (region->loop_depth)
+        jd_puts(output, region->loop_samples > region->samples ? "  part of loop" : "  loop");
+    if (region->loop_label)
+        jd_printf(output, " L%" PRIu32, region->loop_label);
+    if (region->loop_samples > region->samples)
+        jd_printf(output, " (%.2f%%)", jd_hot_percent(hot, region->loop_samples));
+    if (region->loop_depth > 1)
+        jd_printf(output, ", depth %" PRIu32, region->loop_depth);
+    jd_printf(output, "  0x%" PRIx64 "..0x%" PRIx64 "\n", region->address, region->end);
+    jd_write_title(output, rendering->analysis->method, color);
+    jd_puts(output, "\n");
+}
+
+size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
+                           size_t index, size_t lines)
+{
+    struct excerpt excerpt = {.rendering = rendering, .lines_left = lines};
+    collect_rows(&excerpt, &hot->regions[index]);
+    if (rendering->arena->failed || !excerpt.rows.count)
+        return lines;
+    choose_rows(&excerpt, hot->regions[index].loop_depth);
+    write_heading(rendering, hot, index);
+
+    const struct row *rows = excerpt.rows.at;
+    const struct jd_frame *shown = NULL;
+    for (size_t first = 0, end = 0; first < excerpt.rows.count; first = end) {
+        while (end < excerpt.rows.count && rows[end].is_shown == rows[first].is_shown)
+            end++;
+        if (!rows[first].is_shown) {
+            write_gap(&excerpt, hot, first, end);
+            continue;
+        }
+        if (rows[first].frame && !jd_same_frames(rows[first].frame, shown))
+            write_frame(rendering, rows[first].frame);
+        jd_write_text_items(rendering, rows[first].position, rows[end - 1].end);
+        shown = rows[end - 1].frame;
+    }
+    return excerpt.lines_left;
+}

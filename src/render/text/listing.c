@@ -1,0 +1,385 @@
+/* The listing that people read. */
+#include <inttypes.h>
+
+#include "render/lines.h"
+#include "render/render.h"
+#include "render/tables.h"
+#include "render/text/arrows.h"
+#include "render/text/color.h"
+#include "render/value.h"
+
+enum {
+    TEXT_WIDTH = 44, /* side comments start this far after the mnemonic */
+    LEAST_PADDING_RUN = 3,
+    SHARE_WIDTH = 8,      /* "100.00% " */
+    X86_BYTES_SHOWN = 10, /* longer instructions push their text to the right */
+};
+
+#define BLANKS "                                                                                "
+
+struct listing {
+    const struct jd_rendering *rendering;
+    const struct jd_analysis *analysis;
+    struct jd_output *output;
+    struct jd_commenter commenter;
+    struct jd_arrows arrows;
+    const struct jd_samples *samples; /* NULL without a profile */
+    const struct jd_frame *frame;     /* the last one shown */
+    uint32_t last_label;              /* likewise */
+    /* How lines start whose address, but for its last two digits, is `line_page`. */
+    uint64_t line_page;
+    char line_start[8 + JD_NUMBER_ROOM];
+    unsigned address_digits, bytes_width;
+    bool color;
+};
+
+static void start_line_above(const struct listing *listing, uint32_t position)
+{
+    if (listing->samples)
+        jd_write(listing->output, BLANKS, SHARE_WIDTH);
+    if (listing->arrows.lane_count)
+        listing->output->at =
+            jd_put_margin(jd_output_room(listing->output), &listing->arrows, position, true);
+}
+
+static void start_comment_line(const struct listing *listing, uint32_t position)
+{
+    start_line_above(listing, position);
+    jd_puts(listing->output, listing->color ? "  " JD_COLOR_COMMENT "; " : "  ; ");
+}
+
+static void end_colored_line(const struct listing *listing)
+{
+    if (listing->color)
+        jd_puts(listing->output, JD_COLOR_OFF);
+    jd_puts(listing->output, "\n");
+}
+
+static void write_comment_lines(const struct listing *listing, uint32_t position, const char *text)
+{
+    do {
+        size_t size = strcspn(text, "\n");
+        start_comment_line(listing, position);
+        jd_write_escaped(listing->output, JD_FOR_TERMINAL, text, size);
+        end_colored_line(listing);
+        text += size + (text[size] == '\n');
+    } while (*text);
+}
+
+static void write_remark_above(struct listing *listing, uint32_t position,
+                               const struct jd_remark *remark)
+{
+    if (jd_takes_new_frame(remark, &listing->frame)) {
+        start_comment_line(listing, position);
+        jd_puts(listing->output, listing->frame->caller ? "inlined: " : "");
+        jd_write_frames(listing->output, JD_FOR_TERMINAL, listing->frame);
+        end_colored_line(listing);
+    }
+    const char *text = jd_text_above(remark, position == listing->analysis->size);
+    if (text)
+        write_comment_lines(listing, position, text);
+}
+
+static void write_label(struct listing *listing, uint32_t position, uint32_t label)
+{
+    listing->last_label = label;
+    start_line_above(listing, position);
+    char *start = jd_output_room(listing->output);
+    if (listing->color)
+        start = jd_put(start, JD_COLOR_LABEL);
+    char *out = jd_put(jd_put_decimal(jd_put(start, "L"), label), ":");
+
+    const struct jd_block *block = jd_block_at(listing->analysis, position);
+    if (block && block->is_header) {
+        size_t column = 6 + listing->address_digits + listing->bytes_width + TEXT_WIDTH;
+        size_t blanks = column - (size_t)(out - start);
+        out = (char *)memset(out, ' ', blanks) + blanks;
+        out = jd_put(out, "; loop");
+        if (block->loop != JD_NOWHERE) {
+            out = jd_put_decimal(jd_put(out, ", depth "), block->depth);
+            uint32_t outer =
+                jd_label_at(listing->analysis, listing->analysis->blocks[block->loop].position);
+            out = outer ? jd_put_decimal(jd_put(out, ", in L"), outer) : out;
+        }
+    }
+    listing->output->at = out;
+    end_colored_line(listing);
+}
+
+static char *put_bytes(const struct listing *listing, char *out, const struct jd_item *item)
+{
+    char *start = out;
+    for (size_t i = 0; i < item->size && !(item->data && item->data->kind == JD_DATA_MISSING); i++)
+        out = jd_put(jd_put_hex_byte(out, item->bytes[i]), " ");
+    do
+        *out++ = ' ';
+    while (out < start + listing->bytes_width);
+    return out;
+}
+
+/* Passes over the copies of a filler that follow it, and returns how many there are in all. */
+static size_t take_padding(const struct listing *listing, struct jd_walk *walk,
+                           const struct jd_item *item)
+{
+    size_t count = 1, size = item->size;
+    uint8_t mark = item->mark & (JD_MARK_SIZE | JD_MARK_DATA | JD_MARK_OTHER_ISA);
+    size_t room = item->data ? item->data->address + item->data->size - item->address
+                             : walk->span_end - item->position;
+    while ((count + 1) * size <= room &&
+           (walk->marks[item->position + count * size] & ~JD_MARK_REACHED) == mark &&
+           item->address + (count + 1) * size <= walk->remark_address &&
+           !(listing->samples &&
+             jd_samples_in(listing->samples, item->address + count * size, size)) &&
+           memcmp(item->bytes, item->bytes + count * size, size) == 0)
+        count++;
+    const uint64_t *marked = listing->rendering->marked;
+    if (marked && *marked - item->address < count * size)
+        count = (*marked - item->address) / size;
+    if (count < LEAST_PADDING_RUN || item->insn.it_state)
+        return 1;
+    walk->position = (uint32_t)(item->position + count * size);
+    return count;
+}
+
+JD_HOT size_t blanks_after(size_t width)
+{
+    return width + 2 < TEXT_WIDTH ? TEXT_WIDTH - width : 2;
+}
+
+/* The rest of a line whose text, from `text` to `end`, may need a label, colours or a comment. */
+JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, char *text, char *end,
+                        size_t repeats)
+{
+    static const char plain_opener[] = BLANKS "; ", color_opener[] = BLANKS JD_COLOR_COMMENT "; ";
+    struct jd_output *output = listing->output;
+    struct jd_referent referent = jd_item_referent(listing->analysis, item);
+    uint32_t label =
+        jd_text_ends_in_target(item, &referent)
+            ? jd_label_at(listing->analysis, jd_position_of(listing->analysis, referent.target))
+            : 0;
+    if (label)
+        end = jd_put_label_for_target(end, item, &referent, label);
+
+    size_t width = (size_t)(end - text);
+    if (listing->color) {
+        char copy[JD_VALUE_ROOM];
+        end = jd_put_colored(text, memcpy(copy, text, width), width, item->insn.facts.flow);
+    }
+    output->at = end;
+
+    size_t skipped = sizeof BLANKS - 1 - blanks_after(width);
+    const char *opener = (listing->color ? color_opener : plain_opener) + skipped;
+    size_t opener_size = (listing->color ? sizeof color_opener : sizeof plain_opener) - 1 - skipped;
+    bool has_comment =
+        jd_may_have_comments(item) &&
+        jd_write_side_comments(&listing->commenter, item, &referent, opener, opener_size);
+    if (repeats > 1)
+        jd_printf(output, "%spadding: %zu times, %zu bytes", has_comment ? "; " : opener, repeats,
+                  repeats * item->size);
+    if (listing->color && (has_comment || repeats > 1))
+        jd_puts(output, JD_COLOR_OFF);
+    jd_puts(output, "\n");
+}
+
+static void write_share(const struct listing *listing, const struct jd_item *item)
+{
+    uint64_t count = jd_samples_in(listing->samples, item->address, item->size);
+    double percent = 100 * (double)count / (double)listing->samples->in_profile;
+    bool stands_out = listing->color && percent >= 1;
+    if (count)
+        jd_printf(listing->output, "%s%6.2f%%%s ", stands_out ? JD_COLOR_BAD : "", percent,
+                  stands_out ? JD_COLOR_OFF : "");
+    else
+        jd_write(listing->output, BLANKS, SHARE_WIDTH);
+}
+
+static void write_item(struct listing *listing, struct jd_walk *walk)
+{
+    const struct jd_analysis *analysis = listing->analysis;
+    struct jd_item item;
+    if (!jd_walk_next(walk, &item))
+        return;
+    if (item.position == walk->span->position && jd_span_heading(walk->span))
+        write_comment_lines(listing, item.position, jd_span_heading(walk->span));
+    uint32_t label = jd_item_label(analysis, &item);
+    if (label && label != listing->last_label)
+        write_label(listing, item.position, label);
+    for (size_t i = 0; i < item.remark_count; i++)
+        write_remark_above(listing, item.position, &item.remarks[i]);
+
+    if (listing->samples)
+        write_share(listing, &item);
+    char *out = jd_output_room(listing->output);
+    const uint64_t *marked = listing->rendering->marked;
+    if (listing->arrows.lane_count)
+        out = jd_put_margin(out, &listing->arrows, item.position, false);
+    out = jd_put(out, marked && *marked - item.address < item.size ? "=>" : "  ");
+    if (listing->color)
+        out = jd_put(out, JD_COLOR_FAINT);
+    out = jd_put(jd_put_hex_digits(jd_put(out, "0x"), item.address, listing->address_digits), "  ");
+    if (listing->bytes_width)
+        out = put_bytes(listing, out, &item);
+    if (listing->color)
+        out = jd_put(out, JD_COLOR_OFF);
+
+    char *end = jd_put_item(out, analysis, &item);
+    if (analysis->method->aliases.count && item.kind == JD_ITEM_INSN)
+        end = jd_apply_aliases(analysis->method, out, end);
+    bool joins = jd_is_filler(&item) && !listing->rendering->options->linear;
+    finish_line(listing, &item, out, end, joins ? take_padding(listing, walk, &item) : 1);
+}
+
+/* Ends a line with the name of `address`, if it has one. NULL if that is not all there is to it. */
+JD_HOT char *end_with_name(const struct listing *listing, const char *text, char *end,
+                           uint64_t address)
+{
+    if (jd_span_at(listing->analysis, address))
+        return NULL;
+    const struct jd_name *name = jd_name_of(listing->commenter.namer, address);
+    if (!name->text)
+        return end;
+    if (!name->is_plain || name->offset)
+        return NULL;
+    memset(end, ' ', TEXT_WIDTH);
+    return mempcpy(jd_put(end + blanks_after((size_t)(end - text)), "; "), name->text, name->size);
+}
+
+/* The text of a direct branch or call, if all it needs is a label, a name or nothing; or NULL. */
+JD_HOT char *put_direct(const struct listing *listing, const struct jd_span *span,
+                        const struct jd_template *template, uint64_t target, char *text)
+{
+    uint64_t offset = target - span->address;
+    if (offset >= span->size)
+        return end_with_name(listing, text, jd_template_fill_one(template, target, text), target);
+    uint32_t label = offset ? jd_label_at(listing->analysis, span->position + (uint32_t)offset) : 0;
+    return label ? jd_put_decimal(jd_put(jd_template_put_start(template, text), "L"), label) : NULL;
+}
+
+/* The same for an x86 instruction with two numbers or a wide one, or whose template is missing. */
+JD_APART static char *put_other(const struct listing *listing, uint32_t link, const uint8_t *bytes,
+                                char *text)
+{
+    struct jd_decoder *decoder = listing->analysis->decoders[0];
+    if (!link || link & JD_LINK_IS_NOTABLE ||
+        jd_cache_shape(&decoder->cache, link)->facts.flags & JD_IS_FILLER)
+        return NULL;
+    struct jd_insn insn;
+    insn.it_state = 0;
+    jd_decode_linked(decoder, link, bytes, bytes, 0, &insn);
+    char *end = jd_insn_text(decoder, &insn, text);
+    uint64_t value = insn.numbers[JD_IMMEDIATE];
+    return insn.facts.immediate.size == 8 && value >= JD_LEAST_POINTER
+               ? end_with_name(listing, text, end, value)
+               : end;
+}
+
+JD_APART static char *start_usual_line(struct listing *listing, char *out, uint32_t position,
+                                       uint64_t address)
+{
+    listing->output->at = out;
+    uint32_t label = jd_label_at(listing->analysis, position);
+    if (label && label != listing->last_label)
+        write_label(listing, position, label);
+    if (address >> 8 != listing->line_page) {
+        listing->line_page = address >> 8;
+        jd_put(jd_put_hex_digits(jd_put(listing->line_start, "  0x"), address,
+                                 listing->address_digits),
+               "  ");
+    }
+    return jd_output_room(listing->output);
+}
+
+/* Nineteen lines in twenty of an undecorated listing: write_item's result, in a fifth of the time.
+ */
+JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uint32_t end)
+{
+    struct jd_decoder *decoder = listing->analysis->decoders[0];
+    const size_t indent = 6 + listing->address_digits;
+    struct jd_run run = jd_walk_run(walk, end);
+    char *out = listing->output->at;
+    while (run.position < run.end) {
+        uint8_t mark = run.marks[run.position];
+        uint32_t link = run.links[run.position];
+        uint64_t address = run.base + run.position;
+        if (JD_UNLIKELY(!(mark & JD_MARK_SIZE)))
+            break;
+        if (mark & JD_MARK_BOUNDARY || JD_UNLIKELY(address >> 8 != listing->line_page) ||
+            JD_UNLIKELY(out > listing->output->limit))
+            out = start_usual_line(listing, out, (uint32_t)run.position, address);
+        char *text = (char *)memcpy(out, listing->line_start, 24) + indent, *line_end;
+        jd_put_hex_byte(text - 4, (uint8_t)address);
+
+        const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
+        const uint8_t *bytes = jd_run_bytes(&run);
+        const struct jd_template *template;
+        uint64_t number;
+        if (link & JD_LINK_IS_PLAIN &&
+            (template =
+                 jd_known_template(decoder, shape, number = jd_read_shown(decoder, shape, bytes))))
+            line_end = jd_template_fill_one(template, number, text);
+        else if (jd_is_simple_direct(link, shape) &&
+                 (template = jd_known_template(decoder, shape, 0)))
+            line_end = put_direct(listing, walk->span, template,
+                                  jd_read_target(decoder, shape, bytes, address), text);
+        else
+            line_end = put_other(listing, link, bytes, text);
+        if (JD_UNLIKELY(!line_end))
+            break;
+        *line_end = '\n';
+        out = line_end + 1;
+        run.position += mark & JD_MARK_SIZE;
+    }
+    listing->output->at = out;
+    walk->position = (uint32_t)run.position;
+}
+
+static void write_items(struct listing *listing, uint32_t start, uint32_t end)
+{
+    const struct jd_analysis *analysis = listing->analysis;
+    bool is_decorated = listing->color || listing->samples || listing->rendering->marked ||
+                        listing->bytes_width || listing->arrows.lane_count ||
+                        analysis->method->aliases.count;
+    struct jd_walk walk = jd_walk_from(analysis, start);
+    while (walk.position < JD_MIN(end, analysis->size)) {
+        write_item(listing, &walk);
+        if (!is_decorated)
+            write_usual_lines(listing, &walk, end);
+    }
+    for (; end >= analysis->size && walk.remark != walk.remarks_end; walk.remark++)
+        write_remark_above(listing, analysis->size, walk.remark);
+}
+
+void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, uint32_t end)
+{
+    const struct jd_analysis *analysis = rendering->analysis;
+    const struct jd_span *last = &analysis->spans[JD_MAX(analysis->span_count, 1) - 1];
+    enum jitdis_arch arch = analysis->method->arch;
+    unsigned bytes_shown = jd_arch_is_x86(arch) ? X86_BYTES_SHOWN : 8;
+    struct listing listing = {
+        .rendering = rendering,
+        .analysis = analysis,
+        .output = rendering->output,
+        .commenter = {rendering->output, JD_FOR_TERMINAL, rendering->namer, analysis, false},
+        .samples = analysis->method->samples.in_profile ? &analysis->method->samples : NULL,
+        .line_page = UINT64_MAX,
+        .address_digits = jd_hex_width(last->address + last->size - 1),
+        .bytes_width = rendering->options->bytes ? 3 * bytes_shown + 1 : 0,
+        .color = rendering->options->color,
+    };
+    if (rendering->options->arrows)
+        jd_lay_arrows(&listing.arrows, analysis, rendering->arena);
+    write_items(&listing, start, end);
+}
+
+void jd_write_text_listing(const struct jd_rendering *rendering)
+{
+    const struct jitdis_method *method = rendering->analysis->method;
+    jd_write_title(rendering->output, method, rendering->options->color);
+    jd_puts(rendering->output, "\n");
+    for (size_t i = 0; i < method->moves.count; i++)
+        jd_printf(rendering->output, "  ; later moved to 0x%" PRIx64 "\n",
+                  method->moves.at[i].address);
+    jd_write_text_items(rendering, 0, rendering->analysis->size);
+    jd_write_tables(rendering->output, JD_FOR_TERMINAL, method, rendering->options->color);
+    jd_puts(rendering->output, "\n");
+}

@@ -1,0 +1,52 @@
+/* The one line that says which method this is. */
+#include <inttypes.h>
+
+#include "base/escape.h"
+#include "render/render.h"
+#include "render/text/color.h"
+
+static void write_name(struct jd_output *output, const struct jitdis_method *method, bool color)
+{
+    jd_puts(output, color ? JD_COLOR_TITLE : "");
+    jd_write_text(output, JD_FOR_TERMINAL, *method->name ? method->name : "(no name)");
+    if (method->signature)
+        jd_write_text(output, JD_FOR_TERMINAL, method->signature);
+    jd_puts(output, color ? JD_COLOR_OFF : "");
+}
+
+void jd_write_title(struct jd_output *output, const struct jitdis_method *method, bool color)
+{
+    write_name(output, method, color);
+    if (method->tier) {
+        jd_puts(output, "  ");
+        jd_write_text(output, JD_FOR_TERMINAL, method->tier);
+    }
+    char *out =
+        jd_put(jd_put(jd_put(jd_output_room(output), "  "), jitdis_arch_name(method->arch)), "  ");
+    out = jd_put(jd_put_hex(out, jitdis_method_address(method)), "  ");
+    size_t size = jitdis_method_size(method);
+    output->at = jd_put(jd_put_decimal(out, size), size == 1 ? " byte" : " bytes");
+    uint64_t samples = jd_samples_total(&method->samples);
+    if (samples && method->samples.in_profile)
+        jd_printf(output, "  %" PRIu64 " sample%s, %.2f%%", samples, samples == 1 ? "" : "s",
+                  100 * (double)samples / (double)method->samples.in_profile);
+}
+
+void jd_write_text_summary(struct jd_output *output, const struct jitdis_method *method, bool color)
+{
+    enum {
+        TIER_WIDTH = sizeof "c1-tier3-osr" - 1
+    };
+    const char *tier = method->tier ? method->tier : "-";
+    uint64_t samples = jd_samples_total(&method->samples);
+    if (samples && method->samples.in_profile)
+        jd_printf(output, "%6.2f%% ", 100 * (double)samples / (double)method->samples.in_profile);
+    else if (method->samples.in_profile)
+        jd_puts(output, "        ");
+    jd_printf(output, "0x%012" PRIx64 " %8zu  %-7s  ", jitdis_method_address(method),
+              jitdis_method_size(method), jitdis_arch_name(method->arch));
+    jd_write_text(output, JD_FOR_TERMINAL, tier);
+    jd_write(output, "              ", 2 + TIER_WIDTH - strnlen(tier, TIER_WIDTH));
+    write_name(output, method, color);
+    jd_puts(output, "\n");
+}
