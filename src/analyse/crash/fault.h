@@ -3,6 +3,7 @@
 #define JD_ANALYSE_CRASH_FAULT_H
 
 #include "base/output.h"
+#include "isa/operands.h"
 #include "model/crash.h"
 
 enum {
@@ -17,7 +18,7 @@ struct jd_access {
 
 struct jd_fault {
     struct jd_used_register {
-        char name[8]; /* as the instruction spells it */
+        char name[JD_REG_NAME_ROOM]; /* as the instruction spells it */
         uint64_t value;
     } registers[JD_MOST_USED_REGISTERS];
     size_t register_count;
@@ -26,8 +27,8 @@ struct jd_fault {
     size_t access_count;
 };
 
-/* `text` is the instruction, in Intel syntax on x86, and `end` the address after it. */
-void jd_explain_fault(const struct jd_crash *crash, enum jitdis_arch arch, const char *text,
-                      uint64_t end, struct jd_fault *fault);
+/* `insn` is the one at the crash's pc, and the last that `decoder` decoded. */
+void jd_explain_fault(const struct jd_crash *crash, struct jd_decoder *decoder,
+                      const struct jd_insn *insn, struct jd_fault *fault);
 
 #endif

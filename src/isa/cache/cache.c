@@ -8,7 +8,7 @@ enum {
     RESERVE = ROW_SIZE + sizeof(struct jd_shape) + 2 * sizeof(struct jd_template),
 };
 
-static uint32_t store(struct jd_cache *cache, const void *item, size_t size)
+uint32_t jd_cache_store(struct jd_cache *cache, const void *item, size_t size)
 {
     size_t offset = JD_MAX(cache->pool_used, (size_t)POOL_START);
     if (offset + size + sizeof(struct jd_template) > JD_POOL_SIZE)
@@ -31,16 +31,16 @@ static uint32_t store_shape(struct jd_cache *cache, uint32_t link)
 {
     const struct jd_shape *shape = jd_cache_shape(cache, link);
     size_t count = shape->numbers[1].stride > 1 ? JD_COUNT(shape->templates) : JD_SIGN_COUNT;
-    uint32_t offset =
-        store(cache, shape, offsetof(struct jd_shape, templates) + count * sizeof(uint32_t));
+    uint32_t offset = jd_cache_store(
+        cache, shape, offsetof(struct jd_shape, templates) + count * sizeof(uint32_t));
     return offset << JD_LINK_SHIFT | (uint8_t)link;
 }
 
 uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template *template)
 {
     const uint8_t *sizes = template->piece_sizes;
-    return store(cache, template,
-                 offsetof(struct jd_template, pieces) + sizes[0] + sizes[1] + sizes[2]);
+    return jd_cache_store(cache, template,
+                          offsetof(struct jd_template, pieces) + sizes[0] + sizes[1] + sizes[2]);
 }
 
 static uint32_t *family_place(struct jd_cache *cache, uint64_t key)
@@ -58,7 +58,7 @@ struct jd_family *jd_cache_family(struct jd_cache *cache, uint64_t key)
 struct jd_family *jd_cache_add_family(struct jd_cache *cache, uint64_t key, uint32_t link)
 {
     *family_place(cache, key) =
-        store(cache, &(struct jd_family){key, link}, sizeof(struct jd_family));
+        jd_cache_store(cache, &(struct jd_family){key, link}, sizeof(struct jd_family));
     return jd_cache_family(cache, key);
 }
 
@@ -89,7 +89,8 @@ static uint32_t *add_cell(struct jd_cache *cache, const uint8_t *bytes, bool has
     static const uint32_t empty_row[ROW_SIZE / sizeof(uint32_t)];
     struct jd_root *root = &cache->roots[jd_load(bytes, 2, false)];
     if (!root->row) {
-        uint32_t row = store(cache, empty_row, has_third_byte ? ROW_SIZE : sizeof *empty_row);
+        uint32_t row =
+            jd_cache_store(cache, empty_row, has_third_byte ? ROW_SIZE : sizeof *empty_row);
         *root = (struct jd_root){has_third_byte ? 0xff : 0, row / sizeof *empty_row & 0xffffff};
         for (unsigned second = 0; !has_second_byte && second < 256; second++)
             cache->roots[second << 8 | bytes[0]] = *root;

@@ -41,6 +41,7 @@ struct jd_shape {
     bool needs_split; /* its number is scattered over the word, and only the ISA can read it */
     struct jd_number_field numbers[2];
     struct jd_number_field only; /* that which gives the target, or else which the text shows */
+    uint32_t form; /* the offset in the pool of its operands; 0 until they are asked for */
     /* Offsets in the pool; 0 until one is learnt. With one number only three are stored. */
     uint32_t templates[JD_SIGN_COUNT * JD_SIGN_COUNT];
 };
@@ -143,7 +144,8 @@ JD_HOT uint32_t jd_cache_find_word(struct jd_cache *cache, uint64_t bytes, uint6
  * Storing a shape may start a new generation. */
 uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *given);
 uint32_t jd_cache_add_word(struct jd_cache *cache, uint32_t link);
-/* Returns the offset of the copy, or 0 if there is no room. */
+/* These return the offset of the copy, or 0 if there is no room. */
+uint32_t jd_cache_store(struct jd_cache *cache, const void *item, size_t size);
 uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template *template);
 
 /* NULL if it is not known. */

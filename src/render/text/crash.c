@@ -15,8 +15,7 @@ enum {
 
 struct decoded {
     char text[JD_TEXT_ROOM + 1];
-    uint64_t end;
-    bool is_valid;
+    struct jd_insn insn;
 };
 
 /* What the CPU would run from `address`, whatever the analysis made of those bytes. */
@@ -25,13 +24,9 @@ static void decode(struct jd_decoder *decoder, const struct jitdis_method *metho
 {
     const struct jd_segment *segment = jd_method_segment_at(method, address);
     size_t offset = address - segment->address;
-    struct jd_insn insn;
     decoder->it_state = 0;
-    jd_decode(decoder, segment->bytes + offset, segment->size - offset, address, &insn);
-    decoded->is_valid = insn.facts.flow != JD_FLOW_INVALID;
-    decoded->end = address + insn.facts.size;
-    *(decoded->is_valid ? jd_insn_text(decoder, &insn, decoded->text)
-                        : jd_put(decoded->text, "(bad)")) = 0;
+    jd_decode(decoder, segment->bytes + offset, segment->size - offset, address, &decoded->insn);
+    *jd_insn_text(decoder, &decoded->insn, decoded->text) = '\0';
     decoder->it_state = 0;
 }
 
@@ -60,8 +55,7 @@ static void explain(const struct jd_rendering *rendering, struct jd_fault *fault
     const struct jitdis_method *method = rendering->analysis->method;
     struct decoded plain;
     decode(rendering->plain_decoder, method, method->crash->pc, &plain);
-    jd_explain_fault(method->crash, method->arch, plain.is_valid ? plain.text : "", plain.end,
-                     fault);
+    jd_explain_fault(method->crash, rendering->plain_decoder, &plain.insn, fault);
 }
 
 static const char *verdict_on(const struct jd_crash *crash, uint64_t address)

@@ -1,0 +1,84 @@
+/* Learning the operands of a shape, and which of them hold the numbers that the shape leaves out.
+ */
+#include "isa/operands/parse.h"
+#include "isa/x86.h"
+
+static void place_x86_numbers(const struct jd_shape *shape, const struct jd_insn *insn,
+                              struct jd_form *form)
+{
+    const struct jd_operands *operands = &form->operands;
+    int64_t number = (int64_t)insn->numbers[JD_DISPLACEMENT];
+    if (insn->facts.displacement.size && operands->memory < operands->count) {
+        form->places[JD_DISPLACEMENT] = operands->memory;
+        /* AVX-512 scales a one-byte displacement. */
+        if (insn->facts.displacement.size == 1 && number)
+            form->scale = (uint64_t)(jd_memory_operand(operands)->value / number);
+    }
+    for (uint8_t i = 0; i < operands->count && shape->numbers[JD_IMMEDIATE].stride; i++)
+        if (operands->at[i].kind == JD_OPERAND_IMMEDIATE)
+            form->places[JD_IMMEDIATE] = i;
+}
+
+/* The text's template knows how the word's number is shown. False if that does not tell which
+ * operand it is. */
+static bool place_word_number(const struct jd_decoder *decoder, const struct jd_shape *shape,
+                              const struct jd_insn *insn, struct jd_form *form)
+{
+    uint64_t number = insn->numbers[JD_DISPLACEMENT];
+    const struct jd_template *template = jd_known_template(decoder, shape, number);
+    if (!template || !template->hole_count)
+        return template != NULL;
+    struct jd_hole hole = template->holes[0];
+    uint64_t shown = number * hole.scale & hole.mask, factor = 0;
+    uint8_t place = 0, matches = 0;
+    for (uint8_t i = 0; i < form->operands.count; i++) {
+        const struct jd_operand *operand = &form->operands.at[i];
+        uint64_t unit = 1ULL << (operand->kind == JD_OPERAND_IMMEDIATE ? operand->shift & 63 : 0);
+        bool is_same = (uint64_t)operand->value == shown * unit;
+        if (is_same || (uint64_t)operand->value == -shown * unit) {
+            matches++;
+            place = i;
+            factor = is_same ? unit : -unit;
+        }
+    }
+    if (matches != 1)
+        return false;
+    form->places[JD_DISPLACEMENT] = place;
+    form->scale = hole.scale;
+    form->mask = hole.mask;
+    form->factor = factor;
+    return true;
+}
+
+const struct jd_form *jd_learn_form(struct jd_decoder *decoder, const struct jd_insn *insn)
+{
+    _Static_assert(sizeof(struct jd_form) <= sizeof decoder->unstored_form, "too little room");
+    struct jd_shape *shape = jd_cache_shape(&decoder->cache, insn->link);
+    struct jd_form form = {.next = shape->form,
+                           .sign = (uint8_t)jd_sign_index(insn->numbers[JD_DISPLACEMENT]),
+                           .places = {JD_OPERAND_LIMIT, JD_OPERAND_LIMIT, JD_OPERAND_LIMIT},
+                           .scale = 1,
+                           .mask = UINT64_MAX,
+                           .factor = 1};
+    bool is_shared = jd_is_stored(insn->link);
+    if (insn->facts.flow != JD_FLOW_INVALID) {
+        char text[JD_TEXT_ROOM + 1];
+        if (decoder->style.syntax == JITDIS_SYNTAX_ATT)
+            jd_x86_read(&decoder->intel, decoder->arch == JITDIS_ARCH_X86_64, insn->bytes,
+                        insn->facts.size, text);
+        else
+            *jd_insn_text(decoder, insn, text) = '\0';
+        jd_parse_operands(decoder->arch, &insn->facts, text, &form.operands);
+        if (insn->facts.flags & JD_TEXT_ENDS_IN_TARGET && form.operands.count)
+            form.places[JD_TARGET] = (uint8_t)(form.operands.count - 1);
+        else if (!decoder->split)
+            place_x86_numbers(shape, insn, &form);
+        else if (is_shared && shape->numbers[JD_DISPLACEMENT].stride)
+            is_shared = place_word_number(decoder, shape, insn, &form);
+    }
+    uint32_t offset = is_shared ? jd_cache_store(&decoder->cache, &form, sizeof form) : 0;
+    if (!offset)
+        return memcpy(decoder->unstored_form, &form, sizeof form);
+    shape->form = offset;
+    return (const void *)(decoder->cache.pool + offset);
+}
