@@ -34,6 +34,9 @@ function(jitdis_add_plugin target)
     list(TRANSFORM libraries REPLACE "^stdc\\+\\+$" "-l:libstdc++.a")
     set_target_properties(${target} PROPERTIES LINK_LIBRARIES "${libraries}")
     target_link_options(${target} PRIVATE -static-libgcc)
+  else()
+    # The runtimes' rules can use a decoder, but a plug-in that tries to make one fails to link.
+    target_link_options(${target} PRIVATE LINKER:--defsym=LLVMDisasmInstruction=0)
   endif()
 
   set(exports ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)

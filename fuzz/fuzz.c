@@ -9,6 +9,7 @@
 #include "base/arch.h"
 #include "base/utf8.h"
 #include "model/method.h"
+#include "runtime/runtime.h"
 
 static char collected[1 << 20];
 static size_t collected_size;
@@ -131,7 +132,7 @@ struct jitdis_method *as_method(struct code code)
 {
     struct jitdis_method *method = jd_method_create("f", 1, code.arch);
     PROMISE(method);
-    method->runtime = code.choices & 1 ? JD_RUNTIME_HOTSPOT : JD_RUNTIME_UNKNOWN;
+    method->runtime = code.choices & 1 ? &jd_hotspot_runtime : NULL;
     size_t constants = code.choices & 2 ? code.size / 4 : 0;
     jd_method_add_segment(method, JD_SEGMENT_CODE, code.address, code.bytes, code.size - constants);
     if (constants)

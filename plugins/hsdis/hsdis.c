@@ -1,6 +1,7 @@
 /* The entry points. HotSpot calls them from several threads at once, on small stacks, and inside
  * its crash handler: nothing below may wait, use the heap, or read outside the buffer. */
 #include "lines.h"
+#include "runtime/runtime.h"
 #include "workspace.h"
 
 JITDIS_EXPORT hsdis_decode_virtual_fn decode_instructions_virtual;
@@ -67,7 +68,7 @@ static void list(const struct host *host, struct jd_segment code, struct jd_deco
                  struct jd_arena *scratch)
 {
     const struct jitdis_method method = {
-        .name = "", .arch = HSDIS_ARCH, .runtime = JD_RUNTIME_HOTSPOT, .segments = {&code, 1, 1}};
+        .name = "", .arch = HSDIS_ARCH, .runtime = &jd_hotspot_runtime, .segments = {&code, 1, 1}};
     const struct jd_analysis_options options = {.no_blocks = true};
     struct jd_analysis analysis;
     if (code.size > JD_MAX_METHOD_SIZE ||

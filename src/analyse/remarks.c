@@ -1,6 +1,6 @@
 /* Putting what the producer said, and what was inferred, at the items that it is about. */
+#include "analyse/code_view.h"
 #include "analyse/flow/tracer.h"
-#include "analyse/hotspot.h"
 #include "analyse/vm_tables.h"
 #include "base/sort.h"
 
@@ -39,20 +39,20 @@ static uint64_t place_relocation(const struct jd_analysis *analysis,
     uint32_t starts[JD_MAX_INSN_SIZE];
     size_t count = find_candidates(analysis, relocation->address, relocation->size,
                                    relocation->anchor, starts);
-    /* A section that starts without a relocation has an empty one. */
-    bool is_first = count > 1 && relocation->kind && strcmp(relocation->kind, "no_reloc") == 0;
+    bool is_first = count > 1 && relocation->traits & JD_RELOCATION_IS_FILLER;
     for (size_t i = 0; count > 1 && !is_first && i < count; i++) {
         struct jd_insn insn;
         uint64_t address = jd_decode_at(analysis, starts[i], &insn);
-        if (jd_is_poll_relocation(relocation)
-                ? jd_is_x86_poll(&insn)
+        if (relocation->traits & JD_RELOCATION_IS_POLL
+                ? analysis->method->runtime->is_poll(&insn)
                 : insn.facts.displacement.size >= 4 || insn.facts.immediate.size >= 4)
             return address;
     }
     return count ? jd_address_of(analysis, starts[0]) : relocation->address;
 }
 
-/* How sure it is that the JVM may stop the thread at the instruction that starts at `position`. */
+/* How sure it is that the runtime may stop the thread at the instruction that starts at `position`.
+ */
 static int trap_likelihood(const struct jd_analysis *analysis, uint32_t position)
 {
     const struct jitdis_method *method = analysis->method;
@@ -62,20 +62,14 @@ static int trap_likelihood(const struct jd_analysis *analysis, uint32_t position
     uint64_t address = jd_decode_at(analysis, position, &insn);
     for (size_t i = JD_LOWER_BOUND(method->relocations, address - JD_MIN(address, 3));
          i < method->relocations.count && method->relocations.at[i].address <= address; i++)
-        if (jd_is_poll_relocation(&method->relocations.at[i]) &&
+        if (method->relocations.at[i].traits & JD_RELOCATION_IS_POLL &&
             place_relocation(analysis, &method->relocations.at[i]) == address)
             return 3;
-    if (!jd_arch_is_x86(method->arch))
-        return insn.facts.flow != JD_FLOW_CALL;
-    char text[JD_TEXT_ROOM + 1];
-    *jd_insn_text(analysis->decoders[0], &insn, text) = 0;
-    return (strpbrk(text, "[(") && strncmp(text, "lea", 3) != 0 &&
-            !(insn.facts.flags & JD_IS_FILLER)) ||
-           strstr(text, "div");
+    return method->runtime->may_trap(analysis->decoders[0], &insn);
 }
 
 /* Debug information is keyed to an address: where a call returns to, or where an instruction starts
- * that may trap, such as a poll. The JVM prints both with the instruction that ends there. */
+ * that may trap, such as a poll. A log prints both with the instruction that ends there. */
 static uint64_t place_note(const struct jd_analysis *analysis, const struct jd_note *note)
 {
     uint32_t starts[JD_MAX_INSN_SIZE];
@@ -83,7 +77,7 @@ static uint64_t place_note(const struct jd_analysis *analysis, const struct jd_n
     if (!count)
         return note->address;
     uint32_t best = starts[0];
-    bool has_map = note->kind == JD_NOTE_STACK_MAP;
+    bool has_map = note->kind == JD_NOTE_STACK_MAP && jd_runtime_of(analysis->method)->may_trap;
     int best_likelihood = 0;
     for (size_t i = 0; note->anchor == JD_ENDS_IN && (count > 1 || has_map) && i < count; i++) {
         struct jd_insn insn;
@@ -149,7 +143,7 @@ void jd_place_remarks(struct jd_tracer *tracer)
     }
     if (is_shown)
         jd_note_table_rows(analysis, arena);
-    if (is_shown && method->runtime == JD_RUNTIME_HOTSPOT && !tracer->options->linear)
-        jd_name_hotspot_idioms(analysis, arena);
+    if (is_shown && !tracer->options->linear)
+        jd_annotate_idioms(analysis, arena);
     JD_SORT(arena, analysis->remarks);
 }

@@ -3,6 +3,7 @@
 #include "base/arch.h"
 #include "base/limits.h"
 #include "model/symbols.h"
+#include "runtime/runtime.h"
 
 struct jitdis_builder *jitdis_builder_create(const char *name, const void *code, size_t size,
                                              const struct jitdis_method_options *options)
@@ -23,7 +24,7 @@ struct jitdis_builder *jitdis_builder_create(const char *name, const void *code,
     method->tier = jd_builder_copy(builder, full.tier);
     method->time = full.time;
     method->pid = full.pid;
-    method->runtime = full.is_hotspot ? JD_RUNTIME_HOTSPOT : JD_RUNTIME_UNKNOWN;
+    method->runtime = full.is_hotspot ? &jd_hotspot_runtime : NULL;
     jd_builder_check(builder, method->arch && (unsigned)method->arch < JD_ARCH_COUNT,
                      "the options name no instruction set that jitdis knows");
     jitdis_add_segment(builder, JITDIS_SEGMENT_CODE, 0, code, size);
@@ -38,6 +39,7 @@ enum jitdis_status jitdis_builder_finish(struct jitdis_builder *builder, struct 
         return jd_no_memory(error);
     struct jitdis_method *method = builder->method;
     jd_method_settle_symbols(method, NULL);
+    jd_apply_runtime(method);
     enum jitdis_status status =
         builder->status == JITDIS_OK
             ? jd_method_finish(method, error)

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "analyse/guess_arch.h"
-#include "analyse/remap.h"
 #include "api/complete_method.h"
 #include "model/symbols.h"
 #include "read/io/text.h"
+#include "runtime/runtime.h"
 
 static void close_reader(struct jd_file *file)
 {
@@ -90,6 +90,8 @@ static bool read_ahead(struct jd_file *file)
         enum jitdis_status status =
             file->format->next(file->state, &file->reading, &error, &method);
         bool has_method = status == JITDIS_OK && method;
+        if (has_method)
+            jd_apply_runtime(method);
         if (has_method && (status = jd_method_finish(method, &error)) == JITDIS_OK) {
             file->ahead[file->ahead_end++] = method;
             file->method_count++;
@@ -174,10 +176,11 @@ static enum jitdis_status settle_arch(struct jd_file *file, struct jitdis_error 
         status = guess_arch(file, &decoders, error);
     method->arch = options->arch ? options->arch : needs_guess ? file->guessed : method->arch;
 
+    const struct jd_runtime *runtime = jd_runtime_of(method);
     struct jd_decoder *decoder;
-    if (status == JITDIS_OK && survey->symbols && method->arch == JITDIS_ARCH_X86_64 &&
+    if (status == JITDIS_OK && survey->symbols && runtime->find_prebuilt_copy &&
         jd_decoders_get(&decoders, method->arch, NULL, &decoder) == JITDIS_OK &&
-        !jd_find_remapped_builtins(survey->code, survey->count, decoder, survey->symbols))
+        !runtime->find_prebuilt_copy(survey->code, survey->count, decoder, survey->symbols))
         status = jd_no_memory(error);
     survey->symbols = NULL; /* from now on they are shared */
     jd_decoders_deinit(&decoders);

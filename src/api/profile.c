@@ -11,6 +11,7 @@
 #include "model/symbols.h"
 #include "read/perf/script.h"
 #include "read/recording.h"
+#include "runtime/runtime.h"
 
 enum jitdis_status jitdis_profile_create(struct jitdis_error *error, struct jitdis_profile **out)
 {
@@ -130,7 +131,6 @@ static void add_method(struct jitdis_profile *profile, const struct jitdis_metho
     if (method->time && (!profile->first_load || method->time < profile->first_load))
         profile->first_load = method->time;
     profile->last_load = JD_MAX(profile->last_load, method->time);
-    profile->has_dart |= jd_is_dart_stub(method->name);
 
     size_t stay_count = profile->stays.count;
     for (size_t i = 0; i < method->segments.count; i++)
@@ -149,7 +149,7 @@ static void add_method(struct jitdis_profile *profile, const struct jitdis_metho
                                    .size = jitdis_method_size(method),
                                    .load_number = method->load_number,
                                    .pid = method->pid,
-                                   .runtime = method->runtime});
+                                   .runtime = jd_runtime_of(method)});
 }
 
 enum jitdis_status jitdis_profile_add_code(struct jitdis_profile *profile, const char *path,
@@ -219,7 +219,7 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
         return jd_no_memory(error);
     for (size_t i = 0; i < profile->codes.count; i++) {
         struct jd_code *code = &profile->codes.at[i];
-        struct jitdis_hot_share share = jd_share_of_code(profile, code);
+        struct jitdis_hot_share share = jd_share_of_code(code);
         code->kind = share.kind;
         code->share = share.name;
     }

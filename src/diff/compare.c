@@ -23,7 +23,9 @@ static void start_judging(struct jd_judge *judge)
                              jitdis_method_address(jd_method_of(judge, 1))};
     judge->arch = jd_arch(jd_method_of(judge, 0)->arch);
     judge->shift_count = 0;
-    judge->takes_data_address = judge->has_sought_cookies = false;
+    judge->runtime = judge->namings->runtime;
+    judge->takes_data_address = false;
+    memset(judge->value_memo, 0, sizeof judge->value_memo);
     jd_learn_shift(judge, addresses);
 }
 

@@ -2,7 +2,6 @@
 
 #include <stddef.h>
 
-const char *const jd_runtime_words[] = {"unknown", "hotspot", NULL};
 const char *const jd_segment_words[] = {"code", "cold", "constants", "padding", NULL};
 const char *const jd_anchor_words[] = {"at", "starts_in", "ends_in", NULL};
 const char *const jd_note_words[] = {"comment", "operand", "source", "stack_map", "deopt", NULL};

@@ -7,7 +7,6 @@ enum {
     JD_JSON_VERSION = 1
 };
 
-extern const char *const jd_runtime_words[];
 extern const char *const jd_segment_words[];
 extern const char *const jd_anchor_words[];
 extern const char *const jd_note_words[];

@@ -11,6 +11,7 @@
 
 struct jd_alias;
 struct jd_crash;
+struct jd_runtime;
 struct jd_symbols;
 struct jd_vm_table;
 
@@ -64,6 +65,18 @@ struct jd_note {
     uint8_t kind;   /* enum jd_note_kind */
 };
 
+/* What a relocation's kind and symbol mean. The method's runtime decides. */
+enum jd_relocation_trait {
+    JD_RELOCATION_IS_MARK = 0x01, /* without a symbol, it is not about any operand */
+    JD_RELOCATION_IS_POLL = 0x02,
+    JD_RELOCATION_SAYS_NOTHING = 0x04,      /* its kind is not worth showing */
+    JD_RELOCATION_IS_FILLER = 0x08,         /* it only stands at the start of a section */
+    JD_RELOCATION_CALLS_METHOD = 0x10,      /* the target may be a resolver, not the callee */
+    JD_RELOCATION_IS_INTO_CONSTANTS = 0x20, /* of this method */
+    JD_RELOCATION_NAMES_A_TYPE = 0x40,      /* other objects have the same symbol */
+    JD_RELOCATION_NAMES_A_GROUP = 0x80,     /* the symbol covers many routines */
+};
+
 /* An instruction or data word that refers to something outside the bytes. */
 struct jd_relocation {
     uint64_t address;
@@ -78,6 +91,7 @@ struct jd_relocation {
     bool has_target;
     bool pending;         /* not applied yet: the field holds a placeholder, which means nothing */
     bool counts_from_end; /* of the instruction, as on x86; a reader cannot know where that is */
+    uint8_t traits;       /* enum jd_relocation_trait */
 };
 
 /* What to add to `addend` and `target`, for an instruction that ends at `end`. */
@@ -89,13 +103,6 @@ static inline uint64_t jd_relocation_bias(const struct jd_relocation *relocation
 static inline uint64_t jd_relocation_target(const struct jd_relocation *relocation, uint64_t end)
 {
     return relocation->target + jd_relocation_bias(relocation, end);
-}
-
-/* HotSpot's call of a Java method. Until it is first run, it leads to the JVM's resolver. */
-static inline bool jd_is_java_call(const struct jd_relocation *relocation)
-{
-    return relocation->kind &&
-           (strstr(relocation->kind, "static_call") || strstr(relocation->kind, "virtual_call"));
 }
 
 enum jd_region_kind {
@@ -130,12 +137,6 @@ struct jd_move {
     uint64_t time, address;
 };
 
-/* Who made the code, where that decides which idioms apply. */
-enum jd_runtime {
-    JD_RUNTIME_UNKNOWN,
-    JD_RUNTIME_HOTSPOT,
-};
-
 struct jitdis_method {
     struct jd_arena arena;
     const char *name;         /* never NULL */
@@ -148,10 +149,10 @@ struct jitdis_method {
     bool is_settled;          /* regions already cover the doubt at a fragment's start or a gap */
     bool has_own_symbols;     /* they were given with this method, not with its file */
     bool is_fragment; /* cut out of more code: the first byte need not start an instruction */
-    enum jd_runtime runtime;
-    uint32_t pid;         /* 0: not known */
-    uint64_t time;        /* of loading, in the producer's clock; 0: not known */
-    uint64_t load_number; /* 1 + a jitdump's code_index; 0: not known */
+    const struct jd_runtime *runtime; /* that made the code; NULL: not known */
+    uint32_t pid;                     /* 0: not known */
+    uint64_t time;                    /* of loading, in the producer's clock; 0: not known */
+    uint64_t load_number;             /* 1 + a jitdump's code_index; 0: not known */
 
     /* The first is the main code, which every method has. They do not overlap. */
     JD_VEC(struct jd_segment) segments;

@@ -47,7 +47,7 @@ struct jd_code {
     const char *name, *signature, *tier;
     uint64_t address, size, load_number;
     uint32_t pid;
-    enum jd_runtime runtime;
+    const struct jd_runtime *runtime; /* never NULL */
     enum jitdis_time_kind kind;
     const char *share;
 
@@ -84,7 +84,6 @@ struct jitdis_profile {
     JD_VEC(uint64_t) pids;          /* of all code, with samples or not */
     uint64_t first_load, last_load; /* likewise; 0: not known */
     size_t method_count;            /* likewise */
-    bool has_dart;
 
     JD_VEC(struct jd_keyed_index) sampled; /* the codes that have samples, by key */
     uint64_t in_code, ambiguous;

@@ -67,9 +67,4 @@ const struct jd_symbols *jd_symbols_fallback(const struct jd_symbols *symbols);
 /* The table's own symbols, sorted by address. */
 const struct jd_symbol *jd_symbols_all(const struct jd_symbols *symbols, size_t *count);
 
-static inline bool jd_is_v8_builtin(const char *name)
-{
-    return strncmp(name, "Builtin:", 8) == 0 || strncmp(name, "BytecodeHandler:", 16) == 0;
-}
-
 #endif

@@ -179,9 +179,7 @@ static void add_relocation(struct parts *parts, const struct jd_item *item,
         if (strcmp(name.text, naming_relocation(item)->symbol) != 0)
             jd_write_name(begin_part(parts), parts->commenter->escape, &name);
     }
-    /* HotSpot has two kinds that say nothing. */
-    if (relocation->kind && strcmp(relocation->kind, "no_reloc") != 0 &&
-        strcmp(relocation->kind, "other") != 0)
+    if (relocation->kind && !(relocation->traits & JD_RELOCATION_SAYS_NOTHING))
         add_text(parts, "", relocation->kind);
     if (relocation->content)
         add_content(parts, item, relocation);

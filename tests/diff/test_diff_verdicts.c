@@ -2,6 +2,7 @@
 #include "diff/align/align.h"
 #include "diffing.h"
 #include "model/symbols.h"
+#include "runtime/runtime.h"
 
 #define X64 JITDIS_ARCH_X86_64
 #define A64 JITDIS_ARCH_AARCH64
@@ -146,7 +147,7 @@ static void verdict_follows_the_evidence(void **state)
         /* A relocation that means nothing takes the pair down another path. */
         for (size_t side = 0; side < 2 && turn % 2; side++)
             JD_APPEND(&methods[side]->arena, methods[side]->relocations,
-                      (struct jd_relocation){bases[side], "no_reloc"});
+                      (struct jd_relocation){bases[side], .traits = JD_RELOCATION_IS_MARK});
         expect(differ, rows[i].why, methods, rows[i].want);
     }
     jitdis_differ_destroy(differ);
@@ -219,6 +220,8 @@ static void relocations_prove_only_what_they_name(void **state)
             JD_APPEND(&method->arena, method->relocations,
                       (struct jd_relocation){bases[side], rows[i].kind, rows[i].symbols[side],
                                              .pending = rows[i].is_pending});
+            method->runtime = rows[i].is_pending ? NULL : &jd_hotspot_runtime;
+            jd_apply_runtime(method);
         }
         expect(differ, rows[i].why, methods, rows[i].want);
     }
@@ -320,7 +323,7 @@ static void what_hotspot_sets_at_run_time_is_unproven(void **state)
         struct jitdis_method *methods[2];
         for (size_t side = 0; side < 2; side++) {
             methods[side] = make_method(rows[i / 2].arch, side, rows[i / 2].hex[side]);
-            methods[side]->runtime = i % 2 ? JD_RUNTIME_HOTSPOT : JD_RUNTIME_UNKNOWN;
+            methods[side]->runtime = i % 2 ? &jd_hotspot_runtime : NULL;
         }
         expect(differ, rows[i / 2].why, methods,
                i % 2 ? rows[i / 2].in_hotspot : rows[i / 2].elsewhere);

@@ -1,46 +1,10 @@
-/* Data that no load points at, but that a runtime's habits give away. */
+/* Finding data that no load points at: after a runtime's markers and patches, and in bytes that no
+ * flow reaches. */
 #include "analyse/flow/tracer.h"
-#include "base/sort.h"
 #include "model/symbols.h"
 
 enum {
     LONGEST_HOLE = 63,
-};
-
-/* An instruction word that announces data after it. */
-static const struct marker {
-    enum jitdis_arch arch;
-    uint32_t mask, value;
-    uint32_t next_word; /* if not 0, this must follow */
-    struct {
-        uint32_t mask;
-        uint8_t shift;
-    } count[2];       /* the bits that count the words after it */
-    uint8_t size;     /* or a fixed number of bytes */
-    bool is_data;     /* it is never run itself */
-    const char *what; /* the marker if it is data, else what follows */
-} markers[] = {
-    /* V8: "ldr xzr", then the guard "blr xzr". */
-    {JITDIS_ARCH_AARCH64,
-     0xff80001f,
-     0x5800001f,
-     0xd63f03e0,
-     {{0x007fffe0, 5}},
-     0,
-     true,
-     "constant pool"},
-    /* V8: "udf". */
-    {JITDIS_ARCH_ARM,
-     0xfff000f0,
-     0xe7f000f0,
-     0,
-     {{0x000fff00, 4}, {0xf, 0}},
-     0,
-     true,
-     "constant pool"},
-    /* HotSpot's stop(): "dcps1 #0xdeae", or on RISC-V a write to the time register. */
-    {JITDIS_ARCH_AARCH64, UINT32_MAX, 0xd4bbd5c1, 0, {{0}}, 8, false, "message of the stop"},
-    {JITDIS_ARCH_RISCV64, UINT32_MAX, 0xc0101073, 0, {{0}}, 8, false, "message of the stop"},
 };
 
 static struct jd_data inferred(uint64_t address, size_t size, uint32_t source)
@@ -58,7 +22,8 @@ static struct jd_data described(struct jd_data data, enum jd_data_kind kind, con
     return data;
 }
 
-/* A32's marker is a plain udf, which others use as a trap: a pool is believed if it is loaded. */
+/* A marker without a second word may be just a trap, so its pool is believed only if it is loaded.
+ */
 static bool is_loaded(const struct jd_tracer *tracer, uint32_t position, uint32_t size)
 {
     const struct jd_analysis *analysis = tracer->analysis;
@@ -69,7 +34,7 @@ static bool is_loaded(const struct jd_tracer *tracer, uint32_t position, uint32_
 }
 
 static bool claim_marked(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *insn,
-                         const struct marker *marker)
+                         const struct jd_marker *marker)
 {
     const struct jd_analysis *analysis = tracer->analysis;
     uint64_t word = jd_load(insn->bytes, 4, false), address = jd_address_of(analysis, position);
@@ -98,68 +63,26 @@ static bool claim_marked(struct jd_tracer *tracer, uint32_t position, const stru
     return true;
 }
 
-/* HotSpot's C1 lays a jump over an instruction that it cannot complete yet. The jump leads to a
- * stub, and before that lie a copy of the instruction and a record that looks like "mov eax":
- * b8, 0, the distance to the copy, to where it is being initialized, and the copy's size. */
-static void claim_patch_site(struct jd_tracer *tracer, uint32_t position,
-                             const struct jd_insn *insn, bool is_reached)
+static void follow_patch(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *jump,
+                         bool is_reached)
 {
-    enum {
-        JUMP_SIZE = 5,
-        RECORD_SIZE = 5
-    };
-    const struct jd_analysis *analysis = tracer->analysis;
-    uint64_t stub = jd_insn_target(insn), address = jd_address_of(analysis, position);
-    const uint8_t *record =
-        jd_method_bytes_at(analysis->method, stub - RECORD_SIZE, RECORD_SIZE + 1);
-    if (insn->facts.size != JUMP_SIZE || stub <= address || !record || record[0] != 0xb8 ||
-        record[1] != 0 || record[4] < JUMP_SIZE || record[4] > 2 * JD_MAX_INSN_SIZE ||
-        record[2] < record[4] + RECORD_SIZE)
-        return;
-    size_t size = record[4];
-    const uint8_t *copy = jd_method_bytes_at(analysis->method, stub - record[2], size);
-    const uint8_t *site = jd_method_bytes_at(analysis->method, address, size);
-    if (!copy || !site || memcmp(copy + JUMP_SIZE, site + JUMP_SIZE, size - JUMP_SIZE) != 0)
-        return;
-
-    JD_APPEND(tracer->arena, tracer->analysis->remarks,
-              (struct jd_remark){address, JD_REMARK_IDIOM, .text = "patch site"});
-    jd_claim(tracer,
-             described(inferred(address + JUMP_SIZE, size - JUMP_SIZE, position), JD_DATA_BYTES,
-                       "rest of the instruction under the patch jump"),
-             false);
-    jd_claim(tracer,
-             described(inferred(stub - RECORD_SIZE, RECORD_SIZE, position), JD_DATA_BYTES,
-                       "patch record"),
-             false);
-    struct jd_lead lead = {.source = position, .is_reached = is_reached};
-    jd_add_lead(tracer, address + size, lead);
-    lead.is_reached = false; /* it runs only once it has been copied back */
-    if (jd_add_lead(tracer, stub - record[2], lead) != JD_NOWHERE)
-        JD_APPEND(tracer->arena, tracer->analysis->remarks,
-                  (struct jd_remark){stub - record[2], JD_REMARK_IDIOM,
-                                     .text = "copy of a patched instruction"});
-}
-
-/* HotSpot retires a method by laying a jump over its first instruction: a stack bang, which ends in
- * a negative offset, or a subtraction from rsp, which ends in zeros. */
-static void claim_retired_entry(struct jd_tracer *tracer, uint32_t position,
-                                const struct jd_insn *insn)
-{
-    const struct jd_analysis *analysis = tracer->analysis;
-    const struct jitdis_method *method = analysis->method;
-    uint64_t address = jd_address_of(analysis, position);
-    size_t entry = JD_LOWER_BOUND(method->entries, address);
-    const uint8_t *tail = jd_method_bytes_at(method, address + insn->facts.size, 2);
-    bool is_entry = address == jitdis_method_address(method) ||
-                    (entry < method->entries.count && method->entries.at[entry].address == address);
-    if (!tail || !is_entry || jd_span_at(analysis, jd_insn_target(insn)) ||
-        (jd_load(tail, 2, false) && jd_load(tail, 2, false) < 0xfff0))
-        return;
-    jd_claim(tracer,
-             described(inferred(address + insn->facts.size, 2, position), JD_DATA_BYTES,
-                       "rest of the instruction under the jump that retired the method"),
-             false);
+    struct jd_analysis *analysis = tracer->analysis;
+    struct jd_patch_part parts[JD_MOST_PATCH_PARTS];
+    size_t count = jd_read_patch(analysis->method, jump, jd_address_of(analysis, position), parts);
+    for (const struct jd_patch_part *part = parts; part < parts + count; part++) {
+        if (part->kind == JD_PATCH_REMAINS) {
+            struct jd_data remains = inferred(part->address, part->size, position);
+            jd_claim(tracer, described(remains, JD_DATA_BYTES, part->what), false);
+            continue;
+        }
+        struct jd_lead lead = {.source = position,
+                               .is_reached = is_reached && part->kind == JD_PATCH_RESUMES};
+        bool is_code =
+            part->kind == JD_PATCH_JUMP || jd_add_lead(tracer, part->address, lead) != JD_NOWHERE;
+        if (is_code && part->what)
+            JD_APPEND(tracer->arena, analysis->remarks,
+                      (struct jd_remark){part->address, JD_REMARK_IDIOM, .text = part->what});
+    }
 }
 
 /* Where a word has a fixed size and nothing runs into it, one that does not decode is data if it
@@ -174,8 +97,7 @@ static bool claim_undecodable(struct jd_tracer *tracer, uint32_t position,
         !jd_follows_call(analysis, position, jd_span_of(analysis, position)->position))
         return false;
     const uint8_t *pair = jd_method_bytes_at(analysis->method, address, 8);
-    bool is_filler =
-        !bits || (analysis->method->runtime == JD_RUNTIME_HOTSPOT && bits == UINT32_MAX);
+    bool is_filler = !bits || bits == jd_runtime_of(analysis->method)->filler;
     if (!is_filler && (analysis->method->arch != JITDIS_ARCH_AARCH64 || address % 8 || !pair ||
                        jd_load(pair, 8, false) >> 48 || analysis->marks[position + 4]))
         return false;
@@ -190,20 +112,17 @@ bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd
     const struct jd_analysis *analysis = tracer->analysis;
     const struct jd_decoder *decoder =
         analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
-    if (!decoder->split) {
-        if (insn->bytes[0] == 0xe9)
-            claim_patch_site(tracer, position, insn, is_reached);
-        if (insn->bytes[0] == 0xe9 && analysis->method->runtime == JD_RUNTIME_HOTSPOT)
-            claim_retired_entry(tracer, position, insn);
+    if (insn->facts.flow == JD_FLOW_JUMP && insn->facts.reference == JD_REFERS_TO_CODE)
+        follow_patch(tracer, position, insn, is_reached);
+    if (!decoder->split)
         return false;
-    }
     if (insn->facts.flow == JD_FLOW_INVALID)
         return claim_undecodable(tracer, position, insn, is_reached);
-    for (size_t i = 0; insn->facts.size == 4 && i < JD_COUNT(markers); i++)
-        if (markers[i].arch == decoder->arch &&
-            jd_matches(jd_load(insn->bytes, 4, false), markers[i].mask, markers[i].value))
-            return claim_marked(tracer, position, insn, &markers[i]);
-    return false;
+    const struct jd_marker *marker = insn->facts.size == 4
+                                         ? jd_find_marker(analysis->method, decoder->arch,
+                                                          (uint32_t)jd_load(insn->bytes, 4, false))
+                                         : NULL;
+    return marker && claim_marked(tracer, position, insn, marker);
 }
 
 static bool is_one_instruction(const struct jd_analysis *analysis, uint64_t address, size_t size)

@@ -200,7 +200,8 @@ static uint64_t follow_target(struct jd_tracer *tracer, const struct machine *ma
         table->base = target.offset & machine->address_mask;
         table->scale = (uint32_t)target.scale;
         table->is_signed = entry->is_signed || (entry->size == 4 && table->base);
-        if (table->entry_size == 8 && entry->size == 4) { /* Graal's hashed switch */
+        if (table->entry_size == 8 &&
+            entry->size == 4) { /* a hashed switch keeps each key beside its offset */
             table->kind = JD_DATA_KEYED_CASE;
             table->address -= 4;
         } else if (table->entry_size != entry->size) {

@@ -106,7 +106,7 @@ uint64_t jd_add_table(struct jd_tracer *tracer, struct jd_table_guess guess)
     uint64_t most = JD_MIN((span->size - offset) / table->entry_size, tracer->table_budget);
     most = JD_MIN(most, guess.count ? guess.count : JD_MAX_TABLE_ENTRIES);
 
-    /* Graal in JDK 11 declares a table of offsets on AArch64, and fills it with branches. */
+    /* A producer may declare a table of offsets on AArch64, and fill it with branches. */
     bool may_be_rows = is_rows || (!table->is_inferred && analysis->decoders[0]->unit == 4);
     uint64_t count = may_be_rows && span->kind != JD_SEGMENT_CONSTANTS
                          ? count_branches(tracer, &guess, most)

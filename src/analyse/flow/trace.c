@@ -80,7 +80,7 @@ JD_HOT unsigned free_size(const uint8_t *marks, unsigned size)
 }
 
 /* How much is left of an instruction that runs into something. It wins over a claim if it is
- * reached, or if it is just its immediate that is loaded, which is how V8 shares a constant. */
+ * reached, or if it is just its immediate that is loaded, which is a way to share a constant. */
 static unsigned size_to_keep(struct jd_tracer *tracer, uint32_t position, struct jd_facts facts,
                              bool is_reached)
 {
@@ -140,11 +140,11 @@ JD_HOT void follow_direct(struct jd_tracer *tracer, uint32_t position, struct jd
         add_transfer(tracer, position, to, facts);
 }
 
-/* Until HotSpot knows a callee, the stub for it jumps to itself. A real loop would have a poll. */
+/* In some runtimes a jump to itself is a placeholder, and no loop. */
 static bool is_unlinked_jump(const struct jitdis_method *method, const struct jd_insn *insn,
                              uint64_t address)
 {
-    return method->runtime == JD_RUNTIME_HOTSPOT && insn->facts.flow == JD_FLOW_JUMP &&
+    return jd_runtime_of(method)->jump_to_self && insn->facts.flow == JD_FLOW_JUMP &&
            insn->facts.reference == JD_REFERS_TO_CODE && jd_insn_target(insn) == address;
 }
 
@@ -154,7 +154,8 @@ static void note_unlinked_jump(struct jd_tracer *tracer, uint32_t position, uint
     jd_add_lead(tracer, address, (struct jd_lead){.source = position, .has_label = true});
     add_transfer(tracer, position, JD_NOWHERE, facts);
     JD_APPEND(tracer->arena, tracer->analysis->remarks,
-              (struct jd_remark){address, JD_REMARK_IDIOM, .text = "not linked yet"});
+              (struct jd_remark){address, JD_REMARK_IDIOM,
+                                 .text = tracer->analysis->method->runtime->jump_to_self});
 }
 
 /* Acts on an instruction that does more than fall through. False if it turns out to be data. */

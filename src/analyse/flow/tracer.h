@@ -7,6 +7,7 @@
 #define JD_ANALYSE_FLOW_TRACER_H
 
 #include "analyse/analysis.h"
+#include "runtime/runtime.h"
 
 /* A place to decode from. */
 struct jd_lead {

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "model/symbols.h"
+#include "runtime/runtime.h"
 
 enum {
     /* The clocks differ if this many samples, and one in so many, lie in code that is not there. */
@@ -145,15 +146,16 @@ static struct match find(const struct attribution *self, const struct jd_sample 
     struct match match = pid ? find_in_process(self, pid, sample) : find_anywhere(self, sample);
     if (!match.stay && pid)
         match = find_in_process(self, 0, sample);
-    /* V8's builtins lie in its executable, where another offset can equal their address. */
-    if (match.stay && sample->address_kind == JD_ADDRESS_UNLESS_IN_FILE &&
-        jd_is_v8_builtin(self->profile->codes.at[match.stay->code].name))
+    /* Prebuilt code lies in a file, where the offset of other code can equal its address. */
+    const struct jd_code *code = match.stay ? &self->profile->codes.at[match.stay->code] : NULL;
+    if (code && sample->address_kind == JD_ADDRESS_UNLESS_IN_FILE && code->runtime->is_prebuilt &&
+        code->runtime->is_prebuilt(code->name))
         return (struct match){0};
     return match;
 }
 
-/* A JVM runs no Java on the thread whose id is the process's. So if that id has samples in the
- * process's code, the ids are taken for those of processes, and else for those of threads. */
+/* Some runtimes run no code on the thread whose id is the process's. So if that id has samples in
+ * the process's code, the ids are taken for those of processes, and else for those of threads. */
 static bool are_ids_processes(const struct attribution *self)
 {
     for (size_t i = 0; i < self->profile->sample_count; i++) {
@@ -237,8 +239,8 @@ static bool count_by_address(const struct attribution *self, const struct jd_sam
         return false;
     }
     struct jd_code *code = &profile->codes.at[match.stay->code];
-    /* A runtime's own code is there before it is logged, and a JVM tells its agents late. */
-    bool is_logged_late = (code->kind != JITDIS_TIME_JIT || code->runtime == JD_RUNTIME_HOTSPOT) &&
+    /* A runtime's own code is there before it is logged. */
+    bool is_logged_late = (code->kind != JITDIS_TIME_JIT || code->runtime->reports_late) &&
                           sample->time < match.stay->from;
     if (!profile->clocks_differ && !is_logged_late && is_outside_stay(match.stay, sample->time))
         return false;

@@ -2,86 +2,69 @@
 
 #include <fnmatch.h>
 
-static const char interpreter[] = "interpreter", builtins[] = "builtins", stubs[] = "stubs";
+#include "runtime/runtime.h"
 
-struct rule {
-    const char *pattern, *share;
-};
-
-static const char *apply(const struct rule *rules, size_t count, const char *text)
+static struct jitdis_hot_share share_of_own_code(enum jd_code_kind kind)
 {
-    for (size_t i = 0; i < count; i++)
-        if (fnmatch(rules[i].pattern, text, 0) == 0)
-            return rules[i].share;
-    return NULL;
+    static const char *const names[] = {[JD_CODE_INTERPRETER] = "interpreter",
+                                        [JD_CODE_BUILTIN] = "builtins",
+                                        [JD_CODE_STUB] = "stubs"};
+    return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, names[kind]};
 }
 
-/* For a load record's name, and for the symbol that perf finds in a perf map or an executable. */
-static const char *runtime_share(const char *name)
+static enum jd_code_kind kind_by_name(const struct jd_runtime *runtime, const char *name)
 {
-    static const struct rule rules[] = {
-        {"BytecodeHandler:*", interpreter},
-        {"Builtin:Interpreter*", interpreter},
-        {"Builtin:*", builtins},
-        {"Builtins_Interpreter*", interpreter},
-        {"Builtins_*Handler", interpreter},
-        {"Builtins_*", builtins},
-        {"Interpreter", interpreter}, /* HotSpot */
-        {"stub[ <]*", stubs},         /* .NET */
-        {"global::*", stubs},         /* BeamAsm */
-        {"*::code[HF][eo][ao][dt]er", stubs},
-    };
-    return apply(rules, JD_COUNT(rules), name);
+    for (const struct jd_name_rule *rule = runtime->own_code; rule && rule->pattern; rule++)
+        if (fnmatch(rule->pattern, name, 0) == 0)
+            return rule->kind;
+    return JD_CODE_COMPILED;
 }
 
-/* "Ljava/lang/String;hashCode()I", "int java.lang.String.hashCode()" or "String::hashCode". */
-static bool is_java_method(const char *name)
+static enum jd_code_kind kind_of(const struct jd_code *code)
 {
-    return fnmatch("*[;.]*(*)*", name, 0) == 0 ||
-           (strstr(name, "::") && !strstr(name, "Runtime") && !strstr(name, "StubRoutines"));
+    const struct jd_runtime *runtime = code->runtime;
+    enum jd_code_kind kind = kind_by_name(runtime, code->name);
+    if (kind != JD_CODE_COMPILED)
+        return kind;
+    if (!code->tier)
+        return runtime->is_stub && runtime->is_stub(code->name) ? JD_CODE_STUB : JD_CODE_COMPILED;
+    if (strcmp(code->tier, "interpreter") == 0)
+        return JD_CODE_INTERPRETER;
+    bool is_stub = strcmp(code->tier, "stub") == 0 || strcmp(code->tier, "native") == 0;
+    return is_stub ? JD_CODE_STUB : JD_CODE_COMPILED;
 }
 
-bool jd_is_dart_stub(const char *name)
+struct jitdis_hot_share jd_share_of_code(const struct jd_code *code)
 {
-    return strcmp(name, "InvokeDartCode") == 0;
-}
-
-struct jitdis_hot_share jd_share_of_code(const struct jitdis_profile *profile,
-                                         const struct jd_code *code)
-{
-    const char *name = code->name, *tier = code->tier, *runtime = runtime_share(name);
-    if (!runtime && tier && strcmp(tier, interpreter) == 0)
-        runtime = interpreter;
-    else if (!runtime && tier && (strcmp(tier, "stub") == 0 || strcmp(tier, "native") == 0))
-        runtime = stubs;
-    if (!runtime && !tier && code->runtime == JD_RUNTIME_HOTSPOT && !is_java_method(name))
-        runtime = stubs;
-    if (!runtime && !tier && code->runtime == JD_RUNTIME_UNKNOWN && profile->has_dart) {
-        /* A function's name is joined to its class's by an underscore. */
-        runtime = !strchr(name, '_') || strstr(name, " Class: ") ? stubs : NULL;
-        tier = "unoptimized";
-    }
-    if (runtime)
-        return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, runtime};
+    enum jd_code_kind kind = kind_of(code);
+    if (kind != JD_CODE_COMPILED)
+        return share_of_own_code(kind);
+    const char *tier = code->tier ? code->tier : code->runtime->default_tier;
     return (struct jitdis_hot_share){0, JITDIS_TIME_JIT, tier ? tier : "compiled"};
 }
 
+static bool is_file_of_a_runtime(const char *file)
+{
+    for (const struct jd_runtime *const *each = jd_runtimes; *each; each++)
+        for (const char *const *pattern = (*each)->files; pattern && *pattern; pattern++)
+            if (fnmatch(*pattern, file, 0) == 0)
+                return true;
+    return false;
+}
+
+/* perf does not say whose a symbol is, so every runtime is asked. */
 struct jitdis_hot_share jd_share_of_place(const struct jd_place *place)
 {
-    static const char *const runtime_files[] = {
-        "node",   "nodejs",        "libnode.so*",  "libv8*",     "d8",
-        "deno",   "java",          "libjvm.so",    "libjava.so", "libjvmcicompiler.so",
-        "dotnet", "libcoreclr.so", "libclrjit.so", "libclrgc*",  "dart",
-        "dartvm", "beam.smp",      "beam.*.smp",
-    };
-    const char *runtime = runtime_share(place->symbol), *file = basename(place->file);
-    if (runtime)
-        return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, runtime};
+    for (const struct jd_runtime *const *each = jd_runtimes; *each; each++) {
+        enum jd_code_kind kind = kind_by_name(*each, place->symbol);
+        if (kind != JD_CODE_COMPILED)
+            return share_of_own_code(kind);
+    }
     if (place->is_generated)
         return (struct jitdis_hot_share){0, JITDIS_TIME_JIT, "not in the input"};
-    for (size_t i = 0; i < JD_COUNT(runtime_files); i++)
-        if (fnmatch(runtime_files[i], file, 0) == 0)
-            return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, file};
+    const char *file = basename(place->file);
+    if (is_file_of_a_runtime(file))
+        return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, file};
     bool is_kernel =
         strncmp(file, "[kernel", 7) == 0 || strncmp(file, "vmlinux", 7) == 0 || strstr(file, ".ko");
     return (struct jitdis_hot_share){0, JITDIS_TIME_OTHER,

@@ -5,11 +5,7 @@
 #include "model/profile.h"
 
 /* The kind and the name of the share that its samples count in. */
-struct jitdis_hot_share jd_share_of_code(const struct jitdis_profile *profile,
-                                         const struct jd_code *code);
+struct jitdis_hot_share jd_share_of_code(const struct jd_code *code);
 struct jitdis_hot_share jd_share_of_place(const struct jd_place *place);
-
-/* Whether only Dart has code of this name. */
-bool jd_is_dart_stub(const char *name);
 
 #endif

@@ -51,7 +51,7 @@ static uint64_t hash_referent(const struct jd_analysis *analysis, const struct j
     if (facts->reference != JD_REFERS_TO_CODE)
         return 0;
     const struct jd_symbol *symbol = jd_symbols_find(method->symbols, target, method->time).symbol;
-    return symbol ? jd_hash_name(symbol->name, symbol->name_size, 0) : 0;
+    return symbol ? jd_hash_name(jd_runtime_of(analysis->method), symbol->name) : 0;
 }
 
 static uint64_t hash_operands(const struct jd_analysis *analysis, const struct jd_item *item)
@@ -61,7 +61,7 @@ static uint64_t hash_operands(const struct jd_analysis *analysis, const struct j
         if (remark->kind != JD_REMARK_RELOCATION || !jd_is_reference(remark->relocation))
             continue;
         const char *symbol = remark->relocation->symbol;
-        return symbol && *symbol != '.' ? jd_hash_name(symbol, strlen(symbol), 0) : 0;
+        return symbol && *symbol != '.' ? jd_hash_name(jd_runtime_of(analysis->method), symbol) : 0;
     }
     if (item->kind != JD_ITEM_INSN) {
         if (item->data &&

@@ -36,7 +36,7 @@ JD_HOT uint32_t next_difference(const struct sweep *sweep, uint32_t position)
                                         sweep->size);
 }
 
-/* For a load from behind: V8 reads another instruction's immediate, and that has been judged.
+/* For a load from behind: it may read another instruction's immediate, which has been judged.
  * Any other literal there has been taken for code. */
 static bool is_judged_data(const struct sweep *sweep, uint32_t start, uint32_t size, uint32_t end)
 {
@@ -46,12 +46,15 @@ static bool is_judged_data(const struct sweep *sweep, uint32_t start, uint32_t s
     return !(findings & JD_FINDING_START);
 }
 
-/* V8's "ldr xzr" is never run. Its operand is the length of the pool that follows. */
+/* Such a load is never run. Its operand is the length of the pool that follows. */
 static bool is_pool_marker(const struct sweep *sweep, const struct jd_insn *insn)
 {
-    return insn->facts.reference == JD_REFERS_TO_ADDRESS &&
-           sweep->decoder->arch == JITDIS_ARCH_AARCH64 &&
-           (jd_load(insn->bytes, 4, false) & 0xff80001f) == 0x5800001f;
+    const struct jd_marker *marker =
+        insn->facts.reference == JD_REFERS_TO_ADDRESS && insn->facts.size == 4
+            ? jd_find_marker(jd_method_of(sweep->judge, 0), sweep->decoder->arch,
+                             (uint32_t)jd_load(insn->bytes, 4, false))
+            : NULL;
+    return marker && marker->is_data;
 }
 
 static bool judge_instruction(struct sweep *sweep, uint32_t position, const struct jd_insn *insn)

@@ -11,8 +11,8 @@ JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
                                          const struct jd_item *item)
 {
     struct relocations found = {0};
-    if (item->remark_count > 1)
-        found.at[0] = jd_implied_relocation(method, item);
+    if (item->remark_count > 1 && jd_runtime_of(method)->implied_relocation)
+        found.at[0] = method->runtime->implied_relocation(method, item->address);
     found.count = found.at[0] != NULL;
     for (size_t i = 0; i < item->remark_count; i++)
         if (item->remarks[i].kind == JD_REMARK_RELOCATION && found.count < JD_COUNT(found.at) &&
@@ -104,11 +104,13 @@ static bool is_for_immediate(const struct jd_item *item, const struct jd_relocat
     return facts->immediate.size >= 4 && !facts->reference;
 }
 
-/* lea also does plain sums. Not so from r13, where V8 keeps its roots. */
-static bool reaches_memory(const struct jd_item *item)
+/* lea also does plain sums, but not with a register that points into the runtime. */
+static bool reaches_memory(const struct jitdis_method *method, const struct jd_item *item)
 {
     const uint8_t *opcode = item->bytes + (item->bytes[0] >> 4 == 4);
-    return *opcode != 0x8d || ((item->bytes[0] & 0xfb) == 0x49 && (opcode[1] & 0xc7) == 0x85);
+    return *opcode != 0x8d ||
+           jd_is_base_register(method,
+                               item->decoder->isa->effect(item->bytes, &item->insn.facts, 0).base);
 }
 
 static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct jd_item items[2],
@@ -123,7 +125,7 @@ static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct j
     } else if (operand.size) {
         for (size_t side = 0; side < 2; side++)
             operand.values[side] = items[side].insn.numbers[number];
-        if (number == JD_DISPLACEMENT && reaches_memory(&items[0]))
+        if (number == JD_DISPLACEMENT && reaches_memory(jd_method_of(judge, 0), &items[0]))
             operand.usage = operand.size == 8 ? JD_USED_AS_ADDRESS : JD_USED_AS_OFFSET;
         for (size_t side = 0; side < 2 && operand.size == 4 && !operand.usage; side++)
             operand.values[side] &= UINT32_MAX;
@@ -329,11 +331,12 @@ enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item i
     enum jitdis_reason reason = judge_by_kind(judge, items);
     if (reason != JITDIS_REASON_NUMBER && reason != JITDIS_REASON_TARGET)
         return reason;
-    if (reason == JITDIS_REASON_NUMBER &&
-        jd_builds_pointer(jd_method_of(judge, 0), items[0].address))
+    const struct jd_runtime *runtime = judge->runtime;
+    if (reason == JITDIS_REASON_NUMBER && runtime->builds_pointer &&
+        runtime->builds_pointer(jd_method_of(judge, 0), items[0].address))
         return JITDIS_REASON_POINTER;
-    for (size_t side = 0; side < 2; side++)
-        if (jd_awaits_linking(jd_method_of(judge, side), items[side].address))
+    for (size_t side = 0; side < 2 && runtime->awaits_linking; side++)
+        if (runtime->awaits_linking(jd_method_of(judge, side), items[side].address))
             return JITDIS_REASON_LINK_STATE;
     return reason;
 }

@@ -6,6 +6,7 @@
 #include "analyse/walk.h"
 #include "diff/judge/naming.h"
 #include "jitdis/diff.h"
+#include "runtime/runtime.h"
 
 enum {
     JD_MOST_SHIFTS = 8,
@@ -35,6 +36,7 @@ struct jd_judge {
     struct jd_side sides[2];
     struct jd_namings *namings;
     const struct jd_arch *arch;
+    const struct jd_runtime *runtime; /* that of `namings` */
 
     /* How far things have moved that are known to be addresses. */
     uint64_t shifts[JD_MOST_SHIFTS];
@@ -42,8 +44,7 @@ struct jd_judge {
 
     bool takes_data_address; /* so the order of literals matters */
     bool is_in_content;      /* addresses in there are not followed: they may form a cycle */
-    bool has_sought_cookies;
-    uint64_t cookies[2];
+    uint64_t value_memo[JD_VALUE_MEMO_SIZE];
 };
 
 enum jd_usage {
@@ -120,27 +121,20 @@ bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand
                         enum jitdis_reason *reason);
 
 /* relocation.c */
-/* What the producer left unsaid about this item, though its place implies it; or NULL. */
-const struct jd_relocation *jd_implied_relocation(const struct jitdis_method *method,
-                                                  const struct jd_item *item);
 /* Whether it is about an operand, rather than marking the instruction for some other end. */
-bool jd_is_reference(const struct jd_relocation *relocation);
+static inline bool jd_is_reference(const struct jd_relocation *relocation)
+{
+    return relocation->symbol || !(relocation->traits & JD_RELOCATION_IS_MARK);
+}
+
 /* Both have a symbol. */
-enum jitdis_reason jd_judge_symbols(const struct jd_operand *operand);
+enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge, const struct jd_operand *operand);
 /* Some side has no symbol; what that leaves unproven even where the values are equal. */
 enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct jd_operand *operand,
                                      bool is_inside);
 
-/* linking.c */
-/* Whether the instruction here holds what HotSpot overwrites when it links a call. */
-bool jd_awaits_linking(const struct jitdis_method *method, uint64_t address);
-/* Whether a Java call that leads here may be for any method. */
-bool jd_stands_for_any_callee(const struct jitdis_method *method, uint64_t address);
-
 /* evidence.c, for values that differ and have no name. */
 void jd_learn_shift(struct jd_judge *judge, const uint64_t values[2]);
-/* Whether the instruction holds bits of a pointer that no one register's steps build. */
-bool jd_builds_pointer(const struct jitdis_method *method, uint64_t address);
 /* JITDIS_REASON_NUMBER unless there is evidence that they are no part of the program. */
 enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_operand *operand);
 

@@ -7,9 +7,24 @@
 #include "diff/pair/identity.h"
 #include "model/symbols.h"
 
+static void forget_census(struct jd_census *census)
+{
+    jd_symbols_release(census->table);
+    free(census->repeated);
+    *census = (struct jd_census){0};
+}
+
 void jd_namings_enter(struct jd_namings *namings, const struct jitdis_method *const methods[2])
 {
-    namings->epoch += !namings->epoch;
+    const struct jd_runtime *runtime = methods[0]->runtime == methods[1]->runtime
+                                           ? jd_runtime_of(methods[0])
+                                           : &jd_unknown_runtime;
+    if (namings->runtime != runtime) {
+        for (size_t i = 0; i < JD_KEPT_CENSUSES; i++)
+            forget_census(&namings->censuses[i]);
+        namings->runtime = runtime;
+        namings->epoch++;
+    }
     for (size_t side = 0; side < 2; side++) {
         namings->times[side] = methods[side]->time;
         if (namings->tables[side] == methods[side]->symbols)
@@ -18,13 +33,6 @@ void jd_namings_enter(struct jd_namings *namings, const struct jitdis_method *co
         namings->tables[side] = jd_symbols_retain(methods[side]->symbols);
         namings->epoch++;
     }
-}
-
-static void forget_census(struct jd_census *census)
-{
-    jd_symbols_release(census->table);
-    free(census->repeated);
-    *census = (struct jd_census){0};
 }
 
 void jd_namings_deinit(struct jd_namings *namings)
@@ -36,7 +44,8 @@ void jd_namings_deinit(struct jd_namings *namings)
 }
 
 /* Of one table alone: a map that stands behind a dump repeats the dump's names. */
-static bool take_census(struct jd_census *census, const struct jd_symbols *table)
+static bool take_census(struct jd_census *census, const struct jd_symbols *table,
+                        const struct jd_runtime *runtime)
 {
     size_t count, hash_count = 0, repeated = 0;
     const struct jd_symbol *all = jd_symbols_all(table, &count);
@@ -44,7 +53,7 @@ static bool take_census(struct jd_census *census, const struct jd_symbols *table
     if (!hashes)
         return false;
     for (size_t i = 0; i < count; i++) {
-        uint64_t hash = jd_hash_name(all[i].name, all[i].name_size, 0);
+        uint64_t hash = jd_hash_name(runtime, all[i].name);
         if (i == 0 || all[i].address != all[i - 1].address || hash != hashes[hash_count - 1])
             hashes[hash_count++] = hash;
     }
@@ -87,11 +96,11 @@ bool jd_is_repeated(struct jd_namings *namings, size_t side, const struct jd_sym
             census = &namings->censuses[i];
     if (census->table != table) {
         forget_census(census);
-        if (!take_census(census, table))
+        if (!take_census(census, table, namings->runtime))
             return namings->failed = true;
     }
     census->used = ++namings->census_uses;
-    uint64_t hash = jd_hash_name(symbol->name, symbol->name_size, 0);
+    uint64_t hash = jd_hash_name(namings->runtime, symbol->name);
     size_t at = jd_lower_bound(census->repeated, census->count, sizeof hash, hash);
     return at < census->count && census->repeated[at] == hash;
 }
@@ -102,7 +111,7 @@ static enum jd_naming compare_found(struct jd_namings *namings, const struct jd_
     const struct jd_symbol *one = found[0].symbol, *other = found[1].symbol;
     if (!one || !other)
         return one || other ? JD_ONE_NAMED : JD_NEITHER_NAMED;
-    if (!jd_same_name(one->name, one->name_size, other->name, other->name_size))
+    if (!jd_same_name(namings->runtime, one->name, other->name))
         return found[0].offset || found[1].offset ? JD_NAMED_APART : JD_NAMED_OTHER_STARTS;
     bool is_one_offset = found[0].offset == found[1].offset;
     if (is_one_address && is_one_offset)

@@ -24,6 +24,7 @@ enum {
 struct jd_namings {
     struct jd_symbols *tables[2]; /* retained, so that no other table can take their addresses */
     uint64_t times[2];
+    const struct jd_runtime *runtime; /* of both methods; the unknown one if they disagree */
     uint64_t epoch;
     bool failed; /* memory ran out */
 

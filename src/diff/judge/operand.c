@@ -5,7 +5,6 @@
 
 enum {
     LEAST_NAMED = 0x1000,
-    FURTHEST_HOTSPOT_CONSTANT = 0x100000,
 };
 
 bool jd_positions_correspond(const struct jd_judge *judge, uint32_t old_position,
@@ -116,7 +115,7 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_o
     /* A call may go to a trampoline in the method, and still have its callee's name. */
     const struct jd_relocation *const *relocations = operand->relocations;
     if (has_symbol(relocations[0]) && has_symbol(relocations[1]))
-        return relocations[0]->has_target ? JITDIS_REASON_NONE : jd_judge_symbols(operand);
+        return relocations[0]->has_target ? JITDIS_REASON_NONE : jd_judge_symbols(judge, operand);
     return relocations[0] || relocations[1] ? jd_judge_nameless(judge, operand, true)
                                             : JITDIS_REASON_NONE;
 }
@@ -131,11 +130,15 @@ static bool is_one_record(const struct jd_judge *judge)
 /* Whether one address on both sides may hold a constant that neither input has. */
 static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
 {
-    const struct jitdis_method *one = jd_method_of(judge, 0);
-    /* HotSpot keeps a method's constants just before it. Further off lie the VM's variables. */
-    bool is_in_vm = one->runtime == JD_RUNTIME_HOTSPOT &&
-                    jitdis_method_address(one) - address > FURTHEST_HOTSPOT_CONSTANT;
-    return !is_one_record(judge) && !is_in_vm;
+    uint64_t reach = judge->runtime->constant_reach;
+    return !is_one_record(judge) &&
+           (!reach || jitdis_method_address(jd_method_of(judge, 0)) - address <= reach);
+}
+
+static bool stands_for_any_callee(const struct jd_judge *judge, size_t side, uint64_t address)
+{
+    return judge->runtime->stands_for_any_callee &&
+           judge->runtime->stands_for_any_callee(jd_method_of(judge, side), address);
 }
 
 static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_operand *operand)
@@ -148,7 +151,7 @@ static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_
         return by_content;
     switch (naming) {
     case JD_NAMED_ALIKE:
-        return !is_one_record(judge) && jd_stands_for_any_callee(jd_method_of(judge, 0), values[0])
+        return !is_one_record(judge) && stands_for_any_callee(judge, 0, values[0])
                    ? JITDIS_REASON_AMBIGUOUS_NAME
                    : JITDIS_REASON_NONE;
     case JD_NAMED_AMBIGUOUSLY:
@@ -231,7 +234,7 @@ JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge, const struct jd
     if (has_relocation && !is_placeholder(relocations[0]) && !is_placeholder(relocations[1]))
         jd_learn_shift(judge, operand->values);
     if (has_symbol(relocations[0]) && has_symbol(relocations[1]))
-        return jd_judge_symbols(operand);
+        return jd_judge_symbols(judge, operand);
     enum jitdis_reason least =
         has_relocation ? jd_judge_nameless(judge, operand, false) : JITDIS_REASON_NONE;
     if (is_placeholder(relocations[0]) || is_placeholder(relocations[1]))
@@ -247,7 +250,7 @@ enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_oper
     enum jitdis_reason reason = judge_meanings(judge, operand);
     for (size_t side = 0; side < 2 && reason == JITDIS_REASON_TARGET; side++)
         if (!has_symbol(operand->relocations[side]) &&
-            jd_stands_for_any_callee(jd_method_of(judge, side), operand->values[side]))
+            stands_for_any_callee(judge, side, operand->values[side]))
             return JITDIS_REASON_LINK_STATE;
     return reason;
 }

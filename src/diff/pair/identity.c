@@ -6,20 +6,28 @@
 
 enum {
     LEAST_ADDRESS_DIGITS = 6,
-    PART_COUNT = 3,
 };
 
-struct text {
-    const char *at;
-    size_t size;
+enum part {
+    FUNCTION,
+    FILE_NAME,
+    SIGNATURE,
+    TIER,
+    PART_COUNT,
+};
+
+struct identity {
+    struct jd_piece parts[PART_COUNT];
+    bool hex_is_stable;
 };
 
 /* Cuts off and returns what precedes the first address, and drops that address. */
-static struct text take_piece(struct text *rest)
+static struct jd_piece take_piece(struct jd_piece *rest, bool hex_is_stable)
 {
-    struct text piece = *rest;
+    struct jd_piece piece = *rest;
     const char *end = rest->at + rest->size, *after = end;
-    for (const char *at = rest->at; (at = memchr(at, 'x', (size_t)(end - at))); at++) {
+    for (const char *at = rest->at; !hex_is_stable && (at = memchr(at, 'x', (size_t)(end - at)));
+         at++) {
         const char *digit = at + 1;
         while (digit < end && isxdigit((unsigned char)*digit))
             digit++;
@@ -29,84 +37,71 @@ static struct text take_piece(struct text *rest)
             break;
         }
     }
-    *rest = (struct text){after, (size_t)(end - after)};
+    *rest = (struct jd_piece){after, (size_t)(end - after)};
     return piece;
 }
 
-uint64_t jd_hash_name(const char *name, size_t size, uint64_t seed)
+static uint64_t hash_of(struct identity identity)
 {
-    for (struct text rest = {name, size}; rest.size;) {
-        struct text piece = take_piece(&rest);
-        seed = jd_hash_bytes(piece.at, piece.size, seed);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        hash = jd_hash_step(hash, i + 1);
+        while (identity.parts[i].size) {
+            struct jd_piece piece = take_piece(&identity.parts[i], identity.hex_is_stable);
+            hash = jd_hash_bytes(piece.at, piece.size, hash);
+        }
     }
-    return seed;
+    return hash;
 }
 
-bool jd_same_name(const char *one, size_t one_size, const char *other, size_t other_size)
+static bool are_equal(struct identity one, struct identity other)
 {
-    if (one_size == other_size && memcmp(one, other, one_size) == 0)
-        return true;
-    struct text rests[2] = {{one, one_size}, {other, other_size}};
-    while (rests[0].size || rests[1].size) {
-        struct text first = take_piece(&rests[0]), second = take_piece(&rests[1]);
-        if (first.size != second.size || memcmp(first.at, second.at, first.size) != 0)
-            return false;
-    }
+    for (size_t i = 0; i < PART_COUNT; i++)
+        while (one.parts[i].size || other.parts[i].size) {
+            struct jd_piece first = take_piece(&one.parts[i], one.hex_is_stable);
+            struct jd_piece second = take_piece(&other.parts[i], other.hex_is_stable);
+            if (first.size != second.size || memcmp(first.at, second.at, first.size) != 0)
+                return false;
+        }
     return true;
 }
 
-static struct text text_of(const char *string)
+static struct identity identity_of_name(const struct jd_runtime *runtime, const char *name)
 {
-    return (struct text){string ? string : "", string ? strlen(string) : 0};
+    struct jd_name_parts parts = jd_parse_name(runtime, name);
+    return (struct identity){{parts.function, parts.file, jd_piece_of(NULL), parts.tier},
+                             parts.hex_is_stable};
 }
 
-/* V8 writes "JS:*f" and "Function:^f", Dart "*f", and .NET "f()[Tier1]". */
-static struct text name_without_tier(const struct jitdis_method *method)
+uint64_t jd_hash_name(const struct jd_runtime *runtime, const char *name)
 {
-    struct text name = text_of(method->name), tier = text_of(method->tier);
-    if (!tier.size)
-        return name;
-    size_t letters = 0;
-    while (letters < name.size && isalpha((unsigned char)name.at[letters]))
-        letters++;
-    size_t mark = letters < name.size && name.at[letters] == ':' ? letters + 1 : 0;
-    if (mark < name.size && strchr("^+*", name.at[mark]))
-        return (struct text){name.at + mark + 1, name.size - mark - 1};
-    const char *bracket = strrchr(name.at, '[');
-    if (bracket && strncmp(bracket + 1, tier.at, tier.size) == 0)
-        name.size = (size_t)(bracket - name.at);
-    return name;
+    return hash_of(identity_of_name(runtime, name));
 }
 
-static void find_parts(const struct jitdis_method *method,
-                       const struct jitdis_pairing_options *options, struct text *parts)
+bool jd_same_name(const struct jd_runtime *runtime, const char *one, const char *other)
 {
-    parts[0] = options->ignore_names   ? text_of(NULL)
-               : options->ignore_tiers ? name_without_tier(method)
-                                       : text_of(method->name);
-    parts[1] = text_of(options->ignore_names ? NULL : method->signature);
-    parts[2] = text_of(options->ignore_tiers ? NULL : method->tier);
+    return strcmp(one, other) == 0 ||
+           are_equal(identity_of_name(runtime, one), identity_of_name(runtime, other));
+}
+
+static struct identity identity_of_method(const struct jitdis_method *method,
+                                          const struct jitdis_pairing_options *options)
+{
+    struct identity identity =
+        identity_of_name(jd_runtime_of(method), options->ignore_names ? "" : method->name);
+    identity.parts[SIGNATURE] = jd_piece_of(options->ignore_names ? NULL : method->signature);
+    identity.parts[TIER] = jd_piece_of(options->ignore_tiers ? NULL : method->tier);
+    return identity;
 }
 
 uint64_t jd_hash_identity(const struct jitdis_method *method,
                           const struct jitdis_pairing_options *options)
 {
-    struct text parts[PART_COUNT];
-    find_parts(method, options, parts);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < PART_COUNT; i++)
-        hash = jd_hash_name(parts[i].at, parts[i].size, jd_hash_step(hash, i + 1));
-    return hash;
+    return hash_of(identity_of_method(method, options));
 }
 
 bool jd_same_identity(const struct jitdis_method *one, const struct jitdis_method *other,
                       const struct jitdis_pairing_options *options)
 {
-    struct text first[PART_COUNT], second[PART_COUNT];
-    find_parts(one, options, first);
-    find_parts(other, options, second);
-    for (size_t i = 0; i < PART_COUNT; i++)
-        if (!jd_same_name(first[i].at, first[i].size, second[i].at, second[i].size))
-            return false;
-    return true;
+    return are_equal(identity_of_method(one, options), identity_of_method(other, options));
 }

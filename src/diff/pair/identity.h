@@ -3,11 +3,11 @@
 #define JD_DIFF_PAIR_IDENTITY_H
 
 #include "jitdis/diff.h"
-#include "model/method.h"
+#include "runtime/runtime.h"
 
-/* Both leave out the addresses in a name, such as .NET's "MT: 0x7fe4a234ca80". */
-uint64_t jd_hash_name(const char *name, size_t size, uint64_t seed);
-bool jd_same_name(const char *one, size_t one_size, const char *other, size_t other_size);
+/* Both leave out what changes between runs: addresses, and whatever else the runtime says does. */
+uint64_t jd_hash_name(const struct jd_runtime *runtime, const char *name);
+bool jd_same_name(const struct jd_runtime *runtime, const char *one, const char *other);
 
 /* What methods must share to be paired: name, signature and tier, as far as the options ask. */
 uint64_t jd_hash_identity(const struct jitdis_method *method,

@@ -3,6 +3,7 @@
 
 #include "read/log.h"
 #include "read/paste/dump_row.h"
+#include "runtime/runtime.h"
 
 enum {
     MOST_REGISTERS = 128,
@@ -294,7 +295,7 @@ static void finish(struct jd_log *log)
         return;
     }
     if (crash->method_start || (report->tier && *report->tier))
-        method->runtime = JD_RUNTIME_HOTSPOT;
+        method->runtime = &jd_hotspot_runtime;
     if (method->arch == JITDIS_ARCH_ARM && is_in_thumb_state(crash))
         method->arch = JITDIS_ARCH_THUMB;
     method->arch_is_doubtful &= report->word_size == 1; /* values read alike in either order */

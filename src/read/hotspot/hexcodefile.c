@@ -6,6 +6,7 @@
 #include "model/hcf_syntax.h"
 #include "read/io/recent_strings.h"
 #include "read/log.h"
+#include "runtime/runtime.h"
 
 enum {
     SHOWN_BEFORE_FAULT = 48,
@@ -336,7 +337,7 @@ static void name_after_compilation(const struct jd_hcf *hcf, struct jitdis_metho
                    : jd_equals(phase, "After code installation") ? "installed"
                    : jd_size(phase) ? jd_copy_tidy(&method->arena, phase)
                                     : NULL;
-    method->runtime = JD_RUNTIME_HOTSPOT;
+    method->runtime = &jd_hotspot_runtime;
 }
 
 static void finish(struct jd_log *log)

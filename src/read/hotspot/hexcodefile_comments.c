@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "read/io/hex_digits.h"
 #include "read/log.h"
+#include "runtime/runtime.h"
 
 /* Such as VERIFIED_ENTRY or EXCEPTION_HANDLER_ENTRY. */
 static bool is_entry_mark(struct jd_slice text)
@@ -89,7 +90,9 @@ static bool read_identity(struct jitdis_method *method, struct jd_slice text)
                     take_string(&method->arena, &text, &method->signature) &&
                     take_string(&method->arena, &text, &method->tier);
     method->name = is_sound ? name : method->name;
-    method->runtime = jd_take(&text, "hotspot") ? JD_RUNTIME_HOTSPOT : JD_RUNTIME_UNKNOWN;
+    method->runtime = NULL;
+    for (const struct jd_runtime *const *each = jd_runtimes; *each && !method->runtime; each++)
+        method->runtime = (*each)->name && jd_take(&text, (*each)->name) ? *each : NULL;
     method->is_fragment = jd_take(&text, "fragment");
     method->is_settled = true;
     return is_sound;

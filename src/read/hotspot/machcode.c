@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "read/hotspot/machcode_block.h"
+#include "runtime/runtime.h"
 
 enum {
     MOST_MISSING = 4096, /* bytes of a block; a row that is further on starts another */
@@ -377,7 +378,7 @@ static void finish(struct jd_log *log)
         method->segments.at[0].bytes =
             jd_arena_copy(&method->arena, jd_buffer_slice(&hotspot->code).at, hotspot->code.size);
         method->segments.at[0].size = hotspot->code.size;
-        method->runtime = JD_RUNTIME_HOTSPOT;
+        method->runtime = &jd_hotspot_runtime;
         method->is_fragment = hotspot->header.end
                                   ? hotspot->block.start > hotspot->header.start
                                   : !hotspot->block.has_opener && !method->signature;

@@ -1,6 +1,7 @@
 /* The labels and comments of a [MachCode] block. */
 #include "base/number.h"
 #include "read/log.h"
+#include "runtime/runtime.h"
 
 enum {
     LONGEST_COMMENT = 1 << 16,
@@ -417,7 +418,7 @@ void jd_hotspot_name_callees(struct jd_log *log)
             next++;
         if (next < block->callees.count &&
             block->callees.at[next].address - call->address < LONGEST_CALL && !call->symbol &&
-            jd_is_java_call(call))
+            call->kind && jd_hotspot_runtime.relocation_traits(call) & JD_RELOCATION_CALLS_METHOD)
             call->symbol = block->callees.at[next].name;
     }
 }

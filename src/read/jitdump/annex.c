@@ -3,6 +3,7 @@
 #include "model/frames.h"
 #include "model/jitdump_layout.h"
 #include "read/json/facts.h"
+#include "runtime/runtime.h"
 
 enum {
     POSITION_SIZE = 12
@@ -35,7 +36,7 @@ static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *se
     if (flags & JD_ANNEX_HAS_TIER)
         method->tier = jd_arena_string(&method->arena, tier);
     if (flags & JD_ANNEX_HOTSPOT)
-        method->runtime = JD_RUNTIME_HOTSPOT;
+        method->runtime = &jd_hotspot_runtime;
     size_t size = strlen(method->name);
     const char *name = signature_size && signature_size <= size
                            ? jd_arena_copy(&method->arena, method->name, size - signature_size)

@@ -4,16 +4,18 @@
 #include "model/symbols.h"
 #include "read/demangle.h"
 #include "read/jitdump/annex.h"
+#include "runtime/runtime.h"
 
 enum {
     SURVEY_SIZE = 32 << 10
 };
 
-/* V8's builtins are left out: it is the calls to them that are of interest. */
+/* Prebuilt code is left out: it is the calls to it that are of interest. */
 static void survey(struct jd_jitdump_index *index, const struct jd_load_record *load)
 {
     size_t size = JD_MIN(load->size, SURVEY_SIZE - index->surveyed_size);
-    if (!size || jd_is_v8_builtin(load->name))
+    const struct jd_runtime *runtime = index->runtime;
+    if (!size || (runtime && runtime->is_prebuilt && runtime->is_prebuilt(load->name)))
         return;
     index->surveyed_size += size;
     JD_APPEND(&index->arena, index->surveyed,
@@ -39,10 +41,10 @@ static void index_record(struct jd_jitdump_index *index, struct jd_record *recor
     struct jd_cursor *body = &record->body;
     if (record->id == JD_RECORD_LOAD) {
         struct jd_load_record load = jd_parse_load(*body);
+        if (!index->runtime)
+            index->runtime = jd_recognise_runtime(load.name, index->header_padding);
         survey(index, &load);
         add_name(index, &load, (struct jd_move){record->time, load.address});
-        if (strncmp(load.name, "Ljava/", 6) == 0 || strcmp(load.name, "flush_icache_stub") == 0)
-            index->runtime = JD_RUNTIME_HOTSPOT;
     } else if (record->id == JD_RECORD_MOVE) {
         jd_cursor_bytes(body, 4 + 4 + 8 + 8); /* process, thread, vma and old address */
         struct jd_indexed_move move = {.to = {record->time, jd_cursor_u64(body)}};
@@ -87,8 +89,10 @@ static void walk_all(struct jd_record_walk walk, struct jd_jitdump_index *index,
     jd_input_skip(input, start);
 }
 
-bool jd_index_jitdump(struct jd_record_walk walk, struct jd_jitdump_index *index)
+bool jd_index_jitdump(struct jd_record_walk walk, uint32_t header_padding,
+                      struct jd_jitdump_index *index)
 {
+    index->header_padding = header_padding;
     index->least_line_offset = UINT64_MAX;
     index->symbols = jd_symbols_create();
     if (!index->symbols)

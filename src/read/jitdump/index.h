@@ -17,12 +17,14 @@ struct jd_jitdump_index {
     JD_VEC(struct jd_segment) surveyed;
     size_t surveyed_size;
     uint64_t least_line_offset; /* of any first debug entry, from its code */
-    enum jd_runtime runtime;
+    uint32_t header_padding;
+    const struct jd_runtime *runtime; /* NULL: not known */
 };
 
 /* Fills `index`, which starts as all zero, and goes back to the first record, where the input is.
  * False if memory ran out. */
-bool jd_index_jitdump(struct jd_record_walk walk, struct jd_jitdump_index *index);
+bool jd_index_jitdump(struct jd_record_walk walk, uint32_t header_padding,
+                      struct jd_jitdump_index *index);
 void jd_jitdump_index_deinit(struct jd_jitdump_index *index);
 
 #endif

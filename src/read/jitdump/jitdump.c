@@ -6,15 +6,13 @@
 #include "base/os/pages.h"
 #include "base/sort.h"
 #include "model/symbols.h"
-#include "read/beam.h"
-#include "read/codelets.h"
 #include "read/demangle.h"
 #include "read/jitdump/annex.h"
 #include "read/jitdump/debug_records.h"
 #include "read/jitdump/index.h"
 
-/* V8 and Dart fill the header's padding with this. */
-#define V8_SIGNATURE 0xdeadbeef
+/* Writers that derive from V8's fill the header's padding with this. */
+#define V8_PADDING 0xdeadbeef
 
 enum {
     MOVED_AT_ONCE = 1 << 20,
@@ -31,7 +29,7 @@ struct jitdump {
     struct jd_record_walk walk;
     uint32_t header_size;
     enum jitdis_arch arch;
-    bool is_v8_or_dart;
+    uint32_t padding; /* the header's unused word */
     struct jd_jitdump_index index;
     struct pending_debug pending[MOST_PENDING_DEBUG];
     size_t next_slot, corrupt_debug_count;
@@ -63,15 +61,15 @@ static enum jitdis_status read_header(struct jitdump *dump, struct jd_input *inp
     if (dump->header_size < JD_JITDUMP_HEADER_SIZE || dump->header_size > 4096)
         dump->header_size = JD_JITDUMP_HEADER_SIZE;
     dump->arch = jd_arch_from_elf(jd_cursor_u32(&header), header.big_endian);
-    dump->is_v8_or_dart = jd_cursor_u32(&header) == V8_SIGNATURE;
+    dump->padding = jd_cursor_u32(&header);
     return JITDIS_OK;
 }
 
 /* Some runtimes add the size of the ELF header that an old perf put before the code. Besides
- * V8 and Dart, they show by their earliest line starting just that far in. */
+ * those that write as V8 does, they show by their earliest line starting just that far in. */
 static uint64_t debug_bias(const struct jitdump *dump)
 {
-    if (dump->is_v8_or_dart)
+    if (dump->padding == V8_PADDING)
         return jd_arch(dump->arch)->pointer_size == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
     return dump->index.least_line_offset == sizeof(Elf64_Ehdr) ? sizeof(Elf64_Ehdr) : 0;
 }
@@ -90,45 +88,11 @@ static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
 
     jd_input_skip(input, dump->header_size);
     struct jd_jitdump_index *index = &dump->index;
-    if (!jd_index_jitdump(dump->walk, index))
+    if (!jd_index_jitdump(dump->walk, dump->padding, index))
         return jd_no_memory(error);
     jd_symbols_set_fallback(index->symbols, reading->maps);
     reading->survey = (struct jd_survey){index->surveyed.at, index->surveyed.count, index->symbols};
     return JITDIS_OK;
-}
-
-static const char *tier_of(const struct jitdump *dump, struct jitdis_method *method)
-{
-    static const struct {
-        const char *prefix, *tier;
-    } marks[] = {
-        {"JS:^", "baseline"},
-        {"JS:+", "maglev"},
-        {"JS:*", "turbofan"},
-        {"Function:^", "baseline"},
-        {"Function:*", "turbofan"},
-        {"LazyCompile:^", "baseline"},
-        {"LazyCompile:*", "turbofan"},
-        {"Script:^", "baseline"},
-        {"Eval:^", "baseline"},
-        {"Script:*", "turbofan"},
-        {"Eval:*", "turbofan"},
-        {"RegExp", "regexp"},
-        {"Builtin:", "builtin"},
-        {"BytecodeHandler:", "interpreter"},
-        {"*", "optimized"},
-    };
-    const char *name = method->name;
-    for (size_t i = 0; dump->is_v8_or_dart && i < JD_COUNT(marks); i++)
-        if (strncmp(name, marks[i].prefix, strlen(marks[i].prefix)) == 0)
-            return marks[i].tier;
-
-    /* .NET: "...(parameters)[tier]" */
-    const char *open = strrchr(name, '[');
-    size_t size = open ? strlen(open) : 0;
-    if (size > 2 && open > name && open[-1] == ')' && open[size - 1] == ']')
-        return jd_arena_copy(&method->arena, open + 1, size - 2);
-    return NULL;
 }
 
 static bool wants_lines(const struct jitdump *dump)
@@ -217,7 +181,6 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     }
 
     *out = method;
-    method->tier = method->tier ? method->tier : tier_of(dump, method);
     method->pid = load.pid;
     method->time = record->time;
     method->load_number = load.index + 1;
@@ -227,10 +190,6 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
     if (method->arena.failed)
         return jd_no_memory(error);
-    if (!dump->is_v8_or_dart && !annex.bytes)
-        jd_mark_beam_data(method);
-    if (method->runtime == JD_RUNTIME_HOTSPOT && !method->regions.count)
-        jd_mark_codelet_headers(method);
     take_debug_records(dump, load.address, method);
     jd_method_settle_symbols(method, dump->index.symbols);
     return JITDIS_OK;

@@ -8,6 +8,7 @@
 #include "read/json/recognise.h"
 #include "read/paste/wrappers.h"
 #include "read/reader.h"
+#include "runtime/runtime.h"
 
 struct json_file {
     struct jd_json_text text;
@@ -58,6 +59,16 @@ static const char *other_kind(const json_t *object)
     return "";
 }
 
+static const struct jd_runtime *read_runtime(struct jd_json_reader *reader, const json_t *object)
+{
+    const char *words[JD_MOST_RUNTIMES + 2] = {"unknown"};
+    for (size_t i = 0, count = 1; jd_runtimes[i]; i++)
+        if (jd_runtimes[i]->name)
+            words[count++] = jd_runtimes[i]->name;
+    const char *word = words[jd_json_get_word(reader, object, "runtime", words)];
+    return jd_runtime_called(word, strlen(word));
+}
+
 static void read_identity(struct jd_json_reader *reader, const json_t *object,
                           const struct jd_reading *reading)
 {
@@ -66,7 +77,7 @@ static void read_identity(struct jd_json_reader *reader, const json_t *object,
     method->tier = jd_json_get_text(reader, object, "tier");
     method->arch =
         reading->options->arch ? reading->options->arch : jd_json_get_arch(reader, object);
-    method->runtime = jd_json_get_word(reader, object, "runtime", jd_runtime_words);
+    method->runtime = read_runtime(reader, object);
     method->pid = (uint32_t)jd_json_get_number(reader, object, "pid", UINT32_MAX);
     method->time = jd_json_get_number(reader, object, "time", UINT64_MAX);
     if (jd_json_member(object, "code_index"))

@@ -6,6 +6,7 @@
 #include "model/hcf_syntax.h"
 #include "render/comments.h"
 #include "render/render.h"
+#include "runtime/runtime.h"
 
 #define SECTION_END "  " JD_HCF_DELIMITER "\n"
 
@@ -91,8 +92,9 @@ static void write_layout(const struct writer *writer)
     write_string(output, method->name);
     write_string(output, method->signature);
     write_string(output, method->tier);
-    jd_printf(output, "%s%s" SECTION_END, method->runtime == JD_RUNTIME_HOTSPOT ? " hotspot" : "",
-              method->is_fragment ? " fragment" : "");
+    if (jd_runtime_of(method)->name)
+        jd_printf(output, " %s", method->runtime->name);
+    jd_printf(output, "%s" SECTION_END, method->is_fragment ? " fragment" : "");
     for (size_t i = 1; i < method->segments.count; i++) {
         start_extension(writer, method->segments.at[i].address, "segment");
         write_number(output, method->segments.at[i].kind);

@@ -6,6 +6,7 @@
 #include "model/frames.h"
 #include "model/jitdump_layout.h"
 #include "render/json/facts.h"
+#include "runtime/runtime.h"
 
 enum {
     LOAD_FIELDS_SIZE = 40,
@@ -95,7 +96,7 @@ static void add_lines(struct body *body, const struct jitdis_method *method,
 static void add_identity(struct body *body, const struct jitdis_method *method, bool is_part)
 {
     size_t section = start_section(body, JD_SECTION_IDENTITY);
-    add_u32(body, (method->runtime == JD_RUNTIME_HOTSPOT ? JD_ANNEX_HOTSPOT : 0U) |
+    add_u32(body, (method->runtime == &jd_hotspot_runtime ? JD_ANNEX_HOTSPOT : 0U) |
                       (method->tier ? JD_ANNEX_HAS_TIER : 0U) | (is_part ? JD_ANNEX_PART : 0U));
     add_u32(body, method->signature ? strlen(method->signature) : 0);
     add_string(body, jitdis_arch_name(method->arch));

@@ -5,6 +5,7 @@
 #include "render/json/surroundings.h"
 #include "render/render.h"
 #include "render/value.h"
+#include "runtime/runtime.h"
 
 static void write_identity(struct jd_output *output, const struct jitdis_method *method)
 {
@@ -27,7 +28,7 @@ void jd_write_json_summary(struct jd_output *output, const struct jitdis_method 
 
 static void write_origin(struct jd_output *output, const struct jitdis_method *method)
 {
-    jd_json_word(output, "runtime", jd_runtime_words, method->runtime);
+    jd_json_text(output, "runtime", jd_runtime_of(method)->name);
     jd_json_count(output, "pid", method->pid);
     if (method->time)
         jd_json_address(output, "time", method->time);

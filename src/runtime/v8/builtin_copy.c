@@ -1,7 +1,9 @@
-#include "analyse/remap.h"
-
+/* Node 20 on x86-64 runs a copy of V8's builtins near the generated code, while its jitdump gives
+ * their addresses in the executable. The copy is believed if exactly one shift turns every nameless
+ * call into a call to a builtin. */
 #include "base/sort.h"
 #include "model/symbols.h"
+#include "runtime/v8/v8.h"
 
 enum {
     PAGE_SIZE = 4096, /* a copy is mapped, so it keeps the place in the page */
@@ -35,20 +37,22 @@ static bool explains(const struct targets *targets, const struct jd_symbols *sym
 {
     for (size_t i = 0; i < targets->all.count; i++) {
         struct jd_found found = jd_symbols_find(symbols, targets->all.at[i] - shift, 0);
-        if (!found.symbol || found.offset || !jd_is_v8_builtin(found.symbol->name))
+        if (!found.symbol || found.offset || !jd_v8_is_builtin(found.symbol->name))
             return false;
     }
     return true;
 }
 
-bool jd_find_remapped_builtins(const struct jd_segment *code, size_t count,
-                               struct jd_decoder *decoder, struct jd_symbols *symbols)
+bool jd_v8_find_builtin_copy(const struct jd_segment *code, size_t count,
+                             struct jd_decoder *decoder, struct jd_symbols *symbols)
 {
+    if (decoder->arch != JITDIS_ARCH_X86_64)
+        return true;
     size_t symbol_count;
     const struct jd_symbol *all = jd_symbols_all(symbols, &symbol_count);
     uint64_t start = UINT64_MAX, end = 0;
     for (size_t i = 0; i < symbol_count; i++)
-        if (jd_is_v8_builtin(all[i].name)) {
+        if (jd_v8_is_builtin(all[i].name)) {
             start = JD_MIN(start, all[i].address);
             end = JD_MAX(end, all[i].address + all[i].size);
         }

@@ -1,15 +1,11 @@
-#include "read/beam.h"
+/* Erlang's BeamAsm. It cuts a module into records, some of which are mostly data that only other
+ * records refer to. Their names say which. */
+#include "runtime/runtime.h"
 
 enum {
     WORD = 8,
     FUNCTION_INFO_SIZE = 32,
 };
-
-static bool ends_with(const char *name, const char *suffix)
-{
-    size_t size = strlen(name), suffix_size = strlen(suffix);
-    return size > suffix_size && strcmp(name + size - suffix_size, suffix) == 0;
-}
 
 /* Pointers and terms leave their top 16 bits clear, which eight bytes of code seldom do. */
 static bool is_term(const struct jd_segment *code, size_t offset)
@@ -87,11 +83,11 @@ static void add_footer_data(struct jitdis_method *method, struct jd_segment code
         add_data(method, end, size - end);
 }
 
-void jd_mark_beam_data(struct jitdis_method *method)
+static void add_regions(struct jitdis_method *method)
 {
     const struct jd_segment *code = &method->segments.at[0];
     size_t after_info = WORD + FUNCTION_INFO_SIZE; /* a call comes first */
-    if (ends_with(method->name, "-CodeInfoPrologue") && code->size >= after_info) {
+    if (jd_has_suffix(method->name, "-CodeInfoPrologue") && code->size >= after_info) {
         add_data(method, WORD, FUNCTION_INFO_SIZE);
         /* x86 has a flag byte: after the call and two nops, or in OTP 25 after a jump. */
         if (*code->bytes == 0xe8 && memcmp(code->bytes + 5, "\x90\x90", 2) == 0)
@@ -99,9 +95,31 @@ void jd_mark_beam_data(struct jitdis_method *method)
         else if (code->size > after_info + 2 &&
                  memcmp(code->bytes + after_info, "\xeb\x06", 2) == 0)
             add_data(method, after_info + 2, 1);
-    } else if (ends_with(method->name, "::codeHeader")) {
+    } else if (jd_has_suffix(method->name, "::codeHeader")) {
         add_data(method, 0, end_of_terms(code, 0));
-    } else if (ends_with(method->name, "::codeFooter")) {
+    } else if (jd_has_suffix(method->name, "::codeFooter")) {
         add_footer_data(method, *code);
     }
 }
+
+static bool recognises(const char *name, uint32_t dump_padding)
+{
+    (void)dump_padding;
+    const char *shared = jd_after_prefix(name, "global::");
+    return (shared && !strchr(shared, '(')) || jd_has_suffix(name, "-CodeInfoPrologue") ||
+           jd_has_suffix(name, "::codeHeader") || jd_has_suffix(name, "::codeFooter");
+}
+
+static const struct jd_name_rule own_code[] = {
+    {"global::*", JD_CODE_STUB},
+    {"*::codeHeader", JD_CODE_STUB},
+    {"*::codeFooter", JD_CODE_STUB},
+    {NULL},
+};
+
+const struct jd_runtime jd_beam_runtime = {
+    .recognises = recognises,
+    .add_regions = add_regions,
+    .own_code = own_code,
+    .files = (const char *const[]){"beam.smp", "beam.*.smp", NULL},
+};

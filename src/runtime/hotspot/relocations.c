@@ -1,0 +1,82 @@
+/* What HotSpot's words for relocations mean. */
+#include "base/sort.h"
+#include "runtime/hotspot/hotspot.h"
+
+static unsigned traits_of_kind(const char *kind)
+{
+    static const struct {
+        const char *kind;
+        unsigned traits;
+    } kinds[] = {
+        {"runtime_call", 0},
+        {"metadata", 0},
+        {"oop", 0},
+        {"poll", JD_RELOCATION_IS_MARK | JD_RELOCATION_IS_POLL},
+        {"poll_return", JD_RELOCATION_IS_MARK | JD_RELOCATION_IS_POLL},
+        {"no_reloc", JD_RELOCATION_IS_MARK | JD_RELOCATION_SAYS_NOTHING | JD_RELOCATION_IS_FILLER},
+        {"other", JD_RELOCATION_IS_MARK | JD_RELOCATION_SAYS_NOTHING},
+        {"post_call_nop", JD_RELOCATION_IS_MARK},
+        {"entry_guard", JD_RELOCATION_IS_MARK},
+        {"static_stub", JD_RELOCATION_IS_MARK},
+        {"section_word", JD_RELOCATION_IS_INTO_CONSTANTS},
+    };
+    for (size_t i = 0; i < JD_COUNT(kinds); i++)
+        if (*kind == *kinds[i].kind && strcmp(kind, kinds[i].kind) == 0)
+            return kinds[i].traits;
+    if (jd_after_prefix(kind, "barrier"))
+        return JD_RELOCATION_IS_MARK;
+    /* Until such a call is first run, it leads to the JVM's resolver. */
+    return strstr(kind, "static_call") || strstr(kind, "virtual_call") ? JD_RELOCATION_CALLS_METHOD
+                                                                       : 0;
+}
+
+/* "a 'Foo'" and "[I" give only an object's type. A string and a class say which they are. */
+static bool names_just_a_type(const char *kind, const char *symbol)
+{
+    return strcmp(symbol, "null") == 0 ||
+           (strcmp(kind, "oop") == 0 && *symbol != '"' && !strstr(symbol, " = ") &&
+            !jd_after_prefix(symbol, "Class:"));
+}
+
+/* The JVM names the blob that a call leads into, and some blobs hold many routines. */
+static bool names_many_routines(const char *symbol)
+{
+    return jd_after_prefix(symbol, "StubRoutines") || jd_after_prefix(symbol, "Interpreter") ||
+           jd_after_prefix(symbol, "I2C/C2I");
+}
+
+unsigned jd_hotspot_relocation_traits(const struct jd_relocation *relocation)
+{
+    unsigned traits = traits_of_kind(relocation->kind);
+    if (relocation->symbol && names_just_a_type(relocation->kind, relocation->symbol))
+        traits |= JD_RELOCATION_NAMES_A_TYPE;
+    if (relocation->symbol && names_many_routines(relocation->symbol))
+        traits |= JD_RELOCATION_NAMES_A_GROUP;
+    return traits;
+}
+
+static bool starts_exception_handler(const struct jitdis_method *method, uint64_t address)
+{
+    for (size_t i = JD_LOWER_BOUND(method->entries, address);
+         i < method->entries.count && method->entries.at[i].address == address; i++)
+        if (method->entries.at[i].name &&
+            strcmp(method->entries.at[i].name, "exception handler") == 0)
+            return true;
+    return false;
+}
+
+/* A log shows only the first relocation of an address, and at the start of the stubs that is a
+ * filler. Where the exception handler starts there, C2 has nothing in it but this jump. */
+const struct jd_relocation *jd_hotspot_implied_relocation(const struct jitdis_method *method,
+                                                          uint64_t address)
+{
+    static const struct jd_relocation jump = {.kind = "runtime_call", .symbol = "ExceptionBlob"};
+    if (!starts_exception_handler(method, address) || !method->tier ||
+        strcmp(method->tier, "c2") != 0)
+        return NULL;
+    size_t at = JD_LOWER_BOUND(method->relocations, address);
+    bool is_hidden = at < method->relocations.count &&
+                     method->relocations.at[at].address == address &&
+                     method->relocations.at[at].traits & JD_RELOCATION_IS_FILLER;
+    return is_hidden ? &jump : NULL;
+}

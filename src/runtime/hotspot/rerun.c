@@ -1,0 +1,108 @@
+/* What differs between two runs of one Java program, though the compiler made the same code. */
+#include "model/symbols.h"
+#include "runtime/hotspot/hotspot.h"
+
+enum {
+    PAGE_SIZE = 0x1000,
+    USUAL_CLASS_SPACE = 8, /* the upper half of class pointers, up to JDK 17 */
+};
+
+/* A call is linked when it first runs, by writing into the code. Whether that happened before the
+ * code was captured is a matter of timing. These are the bytes that are there before, and how many
+ * of them are overwritten. */
+static const struct {
+    enum jitdis_arch arch;
+    uint8_t known_size, written_size;
+    const char *bytes;
+} unlinked[] = {
+    /* A static stub has no method, and jumps to itself. */
+    {JITDIS_ARCH_X86_64, 15, 15, "\x48\xbb\0\0\0\0\0\0\0\0\xe9\xfb\xff\xff\xff"},
+    {JITDIS_ARCH_X86, 10, 10, "\xbb\0\0\0\0\xe9\xfb\xff\xff\xff"},
+    {JITDIS_ARCH_AARCH64, 12, 24, "\x0c\0\x80\xd2\x0c\0\xa0\xf2\x0c\0\xc0\xf2"},
+    /* An inline cache has all bits set. */
+    {JITDIS_ARCH_X86_64, 11, 10, "\x48\xb8\xff\xff\xff\xff\xff\xff\xff\xff\xe8"},
+    {JITDIS_ARCH_X86, 6, 5, "\xb8\xff\xff\xff\xff\xe8"},
+    {JITDIS_ARCH_AARCH64, 12, 12, "\xe9\xff\x9f\xd2\xe9\xff\xbf\xf2\xe9\xff\xdf\xf2"},
+};
+
+bool jd_hotspot_awaits_linking(const struct jitdis_method *method, uint64_t address)
+{
+    for (size_t i = 0; i < JD_COUNT(unlinked); i++) {
+        size_t size = unlinked[i].known_size;
+        for (size_t at = 0; unlinked[i].arch == method->arch && at < unlinked[i].written_size;
+             at++) {
+            const uint8_t *bytes = jd_method_bytes_at(method, address - at, size);
+            if (bytes && memcmp(bytes, unlinked[i].bytes, size) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A call to an interpreted method goes through one: "movabs rbx; jmp", or what starts with isb. */
+static bool is_static_stub(const struct jitdis_method *method, uint64_t address)
+{
+    const uint8_t *bytes = jd_method_bytes_at(method, address, 15);
+    if (bytes && method->arch == JITDIS_ARCH_X86_64)
+        return memcmp(bytes, "\x48\xbb", 2) == 0 && bytes[10] == 0xe9;
+    return bytes && method->arch == JITDIS_ARCH_AARCH64 && jd_load(bytes, 4, false) == 0xd5033fdf;
+}
+
+bool jd_hotspot_stands_for_any_callee(const struct jitdis_method *method, uint64_t address)
+{
+    if (is_static_stub(method, address))
+        return true;
+    const struct jd_symbol *symbol = jd_symbols_find(method->symbols, address, method->time).symbol;
+    const char *name = symbol ? symbol->name : "";
+    return (strstr(name, "resolve_") && strstr(name, "_call")) || strstr(name, "table stub") ||
+           strstr(name, "InlineCacheBuffer") || strstr(name, "I2C/C2I");
+}
+
+/* On x86-64 a class pointer is widened by "mov r, base; add", and narrowed by a sub or by the
+ * negated base. Each process picks its base, on a boundary of 16 MB. */
+bool jd_hotspot_are_class_bases(const struct jd_value_pair *pair)
+{
+    enum {
+        ALIGNMENT = 16 << 20
+    };
+    for (size_t side = 0; side < 2; side++) {
+        const struct jitdis_method *method = pair->methods[side];
+        uint64_t base = JD_MIN(pair->values[side], -pair->values[side]);
+        const uint8_t *move =
+            jd_method_bytes_at(method, pair->ends[side] - pair->size - 1, pair->size + 4U);
+        if (method->arch != JITDIS_ARCH_X86_64 || !base || base % ALIGNMENT || base >> 47 ||
+            !move || *move >> 3 != 0x17)
+            return false;
+        const uint8_t *sum = move + 1 + pair->size;
+        if ((sum[0] & 0xf8) != 0x48 || (sum[1] != 0x03 && sum[1] != 0x2b) || sum[2] >> 6 != 3 ||
+            ((sum[2] & 7) != (*move & 7) && (sum[2] >> 3 & 7) != (*move & 7)))
+            return false;
+    }
+    return true;
+}
+
+/* A compressed pointer fits in 32 bits, and moves by whole pages. A class in the usual class space
+ * has few bits set, and moves only by the size of those that were loaded before it. */
+bool jd_hotspot_are_pointers(const struct jd_value_pair *pair)
+{
+    uint64_t least = JD_MIN(pair->values[0], pair->values[1]);
+    uint64_t most = JD_MAX(pair->values[0], pair->values[1]);
+    if (least <= UINT32_MAX)
+        return jd_arch(pair->methods[0]->arch)->pointer_size == 8 &&
+               (most - least) % PAGE_SIZE == 0;
+    return least >> 32 == USUAL_CLASS_SPACE && most >> 32 == USUAL_CLASS_SPACE && least % 8 <= 1 &&
+           most % 8 == least % 8;
+}
+
+/* On RISC-V: "lui t; lui r; slli t, 18; add r, t", and the low bits in what follows. */
+bool jd_hotspot_builds_pointer(const struct jitdis_method *method, uint64_t address)
+{
+    static const uint8_t places[] = {0, 4, 16};
+    for (size_t i = 0; i < JD_COUNT(places) && method->arch == JITDIS_ARCH_RISCV64; i++) {
+        const uint8_t *start = jd_method_bytes_at(method, address - places[i], 12);
+        if (start && (start[0] & 0x7f) == 0x37 && (start[4] & 0x7f) == 0x37 &&
+            (jd_load(start + 8, 4, false) & 0xfff0707f) == 0x01201013)
+            return true;
+    }
+    return false;
+}

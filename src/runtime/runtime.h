@@ -1,0 +1,242 @@
+/* What jitdis knows about the code of one runtime. A format says how bytes are stored; this table
+ * says what they mean, so that analysis, the differ and the renderers need know no runtime by name.
+ * A new runtime is a file that defines one table, and a row in runtimes.c.
+ *
+ * Every member may be left zero. Callbacks keep no state, so any thread may call them. */
+#ifndef JD_RUNTIME_RUNTIME_H
+#define JD_RUNTIME_RUNTIME_H
+
+#include "isa/decoder.h"
+#include "model/method.h"
+
+/* ---- What the callbacks work with ---- */
+
+/* Part of a name. It need not end in a NUL. */
+struct jd_piece {
+    const char *at;
+    size_t size;
+};
+
+/* A name without whatever changes between runs and releases, such as counters and line numbers. */
+struct jd_name_parts {
+    struct jd_piece function, file, tier;
+    bool hex_is_stable; /* else a long hex number is taken for an address, and is not compared */
+};
+
+/* An instruction word that announces data after it. */
+struct jd_marker {
+    enum jitdis_arch arch;
+    uint32_t mask, value;
+    uint32_t next_word; /* if not 0, this must follow */
+    struct {
+        uint32_t mask;
+        uint8_t shift;
+    } count[2];       /* the bits that count the words after it */
+    uint8_t size;     /* or a fixed number of bytes */
+    bool is_data;     /* the marker is never run itself */
+    const char *what; /* names the marker if that is data, and else what follows it */
+};
+
+/* One thing that a jump which the runtime laid over other code tells about the bytes around it. */
+struct jd_patch_part {
+    enum {
+        JD_PATCH_JUMP,    /* the jump itself */
+        JD_PATCH_REMAINS, /* `size` bytes that are no instruction */
+        JD_PATCH_RESUMES, /* code that runs once the jump is gone */
+        JD_PATCH_COPY,    /* an instruction that never runs where it lies */
+    } kind;
+    uint64_t address;
+    size_t size;
+    const char *what; /* for the listing; may be NULL */
+};
+
+enum {
+    JD_MOST_PATCH_PARTS = 5
+};
+
+/* An analysed method, as a runtime's rules see it. */
+struct jd_code_view {
+    const struct jitdis_method *method;
+    /* False unless an instruction starts at `address`. */
+    bool (*decode)(const struct jd_code_view *view, uint64_t address, struct jd_insn *insn);
+    bool (*has_label)(const struct jd_code_view *view, uint64_t address);
+    /* Shows `text`, which must outlive the analysis, beside the instruction at `address`. */
+    void (*annotate)(const struct jd_code_view *view, uint64_t address, const char *text);
+};
+
+/* A field that differs between two compilations, and that nothing names. Old comes before new. */
+struct jd_value_pair {
+    const struct jitdis_method *methods[2];
+    uint64_t values[2];
+    uint64_t ends[2]; /* of the instructions that hold them */
+    uint8_t size;     /* of the field */
+    uint64_t *memo;   /* JD_VALUE_MEMO_SIZE words for the rule's own use; zero for each new pair of
+                         methods */
+};
+
+enum {
+    JD_VALUE_MEMO_SIZE = 3
+};
+
+/* Which part of a runtime some code is. */
+enum jd_code_kind {
+    JD_CODE_COMPILED,
+    JD_CODE_INTERPRETER,
+    JD_CODE_BUILTIN,
+    JD_CODE_STUB,
+};
+
+struct jd_name_rule {
+    const char *pattern; /* for fnmatch; NULL ends a list */
+    enum jd_code_kind kind;
+};
+
+/* A register that holds the same thing in all of a runtime's code. */
+struct jd_fixed_register {
+    enum jitdis_arch arch; /* unknown ends a list */
+    uint8_t number;        /* as in the encoding */
+};
+
+/* ---- The table ---- */
+
+struct jd_runtime {
+    const char *name; /* as our files store it, so it never changes */
+
+    /* -- Names -- */
+
+    /* Whether only this runtime gives code such a name. One such name settles a whole dump.
+     * `dump_padding` is the unused word in a jitdump's header, or 0. */
+    bool (*recognises)(const char *name, uint32_t dump_padding);
+    /* `parts` starts with the whole name as the function. */
+    void (*parse_name)(const char *name, struct jd_name_parts *parts);
+    /* Whether code of this name was compiled ahead of time, and lies in the runtime's own file. */
+    bool (*is_prebuilt)(const char *name);
+    /* Tells `symbols` if a sample of the generated `code` shows that the prebuilt code runs from a
+     * copy. False if memory ran out. */
+    bool (*find_prebuilt_copy)(const struct jd_segment *code, size_t count,
+                               struct jd_decoder *decoder, struct jd_symbols *symbols);
+
+    /* -- Code and data -- */
+
+    /* Adds the regions and entries that a method's name and bytes imply. */
+    void (*add_regions)(struct jitdis_method *method);
+    /* Returns the enum jd_relocation_trait bits of a relocation that has a kind. */
+    unsigned (*relocation_traits)(const struct jd_relocation *relocation);
+    /* Markers and patches prove themselves by their bytes, so they are also tried on code whose
+     * runtime is not known. The list ends with an unknown `arch`. */
+    const struct jd_marker *markers;
+    /* For a direct jump at `address`. Returns how many parts it has filled in; 0 for a plain jump.
+     */
+    size_t (*read_patch)(const struct jitdis_method *method, const struct jd_insn *jump,
+                         uint64_t address, struct jd_patch_part parts[JD_MOST_PATCH_PARTS]);
+    uint32_t filler;          /* a word that it pads with, besides zero */
+    const char *jump_to_self; /* what such a jump means, if it is no loop */
+
+    /* -- What instructions are for -- */
+
+    /* Registers that point into the runtime's own structures. */
+    const struct jd_fixed_register *base_registers;
+    /* Whether this can be the instruction that a relocation marks as a poll. */
+    bool (*is_poll)(const struct jd_insn *insn);
+    /* Whether the runtime may stop a thread here by a signal, and so keeps a stack map for it. */
+    bool (*may_trap)(struct jd_decoder *decoder, const struct jd_insn *insn);
+    /* Each annotates idioms: of the instruction that a relocation was placed at, of the code before
+     * a run of data that is called `what` (or NULL), and of the method as a whole. */
+    void (*annotate_relocation)(const struct jd_code_view *view, uint64_t address,
+                                const struct jd_relocation *relocation);
+    void (*annotate_data)(const struct jd_code_view *view, uint64_t address, const char *what);
+    void (*annotate_method)(const struct jd_code_view *view);
+
+    /* -- Comparing two runs. None of these can make code the same; they only make it unproven. --
+     */
+
+    /* Whether each process picks such a value anew. */
+    bool (*are_process_values)(const struct jd_value_pair *pair);
+    /* Whether they are pointers in a form that only this runtime has. */
+    bool (*are_pointers)(const struct jd_value_pair *pair);
+    /* Whether the instruction at `address` holds bits of a pointer that several registers build. */
+    bool (*builds_pointer)(const struct jitdis_method *method, uint64_t address);
+    /* Whether the instruction at `address` holds what is overwritten when a call is linked. */
+    bool (*awaits_linking)(const struct jitdis_method *method, uint64_t address);
+    /* Whether a call that leads to `address` may be for any method. */
+    bool (*stands_for_any_callee)(const struct jitdis_method *method, uint64_t address);
+
+    /* -- What the input leaves unsaid -- */
+
+    /* A relocation that the instruction at `address` must have, though it was not printed. */
+    const struct jd_relocation *(*implied_relocation)(const struct jitdis_method *method,
+                                                      uint64_t address);
+    /* If not 0, a method's constants lie at most this many bytes before it. */
+    uint64_t constant_reach;
+
+    /* -- Profiles -- */
+
+    /* The runtime's own code, by the name in a dump or in perf's output. */
+    const struct jd_name_rule *own_code;
+    /* For a method without a tier that `own_code` does not cover. */
+    bool (*is_stub)(const char *name);
+    const char *default_tier; /* the name for time in methods that are no stubs, and have no tier */
+    const char *const *files; /* patterns for its executables and libraries; NULL ends the list */
+    bool reports_late;        /* a method may run before the time that its dump gives */
+};
+
+/* ---- Finding and applying one ---- */
+
+enum {
+    JD_MOST_RUNTIMES = 32
+};
+
+/* All that jitdis knows; NULL ends the list. */
+extern const struct jd_runtime *const jd_runtimes[];
+
+/* For the producers that have a format of their own. */
+extern const struct jd_runtime jd_hotspot_runtime;
+
+/* Has no rules. */
+extern const struct jd_runtime jd_unknown_runtime;
+
+static inline const struct jd_runtime *jd_runtime_of(const struct jitdis_method *method)
+{
+    return method->runtime ? method->runtime : &jd_unknown_runtime;
+}
+
+/* Each returns NULL if there is none. */
+const struct jd_runtime *jd_runtime_called(const char *name, size_t size);
+const struct jd_runtime *jd_recognise_runtime(const char *code_name, uint32_t dump_padding);
+
+/* For a method that is filled in, before jd_method_finish: recognises its runtime if that is not
+ * known yet, and adds what follows from that, such as the tier. */
+void jd_apply_runtime(struct jitdis_method *method);
+
+struct jd_name_parts jd_parse_name(const struct jd_runtime *runtime, const char *name);
+
+/* The marker that `word` is in this method, or NULL. */
+const struct jd_marker *jd_find_marker(const struct jitdis_method *method, enum jitdis_arch arch,
+                                       uint32_t word);
+/* As `read_patch`. */
+size_t jd_read_patch(const struct jitdis_method *method, const struct jd_insn *jump,
+                     uint64_t address, struct jd_patch_part parts[JD_MOST_PATCH_PARTS]);
+
+bool jd_is_base_register(const struct jitdis_method *method, unsigned number);
+
+/* ---- For the modules ---- */
+
+static inline struct jd_piece jd_piece_of(const char *text)
+{
+    return (struct jd_piece){text ? text : "", text ? strlen(text) : 0};
+}
+
+/* What follows `prefix`, or NULL if `text` does not start with it. */
+static inline const char *jd_after_prefix(const char *text, const char *prefix)
+{
+    size_t size = *text == *prefix ? strlen(prefix) : 0;
+    return size && strncmp(text, prefix, size) == 0 ? text + size : NULL;
+}
+
+static inline bool jd_has_suffix(const char *text, const char *suffix)
+{
+    size_t size = strlen(text), suffix_size = strlen(suffix);
+    return size > suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* V8, as Node, Deno and Chromium embed it. */
+#include "runtime/v8/v8.h"
+
+static const struct jd_marker markers[] = {
+    /* "ldr xzr", then the guard "blr xzr". */
+    {JITDIS_ARCH_AARCH64, 0xff80001f, 0x5800001f, .next_word = 0xd63f03e0,
+     .count = {{0x007fffe0, 5}}, .is_data = true, .what = "constant pool"},
+    /* "udf". */
+    {JITDIS_ARCH_ARM, 0xfff000f0, 0xe7f000f0, .count = {{0x000fff00, 4}, {0xf, 0}}, .is_data = true,
+     .what = "constant pool"},
+    {0},
+};
+
+/* A dump has "Builtin:Name", and the executable's symbols "Builtins_Name". */
+static const struct jd_name_rule own_code[] = {
+    {"BytecodeHandler:*", JD_CODE_INTERPRETER},
+    {"Builtin:Interpreter*", JD_CODE_INTERPRETER},
+    {"Builtin:*", JD_CODE_BUILTIN},
+    {"Builtins_Interpreter*", JD_CODE_INTERPRETER},
+    {"Builtins_*Handler", JD_CODE_INTERPRETER},
+    {"Builtins_*", JD_CODE_BUILTIN},
+    {NULL},
+};
+
+const struct jd_runtime jd_v8_runtime = {
+    .recognises = jd_v8_recognises,
+    .parse_name = jd_v8_parse_name,
+    .is_prebuilt = jd_v8_is_builtin,
+    .find_prebuilt_copy = jd_v8_find_builtin_copy,
+
+    .markers = markers,
+    /* r13 points at the roots. */
+    .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, 13}, {0}},
+
+    .own_code = own_code,
+    .files = (const char *const[]){"node", "nodejs", "libnode.so*", "libv8*", "d8", "deno", NULL},
+};

@@ -1,0 +1,16 @@
+/* The parts of V8's module. runtime/runtime.h says what each callback does. */
+#ifndef JD_RUNTIME_V8_V8_H
+#define JD_RUNTIME_V8_V8_H
+
+#include "runtime/runtime.h"
+
+/* names.c */
+bool jd_v8_recognises(const char *name, uint32_t dump_padding);
+void jd_v8_parse_name(const char *name, struct jd_name_parts *parts);
+bool jd_v8_is_builtin(const char *name);
+
+/* builtin_copy.c */
+bool jd_v8_find_builtin_copy(const struct jd_segment *code, size_t count,
+                             struct jd_decoder *decoder, struct jd_symbols *symbols);
+
+#endif
