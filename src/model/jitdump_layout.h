@@ -27,12 +27,13 @@ enum jd_record_id {
 #define JD_ANNEX_MAGIC "\njitdis\n"
 
 enum {
-    JD_ANNEX_VERSION = 1,
+    JD_ANNEX_VERSION = 2,
     JD_ANNEX_FOOTER_SIZE = 16,
 };
 
 enum jd_section_kind {
-    /* Comes first. u32 flags, u32 how much of the load's name is the signature, arch, tier */
+    /* Comes first. u32 flags, u32 how much of the load's name is the signature, arch, tier, and
+     * from version 2 on the runtime */
     JD_SECTION_IDENTITY = 1,
     /* u32 counts of strings, frames and positions; the strings; each jd_numbered_frame; and for
      * each position u64 address, u32 number of its frame */
@@ -42,7 +43,7 @@ enum jd_section_kind {
 };
 
 enum jd_annex_flag {
-    JD_ANNEX_HOTSPOT = 1,
+    JD_ANNEX_HOTSPOT = 1, /* version 1 had this in place of the runtime's name */
     JD_ANNEX_HAS_TIER = 2,
     JD_ANNEX_PART = 4, /* this load is for perf: the bytes are a segment of the method before it */
 };

@@ -118,6 +118,7 @@ static const struct jd_name_rule own_code[] = {
 };
 
 const struct jd_runtime jd_beam_runtime = {
+    .name = "beam",
     .recognises = recognises,
     .add_regions = add_regions,
     .own_code = own_code,

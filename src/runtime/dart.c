@@ -24,6 +24,7 @@ static bool is_stub(const char *name)
 }
 
 const struct jd_runtime jd_dart_runtime = {
+    .name = "dart",
     .recognises = recognises,
     .parse_name = parse_name,
     .is_stub = is_stub,

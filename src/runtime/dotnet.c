@@ -103,6 +103,7 @@ static bool are_process_values(const struct jd_value_pair *pair)
 }
 
 const struct jd_runtime jd_dotnet_runtime = {
+    .name = "dotnet",
     .recognises = recognises,
     .parse_name = parse_name,
     .are_process_values = are_process_values,

@@ -2,7 +2,8 @@
  * says what they mean, so that analysis, the differ and the renderers need know no runtime by name.
  * A new runtime is a file that defines one table, and a row in runtimes.c.
  *
- * Every member may be left zero. Callbacks keep no state, so any thread may call them. */
+ * Every member but the name may be left zero. Callbacks keep no state, so any thread may call them.
+ */
 #ifndef JD_RUNTIME_RUNTIME_H
 #define JD_RUNTIME_RUNTIME_H
 
@@ -201,7 +202,7 @@ static inline const struct jd_runtime *jd_runtime_of(const struct jitdis_method 
 }
 
 /* Each returns NULL if there is none. */
-const struct jd_runtime *jd_runtime_called(const char *name, size_t size);
+const struct jd_runtime *jd_runtime_called(const char *name);
 const struct jd_runtime *jd_recognise_runtime(const char *code_name, uint32_t dump_padding);
 
 /* For a method that is filled in, before jd_method_finish: recognises its runtime if that is not

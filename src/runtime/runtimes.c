@@ -15,11 +15,10 @@ _Static_assert(JD_COUNT(jd_runtimes) <= JD_MOST_RUNTIMES, "raise the limit");
 
 const struct jd_runtime jd_unknown_runtime = {0};
 
-const struct jd_runtime *jd_runtime_called(const char *name, size_t size)
+const struct jd_runtime *jd_runtime_called(const char *name)
 {
     for (const struct jd_runtime *const *each = jd_runtimes; *each; each++)
-        if ((*each)->name && strlen((*each)->name) == size &&
-            memcmp((*each)->name, name, size) == 0)
+        if (strcmp((*each)->name, name) == 0)
             return *each;
     return NULL;
 }

@@ -77,7 +77,6 @@ static void verdict_follows_the_evidence(void **state)
         {"powers of ten", X64, "48b8 0010a5d4e8000000", "48b8 00a0724e18090000", "number"},
         {"another hash constant", X64, "b8 b179379e", "b8 6bcaeb85", "number"},
         {"a sum by lea", X64, "8d87 67452301", "8d87 67452302", "number"},
-        {"an offset from V8's roots", X64, "498d9d a0e219e7", "498d9d d009ced6", "pointer"},
         {"another field", X64, "488b87 00010000", "488b87 08010000", "number"},
         {"add and sub", X64, "4801f8", "4829f8", "instruction"},
         {"another register", X64, "4801f8", "4801f0", "instruction"},
@@ -96,9 +95,6 @@ static void verdict_follows_the_evidence(void **state)
         {"more padding", X64, "c3 f4", "c3 f4f4f4", "same"},
         {"other padding", X64, "c3 f4", "c3 cc", "instruction"},
         {"a nop that is run", X64, "4801f8", "4801f8 90", "added"},
-        {"a .NET stack cookie", X64,
-         "55 4889e5 48c745f8 b6a60a00 48817df8 b6a60a00 7405 e8e50f0000 c3",
-         "55 4889e5 48c745f8 a2a80a00 48817df8 a2a80a00 7405 e8e51f0000 c3", "process-value"},
         {"a check that is no cookie", X64,
          "55 4889e5 48c745f8 00000000 48817df8 b6a60a00 7405 e8e50f0000 c3",
          "55 4889e5 48c745f8 00000000 48817df8 a2a80a00 7405 e8e51f0000 c3", "number"},
@@ -246,12 +242,13 @@ static void what_the_bytes_do_not_show_counts(void **state)
     jitdis_differ_destroy(differ);
 }
 
-static void what_hotspot_sets_at_run_time_is_unproven(void **state)
+static void a_runtimes_excuse_holds_for_it_alone(void **state)
 {
     static const struct {
         const char *why;
         enum jitdis_arch arch;
-        const char *hex[2], *in_hotspot, *elsewhere;
+        const char *hex[2], *in_runtime, *elsewhere;
+        const char *runtime; /* NULL: HotSpot */
     } rows[] = {
         {"a call that neither run has linked",
          X64,
@@ -317,16 +314,38 @@ static void what_hotspot_sets_at_run_time_is_unproven(void **state)
          {"48ba c0400a0008000000", "48ba d04a0a0008000000"},
          "pointer",
          "number"},
+        {"an offset from the roots",
+         X64,
+         {"498d9d a0e219e7", "498d9d d009ced6"},
+         "pointer",
+         "number",
+         "v8"},
+        {"a stack cookie",
+         X64,
+         {"55 4889e5 48c745f8 b6a60a00 48817df8 b6a60a00 7405 e8e50f0000 c3",
+          "55 4889e5 48c745f8 a2a80a00 48817df8 a2a80a00 7405 e8e51f0000 c3"},
+         "process-value",
+         "number",
+         "dotnet"},
+        {"the seed of string hashes",
+         X64,
+         {"90 90 bf b179379e be 6bcaeb85 e8 ef0f0000 c3",
+          "90 90 bf 35aeb2c2 be 2febd427 e8 ef1f0000 c3"},
+         "process-value",
+         "number",
+         "dotnet"},
     };
     struct jitdis_differ *differ = make_differ();
     for (size_t i = 0; i < 2 * JD_COUNT(rows); i++) {
+        const char *runtime = rows[i / 2].runtime;
         struct jitdis_method *methods[2];
         for (size_t side = 0; side < 2; side++) {
             methods[side] = make_method(rows[i / 2].arch, side, rows[i / 2].hex[side]);
-            methods[side]->runtime = i % 2 ? &jd_hotspot_runtime : NULL;
+            methods[side]->runtime =
+                i % 2 ? jd_runtime_called(runtime ? runtime : "hotspot") : NULL;
         }
         expect(differ, rows[i / 2].why, methods,
-               i % 2 ? rows[i / 2].in_hotspot : rows[i / 2].elsewhere);
+               i % 2 ? rows[i / 2].in_runtime : rows[i / 2].elsewhere);
     }
     jitdis_differ_destroy(differ);
 }
@@ -453,6 +472,6 @@ static void long_alignments_get_past_the_cap(void **state)
 }
 
 TEST_MAIN(TEST(verdict_follows_the_evidence), TEST(relocations_prove_only_what_they_name),
-          TEST(what_the_bytes_do_not_show_counts), TEST(what_hotspot_sets_at_run_time_is_unproven),
+          TEST(what_the_bytes_do_not_show_counts), TEST(a_runtimes_excuse_holds_for_it_alone),
           TEST(only_the_change_is_shown), TEST(short_alignments_are_the_best),
           TEST(long_alignments_get_past_the_cap))

@@ -92,7 +92,7 @@ static bool read_identity(struct jitdis_method *method, struct jd_slice text)
     method->name = is_sound ? name : method->name;
     method->runtime = NULL;
     for (const struct jd_runtime *const *each = jd_runtimes; *each && !method->runtime; each++)
-        method->runtime = (*each)->name && jd_take(&text, (*each)->name) ? *each : NULL;
+        method->runtime = jd_take(&text, (*each)->name) ? *each : NULL;
     method->is_fragment = jd_take(&text, "fragment");
     method->is_settled = true;
     return is_sound;

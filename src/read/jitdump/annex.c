@@ -27,6 +27,7 @@ static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *se
     uint32_t flags = jd_cursor_u32(section), signature_size = jd_cursor_u32(section);
     enum jitdis_arch arch = jitdis_arch_from_name(jd_cursor_string(section));
     const char *tier = jd_cursor_string(section);
+    const char *runtime = jd_cursor_left(section) ? jd_cursor_string(section) : "";
     if (section->overrun)
         return 0;
     if (arch) {
@@ -35,8 +36,8 @@ static uint32_t read_identity(struct jitdis_method *method, struct jd_cursor *se
     }
     if (flags & JD_ANNEX_HAS_TIER)
         method->tier = jd_arena_string(&method->arena, tier);
-    if (flags & JD_ANNEX_HOTSPOT)
-        method->runtime = &jd_hotspot_runtime;
+    if (*runtime || flags & JD_ANNEX_HOTSPOT)
+        method->runtime = *runtime ? jd_runtime_called(runtime) : &jd_hotspot_runtime;
     size_t size = strlen(method->name);
     const char *name = signature_size && signature_size <= size
                            ? jd_arena_copy(&method->arena, method->name, size - signature_size)

@@ -62,11 +62,9 @@ static const char *other_kind(const json_t *object)
 static const struct jd_runtime *read_runtime(struct jd_json_reader *reader, const json_t *object)
 {
     const char *words[JD_MOST_RUNTIMES + 2] = {"unknown"};
-    for (size_t i = 0, count = 1; jd_runtimes[i]; i++)
-        if (jd_runtimes[i]->name)
-            words[count++] = jd_runtimes[i]->name;
-    const char *word = words[jd_json_get_word(reader, object, "runtime", words)];
-    return jd_runtime_called(word, strlen(word));
+    for (size_t i = 0; jd_runtimes[i]; i++)
+        words[1 + i] = jd_runtimes[i]->name;
+    return jd_runtime_called(words[jd_json_get_word(reader, object, "runtime", words)]);
 }
 
 static void read_identity(struct jd_json_reader *reader, const json_t *object,

@@ -96,11 +96,11 @@ static void add_lines(struct body *body, const struct jitdis_method *method,
 static void add_identity(struct body *body, const struct jitdis_method *method, bool is_part)
 {
     size_t section = start_section(body, JD_SECTION_IDENTITY);
-    add_u32(body, (method->runtime == &jd_hotspot_runtime ? JD_ANNEX_HOTSPOT : 0U) |
-                      (method->tier ? JD_ANNEX_HAS_TIER : 0U) | (is_part ? JD_ANNEX_PART : 0U));
+    add_u32(body, (method->tier ? JD_ANNEX_HAS_TIER : 0U) | (is_part ? JD_ANNEX_PART : 0U));
     add_u32(body, method->signature ? strlen(method->signature) : 0);
     add_string(body, jitdis_arch_name(method->arch));
     add_string(body, method->tier ? method->tier : "");
+    add_string(body, method->runtime ? method->runtime->name : "");
     end_section(body, section);
 }
 

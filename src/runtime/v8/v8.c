@@ -23,6 +23,7 @@ static const struct jd_name_rule own_code[] = {
 };
 
 const struct jd_runtime jd_v8_runtime = {
+    .name = "v8",
     .recognises = jd_v8_recognises,
     .parse_name = jd_v8_parse_name,
     .is_prebuilt = jd_v8_is_builtin,
