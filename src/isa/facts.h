@@ -37,6 +37,8 @@ enum {
     JD_STARTS_CONSTANT = 4,     /* later instructions may build on the value that it sets */
     JD_IS_PC_RELATIVE = 8,
     JD_SWITCHES_ISA = 16, /* the target is Thumb if this is A32, and the reverse */
+    /* Every hex number in its text is an address. The first is the target, and operand 1. */
+    JD_TEXT_HAS_TARGETS = 32,
 };
 
 /* Some bytes of an x86 instruction; size 0 if it has no such field. */

@@ -1,5 +1,4 @@
-/* IBM Z. `bits` is 48 bits wide whatever the size, with the first byte on top.
- * Known gap: the prediction hints bpp and bprp show distances, not targets. */
+/* IBM Z. `bits` is 48 bits wide whatever the size, with the first byte on top. */
 #include <llvm/Config/llvm-config.h>
 
 #include "isa/isa.h"
@@ -7,6 +6,8 @@
 enum {
     ALWAYS = 15,
     RETURN_REGISTER = 14,
+    BPRP = 0xc5, /* these two tell the CPU of a branch that is to come */
+    BPP = 0xc7,
 };
 
 static unsigned opcode_of(uint64_t bits)
@@ -62,6 +63,10 @@ static struct jd_word split(const uint8_t *bytes, size_t left)
     if (is_long_relative(bits))
         return jd_relative_word(bits, size, 0xffffffff, 2 * jd_sign_extend(bits, 32));
     unsigned opcode = opcode_of(bits);
+    if (opcode == BPP || opcode == BPRP)
+        return jd_relative_word(
+            bits, size, 0,
+            2 * (opcode == BPP ? jd_sign_extend(bits, 16) : jd_signed_bits(bits, 24, 12)));
     /* A long displacement. Without a base, that of "tmy 4, 8" could be taken for the 8. */
     if (opcode == 0xe3 || (opcode == 0xeb && jd_register(bits, 28, 4)))
         return jd_number_word(
@@ -97,6 +102,8 @@ static struct jd_facts describe(uint64_t bits)
     if (opcode == 0xc4 || opcode == 0xc6)
         return jd_literal_facts((opcode == 0xc4 ? c4_sizes : c6_sizes)[second], false,
                                 JD_TEXT_ENDS_IN_TARGET);
+    if (opcode == BPP || opcode == BPRP)
+        return jd_literal_facts(0, false, JD_TEXT_HAS_TARGETS);
     if (opcode == 0xc0 && second == 0)
         return jd_literal_facts(0, false, JD_TEXT_ENDS_IN_TARGET);
     if ((opcode == 0xa7 || opcode == 0xc0) && second == 5)

@@ -13,9 +13,6 @@ static void noise_reads_as_llvm_objdump_reads_it(void **state)
         /* What an IT block means around invalid instructions is not defined. */
         for (size_t i = 1; arch == JITDIS_ARCH_THUMB && i < SIZE; i += 2)
             ((uint8_t *)noise)[i] -= ((uint8_t *)noise)[i] == 0xbf;
-        /* bpp and bprp: the gap that s390x.c admits. */
-        for (size_t i = 0; arch == JITDIS_ARCH_S390X && i < SIZE; i++)
-            ((uint8_t *)noise)[i] -= (((uint8_t *)noise)[i] & ~2) == 0xc5;
         assert_true(compare_with_objdump(arch, JITDIS_SYNTAX_INTEL,
                                          (struct bytes){(uint8_t *)noise, SIZE}) > SIZE / 40);
     }

@@ -71,6 +71,8 @@ const struct jd_form *jd_learn_form(struct jd_decoder *decoder, const struct jd_
         jd_parse_operands(decoder->arch, &insn->facts, text, &form.operands);
         if (insn->facts.flags & JD_TEXT_ENDS_IN_TARGET && form.operands.count)
             form.places[JD_TARGET] = (uint8_t)(form.operands.count - 1);
+        else if (insn->facts.flags & JD_TEXT_HAS_TARGETS)
+            form.places[JD_TARGET] = 1;
         else if (!decoder->split)
             place_x86_numbers(shape, insn, &form);
         else if (is_shared && shape->numbers[JD_DISPLACEMENT].stride)

@@ -2,6 +2,8 @@
 #include "isa/cache/learn.h"
 #include "isa/x86.h"
 
+#include <stdlib.h>
+
 /* Writes LLVM's text with single spaces, and with the operands at `column`. */
 static char *put_tidy(char *out, const char *raw, size_t column)
 {
@@ -26,6 +28,24 @@ static char *put_tidy(char *out, const char *raw, size_t column)
     return out;
 }
 
+/* Turns the distances in the text from `out` to `end` into addresses, and returns its new end. */
+static char *resolve_distances(char *out, const char *end, uint64_t target)
+{
+    char text[JD_TEXT_ROOM];
+    *(char *)mempcpy(text, out, (size_t)(end - out)) = '\0';
+    char *at = text;
+    uint64_t address = 0;
+    for (char *number; (number = strstr(at, "0x"));) {
+        bool is_first = at == text;
+        number -= number[-1] == '-';
+        out = mempcpy(out, at, (size_t)(number - at));
+        uint64_t distance = strtoull(number, &at, 16);
+        address = is_first ? target - distance : address;
+        out = jd_put_hex(out, address + distance);
+    }
+    return stpcpy(out, at);
+}
+
 /* The text of an instruction as LLVM alone gives it: what every template must agree with. */
 static char *put_reference_text(const struct jd_decoder *decoder, const struct jd_insn *insn,
                                 char *out)
@@ -35,6 +55,8 @@ static char *put_reference_text(const struct jd_decoder *decoder, const struct j
     if (decoder->style.verbatim)
         return stpcpy(out, decoder->raw_text);
     char *end = put_tidy(out, decoder->raw_text, decoder->style.operand_column);
+    if (insn->facts.flags & JD_TEXT_HAS_TARGETS)
+        return resolve_distances(out, end, jd_insn_target(insn));
     if (!jd_shows_target(decoder, &insn->facts))
         return end;
     /* The C interface prints the distance. */
@@ -129,7 +151,7 @@ static void learn_template(struct jd_decoder *decoder, const struct jd_insn *ins
             numbers[count++] = insn->numbers[number];
         }
     }
-    if (size >= JD_MAX_TEXT_SIZE)
+    if (size >= JD_MAX_TEXT_SIZE || insn->facts.flags & JD_TEXT_HAS_TARGETS)
         return;
     if (jd_shows_target(decoder, &insn->facts))
         jd_template_learn_target(&template, text, size);

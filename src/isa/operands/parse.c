@@ -240,6 +240,10 @@ void jd_parse_operands(enum jitdis_arch arch, const struct jd_facts *facts, cons
         operands->at[operands->count - 1] = (struct jd_operand){.kind = JD_OPERAND_TARGET};
     else if (jd_is_powerpc(arch) || arch == JITDIS_ARCH_LOONGARCH64)
         gather_address(arch, mnemonic, operands);
+    for (size_t i = 1; facts->flags & JD_TEXT_HAS_TARGETS && i < operands->count; i++)
+        if (operands->at[i].kind == JD_OPERAND_IMMEDIATE)
+            operands->at[i] =
+                (struct jd_operand){.kind = i == 1 ? JD_OPERAND_TARGET : JD_OPERAND_OTHER};
     while (operands->memory < operands->count &&
            jd_memory_operand(operands)->kind != JD_OPERAND_MEMORY)
         operands->memory++;
