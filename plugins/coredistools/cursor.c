@@ -1,5 +1,6 @@
 #include "cursor.h"
 
+#include "isa/text.h"
 #include "isa/x86.h"
 
 enum {
@@ -81,11 +82,7 @@ char *cdt_put_text(const struct cdt_cursor *cursor, struct cdt_step *step, char 
 {
     struct jd_decoder *decoder = cursor->decoder;
     char *end = jd_insn_text(decoder, &step->insn, out);
-    if (decoder->split)
-        return end;
-    /* Two tabs follow a prefix, whether the decoder joined it on or LLVM did, as with "rep". */
-    const char *tab = memchr(out + 1, '\t', (size_t)(end - out - 1));
-    if (JD_LIKELY(!tab || tab + 1 == end || tab[1] != '\t'))
+    if (decoder->split || JD_LIKELY(!jd_verbatim_has_prefix(out, end)))
         return end;
 
     uint8_t padded[2 * JD_MAX_INSN_SIZE] = {0};

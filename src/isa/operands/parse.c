@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "isa/text.h"
+
 enum {
     WORD_ROOM = 32
 };
@@ -31,18 +33,12 @@ static void take_word(struct parser *parser, char word[WORD_ROOM])
 
 static void take_mnemonic(struct parser *parser, char mnemonic[WORD_ROOM])
 {
-    static const char prefixes[] = "lock rep repne notrack data16 data32 addr16 addr32 rex64 "
-                                   "xacquire xrelease cs ds es fs gs ss";
-    do {
-        parser->at += strspn(parser->at, " \t\n");
-        while (*parser->at == '{') {
-            parser->at += strcspn(parser->at, "}");
-            parser->at += strspn(parser->at, "} \t");
-        }
-        take_word(parser, mnemonic);
-        parser->operands->is_locked |= strcmp(mnemonic, "lock") == 0;
-    } while (jd_arch_is_x86(parser->arch) && jd_is_among(prefixes, mnemonic));
-    parser->at += strcspn(parser->at, " \t");
+    const char *text = parser->at, *end = text + jd_mnemonic_end(text);
+    for (parser->at = end; parser->at > text && parser->at[-1] > ' ';)
+        parser->at--;
+    parser->operands->is_locked = memmem(text, (size_t)(parser->at - text), "lock", 4) != NULL;
+    take_word(parser, mnemonic);
+    parser->at = end;
 }
 
 /* AArch64 writes "v0.4s" for a whole vector, and "v0.s[1]" for one lane. */
