@@ -10,7 +10,7 @@ enum {
     JD_ARM_PC = 15,
 };
 
-/* Version 8 took encodings from the coprocessors and from swp, so version 7 gets a second try. */
+/* ARMv8 dropped swp and most coprocessor instructions, so what it rejects is tried as ARMv7. */
 #define JD_ARM_FEATURES                                                                            \
     {"+armv9.5-a,+crypto,+fullfp16,+fp16fml,+bf16,+i8mm,+dotprod,+sb,+clrbhb",                     \
      "+armv7-a,+neon,+vfp4,+fullfp16,+mp,+trustzone,+virtualization,+hwdiv,+hwdiv-arm"}

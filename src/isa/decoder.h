@@ -1,5 +1,8 @@
 /* Bytes to facts and text, for one instruction set and one thread.
- * A hit in the shape cache is inline; cache/learn.h asks LLVM about the rest. */
+ *
+ * LLVM is slow, so what it says is cached by shape: an instruction with its displacement and
+ * immediate masked out. A link is a 32-bit handle to a shape, and a template is a shape's text with
+ * holes for those numbers. A hit in the cache is inline; cache/learn.h asks LLVM about the rest. */
 #ifndef JD_ISA_DECODER_H
 #define JD_ISA_DECODER_H
 
@@ -14,7 +17,7 @@ struct jd_decoder_style {
     bool uncached;          /* every instruction goes through LLVM: the cache's reference */
 };
 
-/* On ISAs other than x86 the one number of the word counts as the displacement. */
+/* Other ISAs than x86 have at most one number masked out, which counts as the displacement. */
 enum jd_number {
     JD_DISPLACEMENT,
     JD_IMMEDIATE,
@@ -28,11 +31,11 @@ enum {
 
 struct jd_insn {
     struct jd_facts facts;
-    uint8_t it_state; /* before it */
+    uint8_t it_state; /* Thumb's ITSTATE before the instruction */
     uint8_t step;     /* see jd_insn_size */
-    uint32_t link;    /* holds until the decoder's next instruction */
+    uint32_t link;    /* valid until the decoder decodes again */
     const uint8_t *bytes;
-    const uint8_t *readable; /* the same with JD_READ_AHEAD bytes; holds as long as `link` */
+    const uint8_t *readable; /* `bytes`, or a copy padded to JD_READ_AHEAD; valid like `link` */
     /* By enum jd_number. Each means something only if the facts say that there is one. */
     uint64_t numbers[JD_NUMBER_COUNT];
     uint64_t shown; /* the one that the text shows, for a link with one number */
@@ -58,10 +61,10 @@ struct jd_decoder {
     struct jd_decoder_style style;
     struct jd_llvm llvm;                /* in the style's syntax */
     struct jd_llvm intel;               /* if that is AT&T: x86 facts are read from Intel's text */
-    uint64_t llvm_calls;                /* misses */
+    uint64_t llvm_calls;                /* counts the cache's misses */
     uint8_t padded_tail[JD_READ_AHEAD]; /* stands in for the end of a buffer */
 
-    /* Of the last miss. */
+    /* LLVM's text for the last instruction that missed the cache. */
     char raw_text[JD_MAX_TEXT_SIZE];
     bool has_raw_text; /* in the style's syntax */
 
@@ -89,7 +92,8 @@ void jd_decoders_deinit(struct jd_decoders *decoders);
 
 /* The steps that the functions below are made of. Loops that must be as fast as can be use them. */
 
-/* The link of any instruction; of the unstored shape, if the cache will not have it. */
+/* Finds or learns any instruction's shape. If the cache cannot take it, the link is to a scratch
+ * shape that the next miss overwrites. */
 uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, size_t left);
 char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_t *readable,
                          uint8_t it_state, uint64_t target, char *out);
@@ -100,7 +104,7 @@ JD_HOT uint64_t *jd_key_mask_for(struct jd_decoder *decoder, enum jd_lookup look
                                                           : bytes & decoder->opcode_mask];
 }
 
-/* 0 if it takes the slow way. JD_READ_AHEAD bytes must be readable. */
+/* Returns 0 if jd_find_link_slowly has to be called. JD_READ_AHEAD bytes must be readable. */
 JD_HOT uint32_t jd_find_link(struct jd_decoder *decoder, enum jd_lookup lookup,
                              const uint8_t *bytes)
 {
@@ -112,7 +116,8 @@ JD_HOT uint32_t jd_find_link(struct jd_decoder *decoder, enum jd_lookup lookup,
                : jd_cache_find_word(&decoder->cache, word, *jd_key_mask_for(decoder, lookup, word));
 }
 
-/* Of a link that jd_find_link gave. Where it is known beforehand, nothing has to wait for it. */
+/* The instruction's size, given a link from jd_find_link. Where all have four bytes this is a
+ * constant, so the CPU can start on the next instruction before the link is loaded. */
 JD_HOT size_t jd_link_size(enum jd_lookup lookup, uint32_t link)
 {
     return lookup == JD_BY_WORD ? 4 : link & JD_LINK_SIZE;
@@ -149,7 +154,7 @@ JD_HOT uint64_t jd_read_target(const struct jd_decoder *decoder, const struct jd
                                : jd_read_number(&shape->numbers[JD_DISPLACEMENT], bytes));
 }
 
-/* For a link with one number, unless that is the target. */
+/* The number that the text shows. Only for a link that has one number, which is not a target. */
 JD_HOT uint64_t jd_read_shown(const struct jd_decoder *decoder, const struct jd_shape *shape,
                               const uint8_t *bytes)
 {
@@ -221,7 +226,7 @@ JD_HOT void jd_decode(struct jd_decoder *decoder, const uint8_t *bytes, size_t l
     jd_decode_by(decoder, bytes, left, address, insn, decoder->lookup);
 }
 
-/* The same as `facts.size`, but known sooner, which the next instruction is waiting for. */
+/* Equals `facts.size`, but needs no load from the shape, so a decoding loop steps on sooner. */
 JD_HOT size_t jd_insn_size(const struct jd_insn *insn)
 {
     return insn->step;
@@ -244,7 +249,7 @@ JD_HOT char *jd_insn_text(struct jd_decoder *decoder, const struct jd_insn *insn
             : NULL;
     if (JD_LIKELY(template))
         return jd_template_fill_one(template, insn->shown, out);
-    /* Not the whole instruction, so that the caller need not work out what it does not use. */
+    /* Passing fields rather than `insn` lets the compiler drop those that the caller never uses. */
     return jd_put_text_slowly(decoder, insn->link, insn->readable, insn->it_state,
                               jd_insn_target(insn), out);
 }

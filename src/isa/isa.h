@@ -16,7 +16,8 @@ struct jd_register_bank {
     const char *prefix, *suffix, *names;
 };
 
-/* What family.h needs to know. */
+/* Where an ISA encodes registers, so that the cache can share text among shapes (cache/family.h).
+ */
 struct jd_register_file {
     const struct jd_register_bank *banks; /* up to one without a prefix */
     /* The rest is not for x86. The lowest bit of each field that names a register, in the common
@@ -57,7 +58,7 @@ struct jd_isa {
     /* Extensions that share encodings cannot be on together: a second set is tried after the first.
      */
     const char *features[2];
-    bool prints_decimal; /* LLVM does, even when asked for hex */
+    bool prints_decimal; /* LLVM prints numbers in decimal even when asked for hex */
 
     /* These two are NULL for x86, which x86.h serves. */
     struct jd_word (*split)(const uint8_t *bytes, size_t left);

@@ -1,4 +1,4 @@
-/* LLVM's disassembler, with its traps covered: the only file that calls it. */
+/* LLVM's disassembler, with its quirks worked around. Only llvm.c calls it. */
 #ifndef JD_ISA_LLVM_H
 #define JD_ISA_LLVM_H
 

@@ -168,7 +168,7 @@ struct jd_x86_reading jd_x86_read(struct jd_llvm *llvm, bool is_64_bit, const ui
     struct jd_x86_reading reading = {.facts = {.size = (uint8_t)size}};
     place_fields(&reading.facts, llvm, joined, text);
     describe(&reading.facts, is_64_bit, text);
-    if (size == 2 && !bytes[0] && !bytes[1]) /* no compiler means that add */
+    if (size == 2 && !bytes[0] && !bytes[1]) /* zero padding, which decodes as an add */
         reading.facts.flags = JD_IS_FILLER;
     /* Only in the one-byte map is an 8-bit immediate sure to be a number. d4 and d5 are aam and
      * aad, which hide a 10, or REX2. */

@@ -6,7 +6,7 @@
 
 struct jd_x86_reading {
     struct jd_facts facts;    /* right only if the text is Intel's, but for size and fields */
-    bool is_lone_prefix;      /* which of these it is depends on what follows */
+    bool is_lone_prefix;      /* prefixes that no valid instruction follows; not to be cached */
     bool is_immediate_opcode; /* its value may pick the mnemonic, as with cmpps */
 };
 

@@ -33,14 +33,14 @@ struct jd_number_field {
 };
 
 struct jd_shape {
-    /* Of a word: the bits of its bytes that are no number, and which those are. */
+    /* Not for x86: the instruction's bytes with its number cleared, and the mask that does so. */
     uint64_t key, key_mask;
     /* The target is (address & pc_mask) + bias + scale * the first number. */
     int32_t pc_mask, bias, scale;
     struct jd_facts facts;
     bool needs_split; /* its number is scattered over the word, and only the ISA can read it */
     struct jd_number_field numbers[2];
-    struct jd_number_field only; /* that which gives the target, or else which the text shows */
+    struct jd_number_field only; /* the number that gives the target, or else the one shown */
     uint32_t form; /* the offset in the pool of its operands; 0 until they are asked for */
     /* Offsets in the pool; 0 until one is learnt. With one number only three are stored. */
     uint32_t templates[JD_SIGN_COUNT * JD_SIGN_COUNT];
@@ -74,7 +74,7 @@ struct jd_cache {
             uint64_t key_masks[1 << 16];
         };
     };
-    uint32_t families[1 << JD_FAMILY_BITS]; /* offsets in the pool; a newcomer takes the place */
+    uint32_t families[1 << JD_FAMILY_BITS]; /* offsets in the pool, by hash; a collision replaces */
     size_t entry_count, pool_used;
     uint32_t generation; /* links hold for as long as this stays the same */
     _Alignas(64) char pool[JD_POOL_SIZE];
@@ -92,7 +92,7 @@ JD_HOT struct jd_shape *jd_cache_shape(struct jd_cache *cache, uint32_t link)
 
 JD_HOT struct jd_edge *jd_cache_edge(struct jd_cache *cache, uint32_t node, uint8_t byte)
 {
-    /* Siblings are neighbours, and the place does not depend on anything loaded from the cache. */
+    /* A node's edges lie side by side, and their address is known without a load from the cache. */
     uint32_t key = node << 8 | byte, at = (node * 0x9e3779b1U >> 16) + byte;
     struct jd_edge *edge;
     while (edge = &cache->edges[at++ % JD_EDGE_COUNT], JD_UNLIKELY(edge->key != key && edge->link))
@@ -140,7 +140,8 @@ JD_HOT uint32_t jd_cache_find_word(struct jd_cache *cache, uint64_t bytes, uint6
     return JD_LIKELY(jd_cache_shape(cache, link)->key_mask == key_mask) ? link : 0;
 }
 
-/* These store the unstored shape, and return its new link, or `link` if they decline.
+/* These copy the scratch shape at JD_UNSTORED into the cache. They return its new link, or `link`
+ * if it cannot be stored.
  * Storing a shape may start a new generation. */
 uint32_t jd_cache_add_x86(struct jd_cache *cache, uint32_t link, const uint8_t *given);
 uint32_t jd_cache_add_word(struct jd_cache *cache, uint32_t link);

@@ -10,7 +10,8 @@ static inline bool jd_shows_target(const struct jd_decoder *decoder, const struc
     return facts->flags & JD_TEXT_ENDS_IN_TARGET && !decoder->style.verbatim;
 }
 
-/* In decimal a word's number cannot be told from a shift, unless it is known to come last. */
+/* The ISA's `split`, but in the verbatim style only AArch64's branch distances are masked out: in
+ * decimal text, any other number could be mistaken for a shift count. */
 struct jd_word jd_split_in_style(const struct jd_decoder *decoder, const uint8_t *bytes,
                                  size_t left);
 

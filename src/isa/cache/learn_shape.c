@@ -4,8 +4,8 @@
 
 #define UNSTORED_LINK ((uint32_t)JD_UNSTORED << JD_LINK_SHIFT)
 
-/* Stores the shape as its family has it, and returns its link; 0 if LLVM has to be asked.
- * `word` is what a word's shape has of its own. */
+/* Copies the shape from a known one that differs only in its registers, and returns its link; 0 if
+ * LLVM has to be asked. `word` has the new shape's key and facts, and is NULL for x86. */
 static uint32_t inherit_shape(struct jd_decoder *decoder, const uint8_t *bytes, size_t left,
                               const struct jd_shape *word)
 {
@@ -131,7 +131,7 @@ static bool learn_to_read_number(const struct jd_decoder *decoder, struct jd_sha
                                : all_ones.number > 0)
         field.mask = (int32_t)(word.mask >> low);
 
-    /* The piece may still be in parts that changed places. */
+    /* The bits may be adjacent yet out of order, so check the lowest and the highest. */
     const uint64_t trials[] = {rest | lowest, rest | lowest << (width - 1)};
     for (size_t i = 0; i < JD_COUNT(trials); i++) {
         uint64_t number = jd_read_number(&field, (const uint8_t *)&trials[i]);
@@ -191,7 +191,8 @@ uint32_t jd_find_link_slowly(struct jd_decoder *decoder, const uint8_t *bytes, s
     /* Only the condition of an IT block matters, and that there is one. */
     uint8_t it_state = decoder->it_state;
     uint64_t key = (raw & key_mask) | (uint64_t)(it_state ? it_state | 15 : 0) << 48;
-    /* These must come here each time: what opens an IT block, and PowerPC's pairs of words. */
+    /* The fast lookup must miss Thumb's IT, which changes state, and PowerPC's 8-byte instructions.
+     */
     if (word.size == 8 || (decoder->arch == JITDIS_ARCH_THUMB && jd_next_it_state(0, word.bits)))
         key_mask = UINT64_MAX;
     else if (size == word.size)

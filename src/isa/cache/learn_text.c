@@ -109,7 +109,7 @@ uint32_t jd_keep_template(struct jd_decoder *decoder, const struct jd_insn *insn
     return offset;
 }
 
-/* Offers what LLVM has said of an instruction to the rest of its family. */
+/* Keeps the template as a model for shapes that differ from this one only in their registers. */
 static void donate(struct jd_decoder *decoder, const struct jd_insn *insn, uint32_t template)
 {
     struct jd_registers registers = jd_registers_of(decoder, insn->readable, insn->it_state);
