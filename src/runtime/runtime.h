@@ -18,10 +18,11 @@ struct jd_piece {
     size_t size;
 };
 
-/* A name without whatever changes between runs and releases, such as counters and line numbers. */
+/* A name, without the counters and marks that change between runs and releases. */
 struct jd_name_parts {
     struct jd_piece function, file, tier;
-    bool hex_is_stable; /* else a long hex number is taken for an address, and is not compared */
+    struct jd_piece place; /* tells namesakes apart, but changes when the source is edited */
+    bool hex_is_stable;    /* else a long hex number is taken for an address, and is not compared */
 };
 
 /* An instruction word that announces data after it. */

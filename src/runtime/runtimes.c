@@ -5,10 +5,12 @@ extern const struct jd_runtime jd_v8_runtime;
 extern const struct jd_runtime jd_dotnet_runtime;
 extern const struct jd_runtime jd_dart_runtime;
 extern const struct jd_runtime jd_beam_runtime;
+extern const struct jd_runtime jd_jsc_runtime;
+extern const struct jd_runtime jd_julia_runtime;
 
 const struct jd_runtime *const jd_runtimes[] = {
-    &jd_hotspot_runtime, &jd_v8_runtime,   &jd_dotnet_runtime,
-    &jd_dart_runtime,    &jd_beam_runtime, NULL,
+    &jd_hotspot_runtime, &jd_v8_runtime,  &jd_dotnet_runtime, &jd_dart_runtime,
+    &jd_beam_runtime,    &jd_jsc_runtime, &jd_julia_runtime,  NULL,
 };
 
 _Static_assert(JD_COUNT(jd_runtimes) <= JD_MOST_RUNTIMES, "raise the limit");
@@ -33,7 +35,8 @@ const struct jd_runtime *jd_recognise_runtime(const char *code_name, uint32_t du
 
 struct jd_name_parts jd_parse_name(const struct jd_runtime *runtime, const char *name)
 {
-    struct jd_name_parts parts = {jd_piece_of(name), jd_piece_of(NULL), jd_piece_of(NULL)};
+    const struct jd_piece none = jd_piece_of(NULL);
+    struct jd_name_parts parts = {jd_piece_of(name), none, none, none};
     if (runtime->parse_name)
         runtime->parse_name(name, &parts);
     return parts;

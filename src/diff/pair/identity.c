@@ -69,7 +69,11 @@ static bool are_equal(struct identity one, struct identity other)
 static struct identity identity_of_name(const struct jd_runtime *runtime, const char *name)
 {
     struct jd_name_parts parts = jd_parse_name(runtime, name);
-    return (struct identity){{parts.function, parts.file, jd_piece_of(NULL), parts.tier},
+    /* Two builds of a program seldom lie in one folder. */
+    const char *slash = memrchr(parts.file.at, '/', parts.file.size);
+    size_t folder_size = slash ? (size_t)(slash + 1 - parts.file.at) : 0;
+    struct jd_piece file = {parts.file.at + folder_size, parts.file.size - folder_size};
+    return (struct identity){{parts.function, file, jd_piece_of(NULL), parts.tier},
                              parts.hex_is_stable};
 }
 
@@ -98,6 +102,16 @@ uint64_t jd_hash_identity(const struct jitdis_method *method,
                           const struct jitdis_pairing_options *options)
 {
     return hash_of(identity_of_method(method, options));
+}
+
+uint64_t jd_hash_place(const struct jitdis_method *method,
+                       const struct jitdis_pairing_options *options)
+{
+    struct jd_name_parts parts = jd_parse_name(jd_runtime_of(method), method->name);
+    return parts.place.size && !options->ignore_names
+               ? jd_hash_bytes(parts.place.at, parts.place.size,
+                               jd_hash_bytes(parts.file.at, parts.file.size, 0))
+               : 0;
 }
 
 bool jd_same_identity(const struct jitdis_method *one, const struct jitdis_method *other,

@@ -15,4 +15,8 @@ uint64_t jd_hash_identity(const struct jitdis_method *method,
 bool jd_same_identity(const struct jitdis_method *one, const struct jitdis_method *other,
                       const struct jitdis_pairing_options *options);
 
+/* Of where the name says that the method is in its source; 0 if it does not say. */
+uint64_t jd_hash_place(const struct jitdis_method *method,
+                       const struct jitdis_pairing_options *options);
+
 #endif

@@ -39,6 +39,7 @@ void jitdis_pairing_destroy(struct jitdis_pairing *pairing)
     free(pairing->waiting);
     free(pairing->queues);
     free(pairing->plan);
+    jd_arena_deinit(&pairing->arena);
     free(pairing);
 }
 
@@ -58,7 +59,11 @@ static enum jitdis_status set_aside(struct jitdis_pairing *pairing,
     struct jd_waiting *entry = &pairing->waiting[pairing->waiting_count];
     *entry = (struct jd_waiting){.index = index,
                                  .identity = jd_hash_identity(method, &pairing->options),
+                                 .place = jd_hash_place(method, &pairing->options),
                                  .side = (uint8_t)side};
+    /* Within one run, nothing moves. */
+    if (pairing->options.successive)
+        entry->identity ^= entry->place;
     enum jitdis_status status = jd_store_put(&pairing->store, method, error, &entry->stored);
     pairing->waiting_count += status == JITDIS_OK;
     return status;
@@ -148,9 +153,9 @@ static enum jitdis_status read_one(struct jitdis_pairing *pairing, struct jitdis
     pairing->has_ended[side] = !read.method;
     if (!read.method)
         return JITDIS_OK;
-    read.hash = jd_hash_step(jd_hash_identity(read.method, &pairing->options),
-                             jitdis_method_size(read.method)) |
-                1;
+    uint64_t identity = jd_hash_identity(read.method, &pairing->options);
+    uint64_t place = jd_hash_place(read.method, &pairing->options);
+    read.hash = jd_hash_step(identity ^ place, jitdis_method_size(read.method)) | 1;
 
     struct jd_head *other = &pairing->heads[!side];
     enum jitdis_status status = dequeue(pairing, !side, read.hash, error, pair);
@@ -164,6 +169,8 @@ static enum jitdis_status read_one(struct jitdis_pairing *pairing, struct jitdis
     if (status != JITDIS_OK || pair->methods[!side]) {
         pair->methods[side] = read.method;
         pair->indexes[side] = read.index;
+        if (status == JITDIS_OK && place && !JD_PUSH(&pairing->arena, pairing->unmoved, identity))
+            return jd_no_memory(error);
         return status;
     }
     status = enqueue_head(pairing, side, error);

@@ -10,9 +10,9 @@
 /* A method in the store. */
 struct jd_waiting {
     struct jd_stored stored;
-    uint64_t index;    /* in its side's input */
-    uint64_t identity; /* a hash */
-    uint32_t link;     /* the next in its queue; in the second round, its partner */
+    uint64_t index;           /* in its side's input */
+    uint64_t identity, place; /* hashes */
+    uint32_t link;            /* the next in its queue; in the second round, its partner */
     uint8_t side;
     bool is_gone;
 };
@@ -45,6 +45,8 @@ struct jitdis_pairing {
     } heads[2];
     struct jd_queue *queues;
     size_t queue_count, queue_capacity;
+    struct jd_arena arena;
+    JD_VEC(uint64_t) unmoved; /* the identities that both sides have at one place in the source */
 
     /* The second. */
     struct jd_ordered *plan;

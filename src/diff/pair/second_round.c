@@ -1,5 +1,6 @@
 /* The second round of pairing. Among methods of one name, those with equal content go together,
- * then those with equal instructions, and the rest in the order of their compilation. */
+ * then those with equal instructions, and the rest in the order of their compilation. That is done
+ * first for methods at one place in the source, and then for those that may have moved. */
 #include <stdlib.h>
 
 #include "base/sort.h"
@@ -57,13 +58,48 @@ static enum jitdis_status take_fingerprint(struct planner *planner, const struct
     return status;
 }
 
+/* The methods of one identity, in order of rank. */
+struct namesakes {
+    const struct jd_ordered *all;
+    const struct jd_item_keys *keys;
+    struct jd_ordered *unpaired; /* scratch */
+    size_t count;
+};
+
+static void join_alike(struct planner *planner, const struct namesakes *namesakes, enum likeness by,
+                       bool needs_one_place)
+{
+    struct jd_waiting *waiting = planner->pairing->waiting;
+    size_t left = 0;
+    for (size_t i = 0; i < namesakes->count; i++) {
+        uint32_t entry = namesakes->all[i].entry;
+        uint64_t key = by == BY_CONTENT ? namesakes->keys[i].whole
+                       : by == BY_SHAPE ? namesakes->keys[i].shape
+                                        : 0;
+        if (waiting[entry].link == JD_NO_ENTRY)
+            namesakes->unpaired[left++] =
+                (struct jd_ordered){needs_one_place ? key ^ waiting[entry].place : key, entry};
+    }
+    join_equal_keys(waiting, namesakes->unpaired, left, &planner->group);
+}
+
+static bool has_unmoved(const struct jitdis_pairing *pairing, const struct namesakes *namesakes)
+{
+    for (size_t i = 0; i < namesakes->count; i++)
+        if (pairing->waiting[namesakes->all[i].entry].link != JD_NO_ENTRY)
+            return true;
+    uint64_t identity = pairing->waiting[namesakes->all->entry].identity;
+    size_t at = JD_LOWER_BOUND(pairing->unmoved, identity);
+    return at < pairing->unmoved.count && pairing->unmoved.at[at] == identity;
+}
+
 static enum jitdis_status pair_namesakes(struct planner *planner, const struct jd_ordered *group,
                                          size_t count, struct jitdis_error *error)
 {
     struct jd_waiting *waiting = planner->pairing->waiting;
     if (waiting[group[0].entry].side == waiting[group[count - 1].entry].side)
         return JITDIS_OK;
-    if (count == 2) {
+    if (count == 2 && waiting[group[0].entry].place == waiting[group[1].entry].place) {
         join(waiting, group[0].entry, group[1].entry);
         return JITDIS_OK;
     }
@@ -74,16 +110,13 @@ static enum jitdis_status pair_namesakes(struct planner *planner, const struct j
     for (size_t i = 0; i < count && status == JITDIS_OK; i++)
         status = take_fingerprint(planner, &waiting[group[i].entry], error, &keys[i]);
 
-    for (enum likeness by = BY_CONTENT; by <= BY_ORDER && status == JITDIS_OK; by++) {
-        size_t left = 0;
-        for (size_t i = 0; i < count; i++)
-            if (waiting[group[i].entry].link == JD_NO_ENTRY)
-                unpaired[left++] = (struct jd_ordered){by == BY_CONTENT ? keys[i].whole
-                                                       : by == BY_SHAPE ? keys[i].shape
-                                                                        : 0,
-                                                       group[i].entry};
-        join_equal_keys(waiting, unpaired, left, &planner->group);
-    }
+    struct namesakes namesakes = {group, keys, unpaired, count};
+    for (enum likeness by = BY_CONTENT; by <= BY_ORDER && status == JITDIS_OK; by++)
+        join_alike(planner, &namesakes, by, true);
+    /* Beside a function that has stayed, a namesake that differs is likelier another function. */
+    enum likeness loosest = has_unmoved(planner->pairing, &namesakes) ? BY_CONTENT : BY_ORDER;
+    for (enum likeness by = BY_CONTENT; by <= loosest && status == JITDIS_OK; by++)
+        join_alike(planner, &namesakes, by, false);
     return status == JITDIS_OK && planner->group.failed ? jd_no_memory(error) : status;
 }
 
@@ -122,7 +155,8 @@ enum jitdis_status jd_plan_pairs(struct jitdis_pairing *pairing, struct jitdis_e
     free(pairing->queues);
     pairing->queues = NULL;
     pairing->plan = calloc(pairing->waiting_count + 1, sizeof *pairing->plan);
-    if (!pairing->plan)
+    JD_SORT(&pairing->arena, pairing->unmoved);
+    if (!pairing->plan || pairing->arena.failed)
         return jd_no_memory(error);
     pairing->plan_count = 0;
     for (uint32_t i = 0; i < pairing->waiting_count; i++) {

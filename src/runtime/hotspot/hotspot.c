@@ -9,6 +9,12 @@ static bool recognises(const char *name, uint32_t dump_padding)
     return jd_after_prefix(name, "Ljava/") || strcmp(name, "flush_icache_stub") == 0;
 }
 
+/* The number in "I2C/C2I adapters(0xbba00000)" spells the types of the arguments. */
+static void parse_name(const char *name, struct jd_name_parts *parts)
+{
+    parts->hex_is_stable = jd_after_prefix(name, "I2C/C2I");
+}
+
 /* A method is "Ljava/lang/String;hashCode()I", "int java.lang.String.hashCode()" or
  * "String::hashCode". */
 static bool is_stub(const char *name)
@@ -20,6 +26,7 @@ static bool is_stub(const char *name)
 const struct jd_runtime jd_hotspot_runtime = {
     .name = "hotspot",
     .recognises = recognises,
+    .parse_name = parse_name,
 
     .add_regions = jd_hotspot_add_regions,
     .relocation_traits = jd_hotspot_relocation_traits,

@@ -1,0 +1,38 @@
+/* Julia. A name is "julia_f_17": a prefix for the calling convention, the function, and a counter
+ * of all that the process has compiled before. */
+#include "runtime/runtime.h"
+
+/* The size of the name without its counter; 0 if it is not one of Julia's. */
+static size_t size_without_counter(const char *name)
+{
+    static const char *const prefixes[] = {"julia_", "jfptr_", "japi1_", "japi3_", "jlcapi_"};
+    for (size_t i = 0; *name == 'j' && i < JD_COUNT(prefixes); i++) {
+        const char *function = jd_after_prefix(name, prefixes[i]);
+        const char *counter = function ? strrchr(function, '_') : NULL;
+        if (counter && jd_is_digit(counter[1]) && !counter[1 + strspn(counter + 1, "0123456789")])
+            return (size_t)(counter - name);
+    }
+    return 0;
+}
+
+static bool recognises(const char *name, uint32_t dump_padding)
+{
+    (void)dump_padding;
+    return size_without_counter(name);
+}
+
+static void parse_name(const char *name, struct jd_name_parts *parts)
+{
+    size_t size = size_without_counter(name);
+    if (size)
+        parts->function.size = size;
+}
+
+const struct jd_runtime jd_julia_runtime = {
+    .name = "julia",
+    .recognises = recognises,
+    .parse_name = parse_name,
+    /* These unbox the arguments of a generic call. */
+    .own_code = (const struct jd_name_rule[]){{"jfptr_*", JD_CODE_STUB}, {NULL}},
+    .files = (const char *const[]){"julia", "libjulia*.so*", NULL},
+};
