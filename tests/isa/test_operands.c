@@ -65,6 +65,8 @@ static void operands_are_those_that_were_assembled(void **state)
         {JITDIS_ARCH_RISCV64, "sd a0, -8(s11)", "a0 @s11-8W", JD_DOES_STORE},
         {JITDIS_ARCH_LOONGARCH64, "ld.d $a0, $s7, 16", "a0 @s7+16R", JD_DOES_LOAD},
         {JITDIS_ARCH_PPC64LE, "stdx 9, 3, 4", "r9 @r3+r4W", JD_DOES_STORE},
+        {A64, ".arch_extension sve; ldnt1b {z0.b}, p0/z, [x1]", "z0 p0 @x1R packed", JD_DOES_LOAD},
+        {JITDIS_ARCH_S390X, "lgfr %r1, %r2", "r1 r2", JD_DOES_OTHER},
         {JITDIS_ARCH_S390X, "lg %r1, -8(%r2)", "r1 @r2-8R", JD_DOES_LOAD},
     };
     for (size_t i = 0; i < JD_COUNT(rows); i++) {

@@ -140,7 +140,8 @@ static uint8_t aarch64_memory_size(const char *mnemonic, const struct jd_operand
     size_t count = operands->memory - first;
     if (jd_is_among("ldraa ldrab", mnemonic))
         return 8;
-    if (jd_is_digit(mnemonic[2]) && (!operands->is_packed || mnemonic[3] || !reg.size))
+    /* SVE's size is the CPU's choice, and ld1 to ld4 may reach a single lane. */
+    if (!reg.size || (jd_is_digit(mnemonic[2]) && (!operands->is_packed || mnemonic[3])))
         return 0;
     if (operands->action == JD_DOES_COMPARE_AND_SWAP || operands->action == JD_DOES_EXCHANGE)
         count = count == 4 ? 2 : 1;
@@ -176,6 +177,9 @@ void jd_classify(enum jitdis_arch arch, const struct jd_facts *facts, const char
         classify_x86(arch, mnemonic, operands);
     else if (arch == JITDIS_ARCH_AARCH64)
         classify_aarch64(mnemonic, operands);
+    else if ((operands->action == JD_DOES_LOAD || operands->action == JD_DOES_STORE) &&
+             operands->memory == operands->count && facts->reference != JD_REFERS_TO_DATA)
+        operands->action = JD_DOES_OTHER; /* s390x also calls a copy between registers a load */
 
     enum jd_action action = operands->action;
     if (operands->memory == operands->count || action == JD_DOES_ADDRESS ||

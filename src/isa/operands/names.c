@@ -83,8 +83,12 @@ static const struct row *rows_of(enum jitdis_arch arch)
         [JITDIS_ARCH_THUMB] = arm,
         [JITDIS_ARCH_RISCV64] = riscv,
         [JITDIS_ARCH_LOONGARCH64] = loongarch,
+        [JITDIS_ARCH_PPC64LE] = plain,
+        [JITDIS_ARCH_PPC64] = plain,
+        [JITDIS_ARCH_S390X] = plain,
+        [0] = plain,
     };
-    return rows[arch] ? rows[arch] : plain;
+    return rows[arch];
 }
 
 static int place_in_row(const struct row *row, const char *name)

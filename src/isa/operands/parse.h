@@ -26,8 +26,9 @@ static inline int jd_place_in(const char *list, const char *word)
             list++;
         if (*list == '*' || (!*at && *list <= ' '))
             return place;
-        while (*list && *list++ != ' ')
-            continue;
+        while (*list > ' ')
+            list++;
+        list += *list == ' ';
     }
     return -1;
 }
