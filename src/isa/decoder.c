@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 enum {
-    MAPPED_SIZE = 8 << 20 /* whole huge pages, which makes the kernel align it */
+    MAPPED_SIZE = 16 << 20 /* whole huge pages, which makes the kernel align it */
 };
 _Static_assert(sizeof(struct jd_decoder) <= MAPPED_SIZE, "the decoder outgrew its mapping");
 

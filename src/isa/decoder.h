@@ -74,7 +74,7 @@ struct jd_decoder {
     struct jd_cache cache;
 };
 
-/* Reserves 8 MB, of which a small input touches 2. */
+/* Reserves 16 MB, of which a small input touches 2. */
 enum jitdis_status jd_decoder_create(enum jitdis_arch arch, struct jd_decoder_style style,
                                      struct jitdis_error *error, struct jd_decoder **out);
 void jd_decoder_destroy(struct jd_decoder *decoder);

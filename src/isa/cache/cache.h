@@ -11,7 +11,7 @@ enum {
     JD_SLOT_COUNT = 1 << JD_SLOT_BITS,
     JD_EDGE_COUNT = 1 << 16,
     JD_FAMILY_BITS = 14,
-    JD_POOL_SIZE = 6 << 20,
+    JD_POOL_SIZE = 14 << 20,
 };
 
 /* A link names a shape by its offset in the pool, and says what most users need to know of it. */
