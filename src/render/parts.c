@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "jitdis/sinks.h"
-#include "render/comments.h"
 #include "render/lines.h"
-#include "render/tables.h"
 
 static bool is_prefix(const char *word, size_t size)
 {
@@ -54,8 +52,7 @@ struct giver {
     bool (*take)(void *user, const struct jitdis_part *part);
     void *user;
     bool has_ended;
-    const struct jd_frame *frame; /* the last one given */
-    struct jd_output output;      /* into `written` */
+    struct jd_output output; /* into `written` */
     struct jitdis_string written;
 };
 
@@ -73,28 +70,34 @@ static void give_written(struct giver *giver, enum jitdis_part_kind kind, uint64
     giver->written.size = 0;
 }
 
-static void give_remark(struct giver *giver, const struct jd_remark *remark, uint64_t address,
-                        bool is_past_end)
+static void give_label(void *user, struct jd_line_place place, uint32_t label)
 {
-    if (jd_takes_new_frame(remark, &giver->frame)) {
-        jd_write_frames(&giver->output, JD_FOR_TERMINAL, giver->frame);
-        give_written(giver, JITDIS_PART_SOURCE, address);
-    }
-    give(giver, (struct jitdis_part){remark->kind == JD_REMARK_ENTRY ? JITDIS_PART_ENTRY
-                                                                     : JITDIS_PART_COMMENT,
-                                     address, jd_text_above(remark, is_past_end)});
+    struct giver *giver = user;
+    jd_printf(&giver->output, "L%u", label);
+    give_written(giver, JITDIS_PART_LABEL, place.address);
 }
 
-static void give_item(struct giver *giver, const struct jd_item *item)
+static void give_source(void *user, struct jd_line_place place, const struct jd_frame *frame)
 {
-    const struct jd_analysis *analysis = giver->rendering->analysis;
-    if (jd_item_label(analysis, item)) {
-        jd_printf(&giver->output, "L%u", jd_item_label(analysis, item));
-        give_written(giver, JITDIS_PART_LABEL, item->address);
-    }
-    for (size_t i = 0; i < item->remark_count; i++)
-        give_remark(giver, &item->remarks[i], item->address, false);
+    struct giver *giver = user;
+    jd_write_frames(&giver->output, JD_FOR_TERMINAL, frame);
+    give_written(giver, JITDIS_PART_SOURCE, place.address);
+}
 
+static void give_entry(void *user, struct jd_line_place place, const char *text)
+{
+    give(user, (struct jitdis_part){JITDIS_PART_ENTRY, place.address, text});
+}
+
+static void give_comment(void *user, struct jd_line_place place, const char *text)
+{
+    give(user, (struct jitdis_part){JITDIS_PART_COMMENT, place.address, text});
+}
+
+static bool give_item(void *user, const struct jd_item *item, struct jd_walk *walk)
+{
+    struct giver *giver = user;
+    const struct jd_analysis *analysis = walk->analysis;
     struct jd_referent referent = jd_item_referent(analysis, item);
     struct jd_split_instruction split;
     split.shown = (struct jitdis_instruction){item->address,
@@ -103,10 +106,7 @@ static void give_item(struct giver *giver, const struct jd_item *item)
                                               (enum jitdis_flow)item->insn.facts.flow,
                                               referent.reference != 0,
                                               referent.reference ? referent.target : 0};
-    char *end = jd_put_item(split.text, analysis, item);
-    if (item->kind == JD_ITEM_INSN)
-        end = jd_apply_aliases(analysis->method, split.text, end);
-    jd_split_instruction(&split, end);
+    jd_split_instruction(&split, jd_put_aliased_item(split.text, analysis, item));
     give(giver,
          (struct jitdis_part){
              item->data ? JITDIS_PART_DATA : JITDIS_PART_INSTRUCTION, item->address, split.text,
@@ -115,7 +115,7 @@ static void give_item(struct giver *giver, const struct jd_item *item)
                                 : 0,
              jd_samples_in(&analysis->method->samples, item->address, item->size)});
     if (!jd_may_have_comments(item))
-        return;
+        return !giver->has_ended;
     struct jd_commenter commenter = {&giver->output, JD_FOR_TERMINAL, giver->rendering->namer,
                                      analysis, true};
     struct jd_name name = jd_item_symbol(&commenter, item, &referent);
@@ -124,7 +124,16 @@ static void give_item(struct giver *giver, const struct jd_item *item)
     give_written(giver, JITDIS_PART_SYMBOL, item->address);
     jd_write_side_comments(&commenter, item, &referent, "", 0);
     give_written(giver, JITDIS_PART_SIDE_COMMENT, item->address);
+    return !giver->has_ended;
 }
+
+static const struct jd_line_writer line_writer = {
+    .label = give_label,
+    .source = give_source,
+    .entry = give_entry,
+    .comment = give_comment,
+    .item = give_item,
+};
 
 static void give_table(struct giver *giver, const struct jd_vm_table *table)
 {
@@ -147,12 +156,7 @@ void jd_give_parts(const struct jd_rendering *rendering,
     struct giver giver = {rendering, take, user};
     char buffer[2 * JD_OUTPUT_ROOM];
     jd_output_init(&giver.output, jitdis_string_sink(&giver.written), buffer, sizeof buffer);
-    struct jd_walk walk = jd_walk_from(rendering->analysis, 0);
-    struct jd_item item;
-    while (!giver.has_ended && jd_walk_next(&walk, &item))
-        give_item(&giver, &item);
-    for (; !giver.has_ended && walk.remark != walk.remarks_end; walk.remark++)
-        give_remark(&giver, walk.remark, walk.remark->address, true);
+    jd_write_lines(&line_writer, &giver, rendering->analysis, 0, rendering->analysis->size);
     for (size_t i = 0; i < method->tables.count; i++)
         give_table(&giver, &method->tables.at[i]);
     free(giver.written.text);

@@ -3,13 +3,11 @@
 
 #include "render/html/html.h"
 #include "render/lines.h"
-#include "render/tables.h"
 
 struct listing {
     const struct jd_analysis *analysis;
     struct jd_output *code;
     struct jd_commenter commenter;
-    const struct jd_frame *frame; /* the last one shown */
     uint32_t next_block;
     bool has_bytes;
 };
@@ -52,27 +50,31 @@ void jd_end_item_line(struct jd_output *code, const struct jd_analysis *analysis
     code->at = jd_put(out, "\n");
 }
 
-static void write_comment_lines(struct jd_output *code, const char *text)
+static void write_comment_lines(void *user, struct jd_line_place place, const char *text)
 {
+    (void)place;
+    const struct listing *listing = user;
     do {
-        size_t size = strcspn(text, "\n");
-        jd_puts(code, ";");
-        jd_write_escaped(code, JD_FOR_TERMINAL, text, size);
-        jd_puts(code, "\n");
-        text += size + (text[size] == '\n');
+        jd_puts(listing->code, ";");
+        text = jd_write_first_line(listing->code, text);
+        jd_puts(listing->code, "\n");
     } while (*text);
 }
 
-static void write_remark(struct listing *listing, const struct jd_remark *remark, bool is_past_end)
+static void write_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
 {
-    if (jd_takes_new_frame(remark, &listing->frame)) {
-        jd_puts(listing->code, listing->frame->caller ? "/inlined: " : "/");
-        jd_write_frames(listing->code, JD_FOR_TERMINAL, listing->frame);
-        jd_puts(listing->code, "\n");
-    }
-    const char *text = jd_text_above(remark, is_past_end);
-    if (text)
-        write_comment_lines(listing->code, text);
+    (void)place;
+    const struct listing *listing = user;
+    jd_puts(listing->code, "/");
+    jd_write_source_position(listing->code, frame);
+    jd_puts(listing->code, "\n");
+}
+
+static void write_label(void *user, struct jd_line_place place, uint32_t label)
+{
+    (void)place;
+    struct jd_output *code = ((const struct listing *)user)->code;
+    code->at = jd_put(jd_put_decimal(jd_put(jd_output_room(code), ":"), label), "\n");
 }
 
 static void write_blocks_up_to(struct listing *listing, uint32_t position)
@@ -84,7 +86,7 @@ static void write_blocks_up_to(struct listing *listing, uint32_t position)
         const struct jd_block *block = &analysis->blocks[listing->next_block];
         char *out = jd_put_decimal(jd_put(jd_output_room(listing->code), "B"), block->depth);
         listing->code->at = jd_put(out, block->is_header ? " 1" : " 0");
-        /* Counted from this block, they repeat, and so pack well. */
+        /* Successors are relative to this block, since numbers that repeat compress well. */
         for (uint32_t i = block->first_successor; i < block[1].first_successor; i++) {
             uint32_t to = analysis->successors[i], from = listing->next_block;
             out = jd_put(jd_output_room(listing->code), to < from ? " -" : " ");
@@ -94,29 +96,39 @@ static void write_blocks_up_to(struct listing *listing, uint32_t position)
     }
 }
 
-static void write_item(struct listing *listing, const struct jd_item *item)
+JD_HOT void start_item(void *user, const struct jd_item *item, bool starts_segment)
 {
-    const struct jd_analysis *analysis = listing->analysis;
-    struct jd_output *code = listing->code;
-    uint32_t label = jd_item_label(analysis, item);
-    if (label)
-        code->at = jd_put(jd_put_decimal(jd_put(jd_output_room(code), ":"), label), "\n");
-    for (size_t i = 0; i < item->remark_count; i++)
-        write_remark(listing, &item->remarks[i], false);
+    struct listing *listing = user;
+    write_blocks_up_to(listing, item->position);
+    if (starts_segment)
+        jd_printf(listing->code, "@0x%" PRIx64 "\n", item->address);
+}
 
+JD_HOT bool write_item(void *user, const struct jd_item *item, struct jd_walk *walk)
+{
+    const struct listing *listing = user;
+    const struct jd_analysis *analysis = walk->analysis;
+    struct jd_output *code = listing->code;
     jd_start_item_line(code, item);
-    char *text = jd_output_room(code), *end = jd_put_item(text, analysis, item);
-    if (analysis->method->aliases.count && item->kind == JD_ITEM_INSN)
-        end = jd_apply_aliases(analysis->method, text, end);
+    char *end = jd_put_aliased_item(jd_output_room(code), analysis, item);
     struct jd_referent referent = jd_item_referent(analysis, item);
-    label = jd_text_ends_in_target(item, &referent)
-                ? jd_label_at(analysis, jd_position_of(analysis, referent.target))
-                : 0;
+    uint32_t label = jd_target_label(analysis, item, &referent);
     code->at = jd_put(label ? jd_put_label_for_target(end, item, &referent, label) : end, "\t");
     if (jd_may_have_comments(item))
         jd_write_side_comments(&listing->commenter, item, &referent, "", 0);
     jd_end_item_line(code, analysis, item, &referent, listing->has_bytes);
+    return true;
 }
+
+static const struct jd_line_writer line_writer = {
+    .start_item = start_item,
+    .heading = write_comment_lines,
+    .label = write_label,
+    .source = write_source_line,
+    .entry = write_comment_lines,
+    .comment = write_comment_lines,
+    .item = write_item,
+};
 
 static void write_code(struct jd_output *code, const void *user)
 {
@@ -139,19 +151,7 @@ static void write_code(struct jd_output *code, const void *user)
     for (size_t i = 0; i < method->aliases.count; i++)
         jd_printf(code, "A%s\t%s\n", method->aliases.at[i].alias, method->aliases.at[i].name);
 
-    struct jd_walk walk = jd_walk_from(analysis, 0);
-    for (struct jd_item item; jd_walk_next(&walk, &item);) {
-        write_blocks_up_to(&listing, item.position);
-        if (item.position == walk.span->position) {
-            jd_printf(code, "@0x%" PRIx64 "\n", item.address);
-            const char *heading = jd_span_heading(walk.span);
-            if (heading)
-                write_comment_lines(code, heading);
-        }
-        write_item(&listing, &item);
-    }
-    for (; walk.remark != walk.remarks_end; walk.remark++)
-        write_remark(&listing, walk.remark, true);
+    jd_write_lines(&line_writer, &listing, analysis, 0, analysis->size);
     jd_write_tables(code, JD_FOR_TERMINAL, method, false);
 }
 

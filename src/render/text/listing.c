@@ -3,10 +3,8 @@
 
 #include "render/lines.h"
 #include "render/render.h"
-#include "render/tables.h"
 #include "render/text/arrows.h"
 #include "render/text/color.h"
-#include "render/value.h"
 
 enum {
     TEXT_WIDTH = 44, /* side comments start this far after the mnemonic */
@@ -24,13 +22,14 @@ struct listing {
     struct jd_commenter commenter;
     struct jd_arrows arrows;
     const struct jd_samples *samples; /* NULL without a profile */
-    const struct jd_frame *frame;     /* the last one shown */
-    uint32_t last_label;              /* likewise */
-    /* How lines start whose address, but for its last two digits, is `line_page`. */
+    uint32_t last_label;              /* the last one written */
+    uint32_t end;                     /* the position at which to stop */
+    /* `line_start` holds "  0xADDRESS  " for the addresses that, shifted right by 8, are this. */
     uint64_t line_page;
     char line_start[8 + JD_NUMBER_ROOM];
     unsigned address_digits, bytes_width;
     bool color;
+    bool is_decorated; /* a line may have more than its address, text and comment */
 };
 
 static void start_line_above(const struct listing *listing, uint32_t position)
@@ -55,29 +54,22 @@ static void end_colored_line(const struct listing *listing)
     jd_puts(listing->output, "\n");
 }
 
-static void write_comment_lines(const struct listing *listing, uint32_t position, const char *text)
+static void write_comment_lines(void *user, struct jd_line_place place, const char *text)
 {
+    const struct listing *listing = user;
     do {
-        size_t size = strcspn(text, "\n");
-        start_comment_line(listing, position);
-        jd_write_escaped(listing->output, JD_FOR_TERMINAL, text, size);
+        start_comment_line(listing, place.position);
+        text = jd_write_first_line(listing->output, text);
         end_colored_line(listing);
-        text += size + (text[size] == '\n');
     } while (*text);
 }
 
-static void write_remark_above(struct listing *listing, uint32_t position,
-                               const struct jd_remark *remark)
+static void write_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
 {
-    if (jd_takes_new_frame(remark, &listing->frame)) {
-        start_comment_line(listing, position);
-        jd_puts(listing->output, listing->frame->caller ? "inlined: " : "");
-        jd_write_frames(listing->output, JD_FOR_TERMINAL, listing->frame);
-        end_colored_line(listing);
-    }
-    const char *text = jd_text_above(remark, position == listing->analysis->size);
-    if (text)
-        write_comment_lines(listing, position, text);
+    const struct listing *listing = user;
+    start_comment_line(listing, place.position);
+    jd_write_source_position(listing->output, frame);
+    end_colored_line(listing);
 }
 
 static void write_label(struct listing *listing, uint32_t position, uint32_t label)
@@ -104,6 +96,14 @@ static void write_label(struct listing *listing, uint32_t position, uint32_t lab
     }
     listing->output->at = out;
     end_colored_line(listing);
+}
+
+/* The fast path may have written the label before it found that it cannot write the item. */
+JD_HOT void write_label_once(void *user, struct jd_line_place place, uint32_t label)
+{
+    struct listing *listing = user;
+    if (label != listing->last_label)
+        write_label(listing, place.position, label);
 }
 
 static char *put_bytes(const struct listing *listing, char *out, const struct jd_item *item)
@@ -153,10 +153,7 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
     static const char plain_opener[] = BLANKS "; ", color_opener[] = BLANKS JD_COLOR_COMMENT "; ";
     struct jd_output *output = listing->output;
     struct jd_referent referent = jd_item_referent(listing->analysis, item);
-    uint32_t label =
-        jd_text_ends_in_target(item, &referent)
-            ? jd_label_at(listing->analysis, jd_position_of(listing->analysis, referent.target))
-            : 0;
+    uint32_t label = jd_target_label(listing->analysis, item, &referent);
     if (label)
         end = jd_put_label_for_target(end, item, &referent, label);
 
@@ -193,43 +190,31 @@ static void write_share(const struct listing *listing, const struct jd_item *ite
         jd_write(listing->output, BLANKS, SHARE_WIDTH);
 }
 
-static void write_item(struct listing *listing, struct jd_walk *walk)
+JD_HOT void write_item(struct listing *listing, const struct jd_item *item, struct jd_walk *walk)
 {
-    const struct jd_analysis *analysis = listing->analysis;
-    struct jd_item item;
-    if (!jd_walk_next(walk, &item))
-        return;
-    if (item.position == walk->span->position && jd_span_heading(walk->span))
-        write_comment_lines(listing, item.position, jd_span_heading(walk->span));
-    uint32_t label = jd_item_label(analysis, &item);
-    if (label && label != listing->last_label)
-        write_label(listing, item.position, label);
-    for (size_t i = 0; i < item.remark_count; i++)
-        write_remark_above(listing, item.position, &item.remarks[i]);
-
     if (listing->samples)
-        write_share(listing, &item);
+        write_share(listing, item);
     char *out = jd_output_room(listing->output);
     const uint64_t *marked = listing->rendering->marked;
     if (listing->arrows.lane_count)
-        out = jd_put_margin(out, &listing->arrows, item.position, false);
-    out = jd_put(out, marked && *marked - item.address < item.size ? "=>" : "  ");
+        out = jd_put_margin(out, &listing->arrows, item->position, false);
+    out = jd_put(out, marked && *marked - item->address < item->size ? "=>" : "  ");
     if (listing->color)
         out = jd_put(out, JD_COLOR_FAINT);
-    out = jd_put(jd_put_hex_digits(jd_put(out, "0x"), item.address, listing->address_digits), "  ");
+    out =
+        jd_put(jd_put_hex_digits(jd_put(out, "0x"), item->address, listing->address_digits), "  ");
     if (listing->bytes_width)
-        out = put_bytes(listing, out, &item);
+        out = put_bytes(listing, out, item);
     if (listing->color)
         out = jd_put(out, JD_COLOR_OFF);
 
-    char *end = jd_put_item(out, analysis, &item);
-    if (analysis->method->aliases.count && item.kind == JD_ITEM_INSN)
-        end = jd_apply_aliases(analysis->method, out, end);
-    bool joins = jd_is_filler(&item) && !listing->rendering->options->linear;
-    finish_line(listing, &item, out, end, joins ? take_padding(listing, walk, &item) : 1);
+    char *end = jd_put_aliased_item(out, listing->analysis, item);
+    bool joins = jd_is_filler(item) && !listing->rendering->options->linear;
+    finish_line(listing, item, out, end, joins ? take_padding(listing, walk, item) : 1);
 }
 
-/* Ends a line with the name of `address`, if it has one. NULL if that is not all there is to it. */
+/* For the fast path: ends a line with the name of `address`, if it has one. Returns NULL if the
+ * comment needs more than a plain name. */
 JD_HOT char *end_with_name(const struct listing *listing, const char *text, char *end,
                            uint64_t address)
 {
@@ -244,7 +229,7 @@ JD_HOT char *end_with_name(const struct listing *listing, const char *text, char
     return mempcpy(jd_put(end + blanks_after((size_t)(end - text)), "; "), name->text, name->size);
 }
 
-/* The text of a direct branch or call, if all it needs is a label, a name or nothing; or NULL. */
+/* For the fast path: a direct branch or call. NULL if it needs more than a label or a name. */
 JD_HOT char *put_direct(const struct listing *listing, const struct jd_span *span,
                         const struct jd_template *template, uint64_t target, char *text)
 {
@@ -255,7 +240,8 @@ JD_HOT char *put_direct(const struct listing *listing, const struct jd_span *spa
     return label ? jd_put_decimal(jd_put(jd_template_put_start(template, text), "L"), label) : NULL;
 }
 
-/* The same for an x86 instruction with two numbers or a wide one, or whose template is missing. */
+/* For the fast path: an x86 instruction with two numbers or a 64-bit one, or any instruction whose
+ * text the decoder has not cached yet. NULL if it may need a comment other than a name. */
 JD_APART static char *put_other(const struct listing *listing, uint32_t link, const uint8_t *bytes,
                                 char *text)
 {
@@ -278,8 +264,8 @@ JD_APART static char *start_usual_line(struct listing *listing, char *out, uint3
 {
     listing->output->at = out;
     uint32_t label = jd_label_at(listing->analysis, position);
-    if (label && label != listing->last_label)
-        write_label(listing, position, label);
+    if (label)
+        write_label_once(listing, (struct jd_line_place){position, address}, label);
     if (address >> 8 != listing->line_page) {
         listing->line_page = address >> 8;
         jd_put(jd_put_hex_digits(jd_put(listing->line_start, "  0x"), address,
@@ -289,8 +275,8 @@ JD_APART static char *start_usual_line(struct listing *listing, char *out, uint3
     return jd_output_room(listing->output);
 }
 
-/* Nineteen lines in twenty of an undecorated listing: write_item's result, in a fifth of the time.
- */
+/* Fast path for an undecorated listing, where it writes about 95% of the lines, five times as fast.
+ * Stops at the first item that needs more. Must write exactly what write_item does. */
 JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *walk, uint32_t end)
 {
     struct jd_decoder *decoder = listing->analysis->decoders[0];
@@ -333,21 +319,23 @@ JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *
     walk->position = (uint32_t)run.position;
 }
 
-static void write_items(struct listing *listing, uint32_t start, uint32_t end)
+JD_HOT bool write_items(void *user, const struct jd_item *item, struct jd_walk *walk)
 {
-    const struct jd_analysis *analysis = listing->analysis;
-    bool is_decorated = listing->color || listing->samples || listing->rendering->marked ||
-                        listing->bytes_width || listing->arrows.lane_count ||
-                        analysis->method->aliases.count;
-    struct jd_walk walk = jd_walk_from(analysis, start);
-    while (walk.position < JD_MIN(end, analysis->size)) {
-        write_item(listing, &walk);
-        if (!is_decorated)
-            write_usual_lines(listing, &walk, end);
-    }
-    for (; end >= analysis->size && walk.remark != walk.remarks_end; walk.remark++)
-        write_remark_above(listing, analysis->size, walk.remark);
+    struct listing *listing = user;
+    write_item(listing, item, walk);
+    if (!listing->is_decorated)
+        write_usual_lines(listing, walk, listing->end);
+    return true;
 }
+
+static const struct jd_line_writer line_writer = {
+    .heading = write_comment_lines,
+    .label = write_label_once,
+    .source = write_source_line,
+    .entry = write_comment_lines,
+    .comment = write_comment_lines,
+    .item = write_items,
+};
 
 void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, uint32_t end)
 {
@@ -361,6 +349,7 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
         .output = rendering->output,
         .commenter = {rendering->output, JD_FOR_TERMINAL, rendering->namer, analysis, false},
         .samples = analysis->method->samples.in_profile ? &analysis->method->samples : NULL,
+        .end = end,
         .line_page = UINT64_MAX,
         .address_digits = jd_hex_width(last->address + last->size - 1),
         .bytes_width = rendering->options->bytes ? 3 * bytes_shown + 1 : 0,
@@ -368,7 +357,10 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
     };
     if (rendering->options->arrows)
         jd_lay_arrows(&listing.arrows, analysis, rendering->arena);
-    write_items(&listing, start, end);
+    listing.is_decorated = listing.color || listing.samples || rendering->marked ||
+                           listing.bytes_width || listing.arrows.lane_count ||
+                           analysis->method->aliases.count;
+    jd_write_lines(&line_writer, &listing, analysis, start, end);
 }
 
 void jd_write_text_listing(const struct jd_rendering *rendering)
