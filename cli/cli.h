@@ -20,7 +20,7 @@ enum {
     CLI_INPUT_OPTIONS = 1,    /* -m, --arch, --base, --input-format, --map */
     CLI_SYNTAX_OPTIONS = 2,   /* --syntax, --bytes */
     CLI_LISTING_OPTIONS = 4,  /* --arrows, --linear */
-    CLI_OUTPUT_OPTIONS = 8,   /* -o, --color, -j; --format if the command has formats */
+    CLI_OUTPUT_OPTIONS = 8,   /* -o, --color, -j; --format if the command has `content` */
     CLI_PROFILE_OPTIONS = 16, /* --profile */
     CLI_LOG_OPTIONS = 32,     /* of the input options, just -m and --arch */
 };
@@ -66,7 +66,7 @@ struct cli_command {
     const char *usage, *summary;
     const char *details; /* paragraphs for its own help; may be NULL */
     unsigned option_groups;
-    unsigned formats;                     /* a bit for each enum jitdis_format that it writes */
+    enum jitdis_content content;          /* decides what --format offers; 0 for no such option */
     const struct cli_option *own_options; /* up to a NULL name; may be NULL */
     bool options_come_first;              /* the first operand ends them */
     bool reads_standard_input;            /* no operand means "-" */

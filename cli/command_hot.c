@@ -129,7 +129,7 @@ const struct cli_command cli_hot_command = {
                "2 wrong usage or unreadable input.\n",
     .option_groups =
         CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_HTML,
+    .content = JITDIS_CONTENT_HOT,
     .own_options = own_options,
     .reads_standard_input = true,
     .run = run,

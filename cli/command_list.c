@@ -4,7 +4,7 @@ static int run(struct cli_arguments *arguments)
 {
     arguments->print.summary = true;
     arguments->open.skip_notes = true;
-    arguments->jobs = 1; /* it is all reading, which takes turns anyway */
+    arguments->jobs = 1; /* the work is nearly all reading, which threads cannot share */
     return cli_print_methods(arguments);
 }
 
@@ -16,7 +16,7 @@ const struct cli_command cli_list_command = {
     .details = "Each line has the address, size in bytes, instruction set, tier and name.\n"
                "Inputs and exit status are those of \"jitdis show\".\n",
     .option_groups = CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON,
+    .content = JITDIS_CONTENT_SUMMARIES,
     .reads_standard_input = true,
     .run = run,
 };

@@ -1,7 +1,5 @@
 #include "listing.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,7 +26,7 @@ struct worker {
     struct jitdis_printer *printer;
     struct jitdis_method *batch[BATCH_METHODS];
     size_t count;
-    bool is_first; /* batch of the output */
+    bool is_first; /* this batch starts the output */
 };
 
 static void *start_worker(void *user, struct jitdis_sink sink)
@@ -87,28 +85,15 @@ static void finish_worker(void *state)
     free(worker);
 }
 
-static void write_totals(struct cli_output *output, const struct jitdis_print_options *options,
+static bool end_document(struct cli_output *output, const struct jitdis_print_options *options,
                          const struct cli_inputs *inputs)
-{
-    char line[128];
-    int size = 0;
-    if (options->format == JITDIS_FORMAT_TEXT && (options->summary || inputs->method_count > 1))
-        size = snprintf(line, sizeof line, "%" PRIu64 " method%s, %" PRIu64 " byte%s of code\n",
-                        inputs->method_count, inputs->method_count == 1 ? "" : "s",
-                        inputs->code_size, inputs->code_size == 1 ? "" : "s");
-    else if (options->format == JITDIS_FORMAT_JSON && options->summary)
-        size = snprintf(line, sizeof line,
-                        "{\"summary\":{\"methods\":%" PRIu64 ",\"bytes\":%" PRIu64 "}}\n",
-                        inputs->method_count, inputs->code_size);
-    cli_output_write(output, line, (size_t)size);
-}
-
-static bool end_document(struct cli_output *output, const struct jitdis_print_options *options)
 {
     struct jitdis_printer *printer;
     struct jitdis_error error;
     enum jitdis_status status = jitdis_printer_create(
         options, (struct jitdis_sink){cli_output_write, output}, &error, &printer);
+    if (status == JITDIS_OK)
+        status = jitdis_print_totals(printer, inputs->method_count, inputs->code_size, &error);
     if (status == JITDIS_OK)
         status = jitdis_print_end(printer, &error);
     jitdis_printer_destroy(printer);
@@ -146,9 +131,8 @@ int cli_print_methods(const struct cli_arguments *arguments)
     cli_progress_stop();
     int status = cli_close_inputs(&shared.inputs);
     jitdis_profile_destroy(profile);
-    if (!finished || (shared.inputs.method_count && !end_document(&output, &arguments->print)))
+    if (!finished ||
+        (shared.inputs.method_count && !end_document(&output, &arguments->print, &shared.inputs)))
         status = CLI_TROUBLE;
-    else if (shared.inputs.method_count)
-        write_totals(&output, &arguments->print, &shared.inputs);
     return cli_output_close(&output, status == CLI_SUCCESS, status);
 }

@@ -74,7 +74,7 @@ static const struct cli_option *option_at(const struct cli_command *command, siz
 {
     if (key < FIRST_OWN) {
         bool is_taken = !common[key].group || common[key].group & command->option_groups;
-        return is_taken && (key != FORMAT || command->formats) ? &common[key].option : NULL;
+        return is_taken && (key != FORMAT || command->content) ? &common[key].option : NULL;
     }
     for (size_t i = 0; command->own_options && command->own_options[i].name; i++)
         if (i == key - FIRST_OWN)
@@ -87,8 +87,7 @@ static const char *choice_at(const struct cli_command *command, size_t key, size
 {
     static const char *const syntaxes[] = {"intel", "att", NULL};
     static const char *const colors[] = {"auto", "always", "never", NULL};
-    static const char *const formats[] = {"text",     "json", "hcf", "jitdump",
-                                          "markdown", "html", NULL};
+    enum jitdis_format format = (enum jitdis_format)index;
     switch (key) {
     case ARCH:
         return index > JITDIS_ARCH_LOONGARCH64 ? NULL
@@ -101,7 +100,9 @@ static const char *choice_at(const struct cli_command *command, size_t key, size
     case COLOR:
         return colors[index];
     case FORMAT:
-        return !formats[index] || command->formats >> index & 1 ? formats[index] : "";
+        return !jitdis_format_name(format) || jitdis_format_holds(format, command->content)
+                   ? jitdis_format_name(format)
+                   : "";
     default:
         return NULL;
     }

@@ -340,8 +340,7 @@ const struct cli_command cli_diff_command = {
         "Exit status: 0 all the same; 1 something different, added or removed; 2 trouble;\n"
         "3 nothing worse than unproven.\n",
     .option_groups = CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
-    .formats = 1 << JITDIS_FORMAT_TEXT | 1 << JITDIS_FORMAT_JSON | 1 << JITDIS_FORMAT_MARKDOWN |
-               1 << JITDIS_FORMAT_HTML,
+    .content = JITDIS_CONTENT_DIFF,
     .own_options = own_options,
     .run = run,
 };

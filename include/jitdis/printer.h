@@ -16,6 +16,19 @@ enum jitdis_format {
     JITDIS_FORMAT_HTML,
 };
 
+/* What a format may be asked to hold. */
+enum jitdis_content {
+    JITDIS_CONTENT_LISTINGS = 1, /* from jitdis_print */
+    JITDIS_CONTENT_SUMMARIES,    /* the same, with the option `summary` */
+    JITDIS_CONTENT_DIFF,         /* from jitdis_differ_print and jitdis_tally_print */
+    JITDIS_CONTENT_HOT,          /* from jitdis_hot_print */
+};
+
+/* "text", "json", ...; NULL for a value past the last format. The string is static. */
+JITDIS_API const char *jitdis_format_name(enum jitdis_format format);
+
+JITDIS_API bool jitdis_format_holds(enum jitdis_format format, enum jitdis_content content);
+
 /* Where output goes. `write` returns false to report a failure, with errno set. */
 struct jitdis_sink {
     bool (*write)(void *user, const char *bytes, size_t size);
@@ -59,6 +72,12 @@ JITDIS_API enum jitdis_status jitdis_print_start(struct jitdis_printer *printer,
                                                  struct jitdis_error *error);
 JITDIS_API enum jitdis_status jitdis_print_end(struct jitdis_printer *printer,
                                                struct jitdis_error *error);
+
+/* Writes the line that closes a series of methods, in the formats that have one: text, unless it
+ * is a single listing, and JSON summaries. Call it before jitdis_print_end. */
+JITDIS_API enum jitdis_status jitdis_print_totals(struct jitdis_printer *printer,
+                                                  uint64_t method_count, uint64_t code_size,
+                                                  struct jitdis_error *error);
 
 JITDIS_API void jitdis_printer_destroy(struct jitdis_printer *printer);
 

@@ -1,9 +1,10 @@
 #include <stdlib.h>
 
-#include "render/html/html.h"
+#include "render/writers.h"
 
 struct jitdis_differ {
     struct jitdis_diff_options options;
+    const struct jd_writer *writer;
     struct jd_comparer comparer;
     struct jd_comparison comparison;
     bool has_comparison, has_started_rows;
@@ -11,18 +12,9 @@ struct jitdis_differ {
     char buffer[JD_OUTPUT_SIZE];
 };
 
-static enum jitdis_status check_format(enum jitdis_format format, struct jitdis_error *error)
+static enum jitdis_status refuse_format(struct jitdis_error *error)
 {
-    if (format == JITDIS_FORMAT_TEXT || format == JITDIS_FORMAT_JSON ||
-        format == JITDIS_FORMAT_MARKDOWN || format == JITDIS_FORMAT_HTML)
-        return JITDIS_OK;
     return jd_fail(error, JITDIS_UNSUPPORTED, "a diff cannot be written in that format");
-}
-
-/* Such formats line up operands, and leave out the pairs that are not of note. */
-static bool is_plain_text(const struct jitdis_diff_options *options)
-{
-    return options->format == JITDIS_FORMAT_TEXT || options->format == JITDIS_FORMAT_MARKDOWN;
 }
 
 enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *options,
@@ -31,16 +23,17 @@ enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *option
     *out = NULL;
     struct jitdis_diff_options full;
     jd_copy_options(&full, sizeof full, options);
-    enum jitdis_status status = check_format(full.format, error);
-    if (status != JITDIS_OK)
-        return status;
+    const struct jd_writer *writer = jd_writer_for(full.format, JITDIS_CONTENT_DIFF);
+    if (!writer)
+        return refuse_format(error);
     struct jitdis_differ *differ = *out = calloc(1, sizeof *differ);
     if (!differ)
         return jd_no_memory(error);
-    full.color &= full.format == JITDIS_FORMAT_TEXT;
+    full.color &= writer->has_color;
+    differ->writer = writer;
     differ->options = full;
     differ->comparer.decoders.style = (struct jd_decoder_style){
-        .syntax = full.syntax, .operand_column = is_plain_text(&full) ? JD_OPERAND_COLUMN : 0};
+        .syntax = full.syntax, .operand_column = writer->is_plain_text ? JD_OPERAND_COLUMN : 0};
     return JITDIS_OK;
 }
 
@@ -119,11 +112,10 @@ static bool has_samples(const struct jitdis_method *method)
     return method && method->samples.counts.count;
 }
 
-/* A page has room for the code that only one side has, and for all that is hot. */
-static bool shows_rows(const struct jitdis_diff_options *options,
-                       const struct jitdis_comparison *result, bool is_of_note)
+static bool shows_rows(const struct jd_writer *writer, const struct jitdis_comparison *result,
+                       bool is_of_note)
 {
-    if (options->format == JITDIS_FORMAT_HTML)
+    if (writer->shows_unchanged_code)
         return is_of_note || has_samples(result->methods[0]) || has_samples(result->methods[1]);
     return is_of_note && result->verdict <= JITDIS_DIFFERENT;
 }
@@ -136,25 +128,18 @@ enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitd
     enum jitdis_status status = check_comparison(differ, error);
     bool is_of_note = result->verdict >= (options->unproven ? JITDIS_UNPROVEN : JITDIS_DIFFERENT);
     bool has_rows =
-        status == JITDIS_OK && !options->summary && shows_rows(options, result, is_of_note);
+        status == JITDIS_OK && !options->summary && shows_rows(differ->writer, result, is_of_note);
     differ->has_started_rows = false;
     if (has_rows)
         status = start_rows(differ, error);
-    if (status != JITDIS_OK || (is_plain_text(options) && !is_of_note))
+    if (status != JITDIS_OK || (differ->writer->is_plain_text && !is_of_note))
         return status;
 
     struct jd_output output;
     jd_output_init(&output, sink, differ->buffer, sizeof differ->buffer);
-    struct jd_diff_rendering rendering = {&output, options, result,
-                                          has_rows ? &differ->rows : NULL};
-    if (options->format == JITDIS_FORMAT_JSON)
-        jd_write_diff_json(&rendering);
-    else if (options->format == JITDIS_FORMAT_MARKDOWN)
-        jd_write_diff_markdown(&rendering);
-    else if (options->format == JITDIS_FORMAT_HTML)
-        jd_write_diff_html(&rendering, &differ->comparer.arena);
-    else
-        jd_write_diff_text(&rendering);
+    struct jd_diff_rendering rendering = {&output, options, result, has_rows ? &differ->rows : NULL,
+                                          &differ->comparer.arena};
+    differ->writer->diff(&rendering);
     status = jd_output_flush(&output, error);
     bool lacks_memory = differ->comparer.arena.failed || has_lost_content(result->methods);
     return lacks_memory ? jd_no_memory(error) : status;
@@ -163,19 +148,12 @@ enum jitdis_status jitdis_differ_print(struct jitdis_differ *differ, struct jitd
 enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tally, struct jitdis_sink sink,
                                       struct jitdis_error *error)
 {
-    enum jitdis_status status = check_format(tally->options.format, error);
-    if (status != JITDIS_OK)
-        return status;
+    const struct jd_writer *writer = jd_writer_for(tally->options.format, JITDIS_CONTENT_DIFF);
+    if (!writer)
+        return refuse_format(error);
     char buffer[2 * JD_OUTPUT_ROOM];
     struct jd_output output;
     jd_output_init(&output, sink, buffer, sizeof buffer);
-    if (tally->options.format == JITDIS_FORMAT_JSON)
-        jd_write_tally_json(&output, tally);
-    else if (tally->options.format == JITDIS_FORMAT_MARKDOWN)
-        jd_write_tally_markdown(&output, tally);
-    else if (tally->options.format == JITDIS_FORMAT_HTML)
-        jd_write_tally_html(&output, tally);
-    else
-        jd_write_tally_text(&output, tally);
+    writer->tally(&output, tally);
     return jd_output_flush(&output, error);
 }

@@ -1,44 +1,36 @@
 #include "api/printer.h"
-#include "render/html/html.h"
+#include "render/writers.h"
 
 enum {
     LEAST_LINES = 10
 };
 
-static enum jitdis_status write_json(struct jitdis_printer *printer, const struct jitdis_hot *hot,
-                                     struct jitdis_error *error)
+static enum jitdis_status write_methods(struct jitdis_printer *printer,
+                                        const struct jd_writer *writer,
+                                        const struct jitdis_hot *hot, bool has_code,
+                                        struct jitdis_error *error)
 {
     enum jitdis_status status = JITDIS_OK;
     for (size_t i = 0; i < hot->method_count && status == JITDIS_OK; i++) {
         const struct jitdis_method *method = hot->methods[i].method;
+        if (!has_code || !method) {
+            if (writer->hot_method_without_code)
+                writer->hot_method_without_code(jd_printer_output(printer), hot, i);
+            continue;
+        }
         struct jd_analysis analysis;
         struct jd_rendering rendering;
-        if (!method || (status = jd_start_printing(printer, method, error, &analysis,
-                                                   &rendering)) != JITDIS_OK)
-            continue;
-        jd_write_hot_json_method(&rendering, hot, i);
+        status = jd_start_printing(printer, method, error, &analysis, &rendering);
+        if (status != JITDIS_OK)
+            break;
+        writer->hot_method(&rendering, hot, i);
         status = jd_end_printing(printer, method, error);
     }
     return status;
 }
 
-static enum jitdis_status write_html(struct jitdis_printer *printer, const struct jitdis_hot *hot,
-                                     bool has_code, struct jitdis_error *error)
-{
-    struct jd_output *output = jd_printer_output(printer);
-    enum jitdis_status status = JITDIS_OK;
-    jd_write_html_start(output);
-    jd_write_hot_html_summary(output, hot);
-    for (size_t i = 0; i < hot->method_count && status == JITDIS_OK; i++)
-        if (has_code && hot->methods[i].method)
-            status = jitdis_print(printer, hot->methods[i].method, error);
-        else
-            jd_write_hot_html_stub(output, hot, i);
-    jd_write_html_end(output);
-    return status;
-}
-
 static enum jitdis_status write_regions(struct jitdis_printer *printer,
+                                        const struct jd_writer *writer,
                                         const struct jitdis_hot *hot, size_t region_count,
                                         size_t lines, struct jitdis_error *error)
 {
@@ -63,7 +55,7 @@ static enum jitdis_status write_regions(struct jitdis_printer *printer,
         status = jd_start_printing(printer, method, error, &analysis, &rendering);
         if (status != JITDIS_OK)
             break;
-        lines += jd_write_hot_region(&rendering, hot, i, least + share);
+        lines += writer->hot_region(&rendering, hot, i, least + share);
         status = jd_end_printing(printer, method, error);
     }
     return status;
@@ -76,27 +68,24 @@ enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
 {
     struct jitdis_print_options full;
     jd_copy_options(&full, sizeof full, options);
-    bool is_text = full.format == JITDIS_FORMAT_TEXT, has_code = !full.summary;
-    if (!is_text && full.format != JITDIS_FORMAT_JSON && full.format != JITDIS_FORMAT_HTML)
+    const struct jd_writer *writer = jd_writer_for(full.format, JITDIS_CONTENT_HOT);
+    if (!writer)
         return jd_fail(error, JITDIS_UNSUPPORTED, "what is hot cannot be written in that format");
     full.size = sizeof full;
-    full.summary = full.linear = false; /* the regions were found by analysis */
+    struct jitdis_print_options for_code = full;
+    for_code.summary = for_code.linear = false; /* the regions were found by analysis */
     struct jitdis_printer *printer;
-    enum jitdis_status status = jitdis_printer_create(&full, sink, error, &printer);
+    enum jitdis_status status = jitdis_printer_create(&for_code, sink, error, &printer);
     if (status != JITDIS_OK)
         return status;
 
     struct jd_output *output = jd_printer_output(printer);
-    if (is_text) {
-        jd_write_hot_tables(output, hot, full.color);
-        status = write_regions(printer, hot, has_code ? region_count : 0, lines, error);
-    } else if (full.format == JITDIS_FORMAT_HTML) {
-        status = write_html(printer, hot, has_code, error);
-    } else if (has_code) {
-        status = write_json(printer, hot, error);
-    } else {
-        jd_write_hot_json_summary(output, hot);
-    }
+    writer->hot_start(output, hot, &full);
+    status = writer->hot_region ? write_regions(printer, writer, hot,
+                                                full.summary ? 0 : region_count, lines, error)
+                                : write_methods(printer, writer, hot, !full.summary, error);
+    if (writer->end)
+        writer->end(output);
     if (status == JITDIS_OK)
         status = jd_output_flush(output, error);
     jitdis_printer_destroy(printer);

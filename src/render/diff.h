@@ -37,7 +37,7 @@ struct jd_rows {
     char buffer[2 * JD_OUTPUT_ROOM];
 };
 
-/* The comparison must have rows. A failure shows in the arena. */
+/* The comparison must have rows. Sets the arena's `failed` if memory runs out. */
 void jd_rows_start(struct jd_rows *rows, const struct jd_comparison *comparison,
                    struct jd_arena *arena);
 /* NULL at the end. */
@@ -53,7 +53,8 @@ struct jd_diff_rendering {
     struct jd_output *output;
     const struct jitdis_diff_options *options;
     const struct jitdis_comparison *result;
-    struct jd_rows *rows; /* just started; NULL if none are to be shown */
+    struct jd_rows *rows;   /* just started; NULL if none are to be shown */
+    struct jd_arena *arena; /* scratch memory; its `failed` is set if memory runs out */
 };
 
 /* Whether a row with this reason is shown for its own sake. */

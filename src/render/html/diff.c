@@ -58,7 +58,7 @@ static void write_rows(struct jd_output *code, const void *user)
     }
 }
 
-void jd_write_diff_html(const struct jd_diff_rendering *rendering, struct jd_arena *arena)
+void jd_write_diff_html(const struct jd_diff_rendering *rendering)
 {
     struct jd_output *output = rendering->output;
     const struct jitdis_comparison *result = rendering->result;
@@ -70,7 +70,7 @@ void jd_write_diff_html(const struct jd_diff_rendering *rendering, struct jd_are
             jd_record_number(output, side_prefixes[side], "bytes", result->sizes[side]);
         }
     if (rendering->rows)
-        jd_close_record_with_code(output, arena, write_rows, rendering);
+        jd_close_record_with_code(output, rendering->arena, write_rows, rendering);
     else
         jd_close_record(output);
 }

@@ -1,8 +1,8 @@
-/* The HTML report: a fixed page (report/), then a record for each method, pair or total.
+/* The HTML report: a fixed page (page/), then a record for each method, pair or total.
  *
  * A record is an inert script element. Its attributes are what the list of methods needs. Its
  * content is the code, deflated and in base64, which the page unpacks only when that is opened.
- * The code is lines of text, told apart by their first character; report/code.js reads them:
+ * The code is lines of text, told apart by their first character; page/code.js reads them:
  *
  *   @ADDRESS                 of the next item, where it does not follow from the last
  *   :N                       the label LN
@@ -37,9 +37,9 @@ void jd_write_hot_html_summary(struct jd_output *output, const struct jitdis_hot
 /* For a method whose code was not read. */
 void jd_write_hot_html_stub(struct jd_output *output, const struct jitdis_hot *hot, size_t index);
 
-/* A failure shows in the arena. */
-void jd_write_diff_html(const struct jd_diff_rendering *rendering, struct jd_arena *arena);
-/* The start of the page too. It needs no end, since the totals say how many records follow. */
+void jd_write_diff_html(const struct jd_diff_rendering *rendering);
+/* Also writes the start of the page. A diff needs no end record, since the totals say how many
+ * records follow. */
 void jd_write_tally_html(struct jd_output *output, const struct jitdis_tally *tally);
 
 /* ---- record.c: the parts of a record, in this order ---- */
@@ -56,7 +56,7 @@ void jd_record_method(struct jd_output *output, const char *prefix,
                       const struct jitdis_method *method);
 /* For a record without code. */
 void jd_close_record(struct jd_output *output);
-/* For one with: `write` writes the lines. A failure shows in the arena. */
+/* For a record with code, whose lines `write` writes. Sets the arena's `failed` on failure. */
 void jd_close_record_with_code(struct jd_output *output, struct jd_arena *arena,
                                void (*write)(struct jd_output *code, const void *user),
                                const void *user);

@@ -1,4 +1,4 @@
-/* The one line that says which method this is. */
+/* The line that says which method this is, and the line that counts them all. */
 #include <inttypes.h>
 
 #include "base/escape.h"
@@ -49,4 +49,12 @@ void jd_write_text_summary(struct jd_output *output, const struct jitdis_method 
     jd_write(output, "              ", 2 + TIER_WIDTH - strnlen(tier, TIER_WIDTH));
     write_name(output, method, color);
     jd_puts(output, "\n");
+}
+
+void jd_write_text_totals(struct jd_output *output, bool follows_summaries, uint64_t method_count,
+                          uint64_t code_size)
+{
+    if (follows_summaries || method_count > 1)
+        jd_printf(output, "%" PRIu64 " method%s, %" PRIu64 " byte%s of code\n", method_count,
+                  method_count == 1 ? "" : "s", code_size, code_size == 1 ? "" : "s");
 }
