@@ -2,25 +2,19 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli.h"
 #include "progress.h"
-
-static void replace_controls(unsigned char *text, bool keeps_newlines)
-{
-    for (; *text; text++)
-        if (*text == 0xc2 && text[1] >= 0x80 && text[1] < 0xa0) /* UTF-8 has a second set */
-            text[0] = text[1] = '?';
-        else if ((*text < ' ' && (*text != '\n' || !keeps_newlines)) || *text == 0x7f)
-            *text = *text == '\t' ? ' ' : '?';
-}
 
 __attribute__((format(printf, 2, 0))) static void write_line(FILE *stream, const char *format,
                                                              va_list arguments)
 {
     char line[3 * PATH_MAX];
     vsnprintf(line, sizeof line, format, arguments);
-    replace_controls((unsigned char *)line, stream == stderr);
+    jitdis_sanitize(line);
+    for (char *at = line; stream == stdout && (at = strchr(at, '\n'));)
+        *at = '?';
     cli_progress_clear();
     fprintf(stream, "%s%s\n", stream == stderr ? "jitdis: " : "", line);
     fflush(stream); /* in order with the other stream, and before a fork */

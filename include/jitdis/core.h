@@ -37,6 +37,11 @@ struct jitdis_error {
     char message[1024];
 };
 
+/* Makes text as safe for a terminal as `message` is, in place. A tab becomes a space. Each byte of
+ * any other control character but a newline, of an override of the writing direction, or of
+ * invalid UTF-8 becomes a question mark. */
+JITDIS_API void jitdis_sanitize(char *text);
+
 enum jitdis_arch {
     JITDIS_ARCH_UNKNOWN,
     JITDIS_ARCH_X86_64,

@@ -4,6 +4,18 @@
 
 #include "base/utf8.h"
 
+void jitdis_sanitize(char *text)
+{
+    char *end = text + strlen(text);
+    for (char *at = text; at < end;) {
+        uint32_t code;
+        size_t size = jd_utf8_decode(at, (size_t)(end - at), &code);
+        if (code != '\n' && !jd_is_printable(code))
+            memset(at, code == '\t' ? ' ' : '?', size);
+        at += size;
+    }
+}
+
 void jd_vset_error(struct jitdis_error *error, enum jitdis_status status, const char *format,
                    va_list arguments)
 {
@@ -11,15 +23,7 @@ void jd_vset_error(struct jitdis_error *error, enum jitdis_status status, const 
         return;
     error->status = status;
     vsnprintf(error->message, sizeof error->message, format, arguments);
-
-    char *end = error->message + strlen(error->message);
-    for (char *at = error->message; at < end;) {
-        uint32_t code;
-        size_t size = jd_utf8_decode(at, (size_t)(end - at), &code);
-        if (code != '\n' && !jd_is_printable(code))
-            memset(at, code == '\t' ? ' ' : '?', size);
-        at += size;
-    }
+    jitdis_sanitize(error->message);
 }
 
 void jd_set_error(struct jitdis_error *error, enum jitdis_status status, const char *format, ...)
