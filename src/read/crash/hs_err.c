@@ -1,42 +1,58 @@
-/* HotSpot's crash file: what it says of the crash, and the bytes that it shows around the pc. */
+#include "read/crash/hs_err.h"
+
 #include <inttypes.h>
 
-#include "read/log.h"
+#include "read/hotspot/machcode_row.h"
 #include "read/paste/dump_row.h"
 #include "runtime/runtime.h"
 
 enum {
-    MOST_REGISTERS = 128,
-    LONGEST_REGISTER_NAME = 7,
     LONGEST_WINDOW = 1 << 16,
     MOST_FOREIGN_LINES = 2,
 };
 
-void jd_report_open(struct jd_log *log)
+/* Looks for a word such as "linux-amd64". */
+static void read_platform(struct jd_log *log, struct jd_slice text)
 {
-    struct jd_crash_report *report = &log->report;
-    log->is_out_of_memory |= report->arena.failed;
-    jd_arena_reset(&report->arena);
-    *report = (struct jd_crash_report){report->arena, .window = report->window, .is_open = true};
+    static const char *const systems[] = {"linux-", "windows-", "bsd-", "solaris-", "aix-"};
+    for (size_t i = 0; i < JD_COUNT(systems); i++)
+        for (struct jd_slice rest = text; jd_take_through(&rest, systems[i], NULL);) {
+            char name[16] = {0};
+            for (size_t n = 0; n + 1 < sizeof name && jd_is_alphanumeric(jd_peek(rest)); n++)
+                name[n] = *rest.at++;
+            enum jitdis_arch arch = jitdis_arch_from_name(name);
+            /* JDK 8's early builds for little-endian PowerPC call it ppc64 too. */
+            log->arch_is_doubtful = arch == JITDIS_ARCH_PPC64;
+            log->arch = arch ? arch : log->arch;
+        }
 }
 
-void jd_report_read_fatal_error(struct jd_log *log)
+/* "OpenJDK 64-Bit Server VM (17+35) for linux-amd64 JRE (17+35)" */
+static void read_vm_info(struct jd_log *log, struct jd_slice rest)
 {
-    jd_report_open(log);
+    struct jd_slice platform;
+    if (jd_take_through(&rest, "JRE (", &platform))
+        read_platform(log, platform);
+}
+
+static void open_report(struct jd_log *log, struct jd_slice rest)
+{
+    (void)rest;
+    jd_report_open(&log->report, &jd_hs_err_producer);
     log->explanation = "this crash report has no \"Instructions:\" section; if it is the summary "
                        "that the JVM printed, give the hs_err_pid file that it names";
 }
 
 /* "#  SIGSEGV (0xb) at pc=0x7f18850c8a32, pid=4100, tid=4101" */
-void jd_report_read_signal(struct jd_log *log)
+static void read_signal(struct jd_log *log, struct jd_slice rest)
 {
     struct jd_crash_report *report = &log->report;
     struct jd_slice line = log->text.whole, before, name;
     uint64_t pc;
     if (!jd_take_through(&line, "at pc=", &before) || !jd_take_address(&line, 16, &pc))
         return;
-    if (!report->is_open || report->has_pc)
-        jd_report_read_fatal_error(log);
+    if (!report->open_for || report->has_pc)
+        open_report(log, rest);
     report->has_pc = true;
     report->crash.pc = pc;
     const char *hash = memrchr(before.at, '#', jd_size(before));
@@ -110,39 +126,16 @@ static void read_frame(struct jd_crash_report *report, struct jd_slice line)
         report->name = jd_copy_tidy(&report->arena, name);
 }
 
-/* "RAX=0x1", "r0  = 0x1" and "x1(ra) =0x1", or the kernel's "RAX: 0001". */
-void jd_report_read_registers(struct jd_crash_report *report, struct jd_slice line,
-                              const char *separator)
+static bool read_line_outside(struct jd_log *log, struct jd_slice *searched)
 {
-    struct jd_slice name;
-    uint64_t value;
-    while (report->crash.registers.count < MOST_REGISTERS &&
-           jd_take_through(&line, separator, &name)) {
-        if (*separator == '=' ? !jd_take_address(&line, 16, &value)
-                              : jd_take_hex(&line, 16, &value) < 8)
-            continue;
-        name = jd_trim(name);
-        if (jd_size(name) && name.end[-1] == ')')
-            name = jd_before_last(name, '(');
-        const char *start = name.end;
-        while (start > name.at && jd_is_alphanumeric(start[-1]))
-            start--;
-        name.at = start;
-        if (jd_size(name) && jd_size(name) <= LONGEST_REGISTER_NAME && !jd_is_digit(*start))
-            JD_APPEND(&report->arena, report->crash.registers,
-                      (struct jd_register_value){jd_copy_slice(&report->arena, name), value});
-    }
-}
-
-void jd_report_read_line(struct jd_log *log)
-{
+    (void)searched;
     struct jd_crash_report *report = &log->report;
+    if (report->open_for != &jd_hs_err_producer)
+        return false;
     struct jd_slice line = jd_trim(log->text.body);
     if (!jd_size(line))
-        return;
-    if (report->is_oops)
-        jd_oops_read_line(log);
-    else if (report->awaits_frame)
+        return true;
+    if (report->awaits_frame)
         read_frame(report, line);
     else if (jd_contains(line, "siginfo:"))
         read_signal_info(report, line);
@@ -150,26 +143,8 @@ void jd_report_read_line(struct jd_log *log)
         report->is_in_registers = true;
     else if (report->is_in_registers)
         jd_report_read_registers(report, line, "=");
-    report->awaits_frame =
-        !report->is_oops && !report->crash.frame && jd_contains(line, "Problematic frame:");
-}
-
-bool jd_report_start_window(struct jd_log *log, struct jd_slice rest)
-{
-    struct jd_crash_report *report = &log->report;
-    uint64_t pc;
-    unsigned digits = jd_take_address(&rest, 16, &pc);
-    if (!digits)
-        return false;
-    if (!report->is_open || report->is_oops)
-        jd_report_open(log);
-    report->crash.pc = pc;
-    report->has_pc = true;
-    report->is_open = false;
-    report->address_digits = digits;
-    report->line = log->text.number;
-    report->window.size = 0;
-    return jd_log_create_method(log);
+    report->awaits_frame = !report->crash.frame && jd_contains(line, "Problematic frame:");
+    return true;
 }
 
 /* Bytes that are far from the pc, or that a missing row cuts off from it, are of no use. */
@@ -212,47 +187,6 @@ static enum jd_line_use read_line(struct jd_log *log)
         return JD_LINE_AFTER_BLOCK;
     jd_buffer_add_slice(&log->foreign, log->text.raw);
     return JD_LINE_TAKEN;
-}
-
-void jd_report_attach(const struct jd_crash_report *report, struct jitdis_method *method,
-                      bool is_window)
-{
-    struct jd_arena *arena = &method->arena;
-    if (!report->has_pc || !jd_method_segment_at(method, report->crash.pc))
-        return;
-    struct jd_crash *crash = jd_arena_copy(arena, &report->crash, sizeof *crash);
-    if (!crash)
-        return;
-    crash->signal = jd_arena_string(arena, crash->signal);
-    crash->frame = jd_arena_string(arena, crash->frame);
-    crash->is_window = is_window;
-    memset(&crash->registers, 0, sizeof crash->registers);
-    for (size_t i = 0; i < report->crash.registers.count; i++)
-        JD_APPEND(
-            arena, crash->registers,
-            (struct jd_register_value){jd_arena_string(arena, report->crash.registers.at[i].name),
-                                       report->crash.registers.at[i].value});
-    method->crash = crash;
-}
-
-void jd_report_make_window(struct jd_log *log)
-{
-    struct jd_crash_report *report = &log->report;
-    struct jitdis_method *method = log->method;
-    struct jd_arena *arena = &method->arena;
-    const char *name = jd_arena_string(arena, report->name);
-    method->name = name ? name : "code at the pc";
-    method->signature = jd_arena_string(arena, report->signature);
-    method->tier = jd_arena_string(arena, report->tier);
-    method->is_fragment = true;
-    jd_method_add_words(method, JD_SEGMENT_CODE, report->window_start,
-                        jd_buffer_slice(&report->window).at, report->window.size,
-                        report->word_size);
-    JD_APPEND(arena, method->entries, (struct jd_entry){report->crash.pc});
-    if (!arena->failed)
-        jd_report_attach(report, method, true);
-    if (!jd_reading_wants(log->reading, method->name))
-        jd_log_drop_method(log);
 }
 
 static bool is_unreadable(const struct jitdis_method *method, uint64_t address)
@@ -300,7 +234,41 @@ static void finish(struct jd_log *log)
         method->arch = JITDIS_ARCH_THUMB;
     method->arch_is_doubtful &= report->word_size == 1; /* values read alike in either order */
     method->possible_arches = (uint16_t)jd_arches_of_address(report->address_digits);
-    jd_report_make_window(log);
+    jd_log_make_crash_window(log);
 }
 
-const struct jd_block_reader jd_instructions_reader = {JD_BLOCK_INSTRUCTIONS, read_line, finish};
+static const struct jd_block_reader reader = {JD_BLOCK_INSTRUCTIONS, read_line, finish};
+
+static void start_window(struct jd_log *log, struct jd_slice rest)
+{
+    struct jd_crash_report *report = &log->report;
+    uint64_t pc;
+    unsigned digits = jd_take_address(&rest, 16, &pc);
+    if (!digits)
+        return;
+    if (report->open_for != &jd_hs_err_producer)
+        jd_report_open(report, &jd_hs_err_producer);
+    report->crash.pc = pc;
+    report->has_pc = true;
+    report->open_for = NULL;
+    report->address_digits = digits;
+    report->line = log->text.number;
+    report->window.size = 0;
+    if (jd_log_create_method(log))
+        log->block = &reader;
+}
+
+static const struct jd_log_marker markers[] = {
+    {"# A fatal error has been", open_report, .starts_anew = true},
+    {"# An unexpected error has been", open_report, .starts_anew = true},
+    {") at pc=", read_signal},
+    {"# Java VM:", read_platform},
+    {") for ", read_vm_info},
+    {"Instructions: (pc=", start_window, .starts_anew = true},
+};
+
+const struct jd_log_producer jd_hs_err_producer = {
+    .markers = markers,
+    .marker_count = JD_COUNT(markers),
+    .read_line = read_line_outside,
+};

@@ -1,25 +1,21 @@
-/* A Linux kernel oops: "Code: 48 89 d1 <f3> a4" or "Code: 927df000 (b9403401)". */
+#include "read/crash/oops.h"
+
 #include "base/arch.h"
-#include "read/log.h"
 
 enum {
     MOST_LINES_AFTER_CODE = 8, /* x86 prints the registers after it */
     LONGEST_CODE = 4096,
 };
 
-static void open_oops(struct jd_log *log)
-{
-    jd_report_open(log);
-    log->report.is_oops = true;
-}
-
 /* "BUG: kernel NULL pointer dereference, address: 0000000000000001" */
-void jd_oops_read_cause(struct jd_log *log, struct jd_slice line)
+static void read_cause(struct jd_log *log, struct jd_slice rest)
 {
+    (void)rest;
+    struct jd_slice line = log->marked;
     struct jd_crash_report *report = &log->report;
-    if (report->is_open && !report->is_oops)
+    if (jd_report_is_anothers(report, &jd_oops_producer))
         return;
-    open_oops(log);
+    jd_report_open(report, &jd_oops_producer);
     report->crash.signal = jd_copy_tidy(&report->arena, line);
     if (jd_take_through(&line, "address", NULL) || jd_take_through(&line, "at ", NULL)) {
         jd_take(&line, ":");
@@ -39,25 +35,45 @@ static void read_function(struct jd_crash_report *report, struct jd_slice text)
 }
 
 /* "0010:memcpy_erms+0x6/0x10" */
-void jd_oops_read_place(struct jd_log *log, struct jd_slice rest, enum jitdis_arch arch)
+static void read_place(struct jd_log *log, struct jd_slice rest, enum jitdis_arch arch)
 {
     struct jd_crash_report *report = &log->report;
-    if (report->is_open && !report->is_oops)
+    if (jd_report_is_anothers(report, &jd_oops_producer))
         return;
-    if (!report->is_open || report->arch)
-        open_oops(log);
+    if (!report->open_for || report->arch)
+        jd_report_open(report, &jd_oops_producer);
     report->arch = arch;
     if (jd_arch_is_x86(arch))
         read_function(report, rest);
 }
 
-void jd_oops_read_line(struct jd_log *log)
+static void read_rip(struct jd_log *log, struct jd_slice rest)
 {
-    struct jd_slice line = log->text.whole;
+    read_place(log, rest, JITDIS_ARCH_X86_64);
+}
+
+static void read_eip(struct jd_log *log, struct jd_slice rest)
+{
+    read_place(log, rest, JITDIS_ARCH_X86);
+}
+
+static void read_pstate(struct jd_log *log, struct jd_slice rest)
+{
+    read_place(log, rest, JITDIS_ARCH_AARCH64);
+}
+
+static bool read_line_outside(struct jd_log *log, struct jd_slice *searched)
+{
+    if (log->report.open_for != &jd_oops_producer)
+        return false;
+    struct jd_slice line = *searched;
+    if (!jd_size(jd_trim(log->text.body)))
+        return true;
     if (jd_take_through(&line, "pc : ", NULL))
         read_function(&log->report, line);
     else if (log->report.arch)
         jd_report_read_registers(&log->report, line, ":");
+    return true;
 }
 
 /* False unless the text is groups of one width, one of them marked. */
@@ -83,21 +99,6 @@ static bool read_code(struct jd_crash_report *report, struct jd_slice text, uint
     return is_marked && report->window.size > 2;
 }
 
-bool jd_oops_start_block(struct jd_log *log, struct jd_slice rest)
-{
-    struct jd_crash_report *report = &log->report;
-    if (log->reading->copier || (report->is_open && !report->is_oops))
-        return false;
-    bool was_open = report->is_open;
-    if (!was_open)
-        open_oops(log);
-    report->window_start = log->reading->options->base;
-    report->line = log->text.number;
-    bool is_code = read_code(report, rest, report->window_start);
-    report->is_open = was_open || is_code;
-    return is_code && jd_log_create_method(log);
-}
-
 static enum jd_line_use read_line(struct jd_log *log)
 {
     struct jd_crash_report *report = &log->report;
@@ -119,8 +120,42 @@ static void finish(struct jd_log *log)
     if (report->word_size == 1)
         log->method->possible_arches = 1 << JITDIS_ARCH_X86_64 | 1 << JITDIS_ARCH_X86;
     report->has_pc = true;
-    jd_report_make_window(log);
-    report->has_pc = report->is_open = false;
+    jd_log_make_crash_window(log);
+    report->has_pc = false;
+    report->open_for = NULL;
 }
 
-const struct jd_block_reader jd_oops_reader = {JD_BLOCK_OOPS, read_line, finish};
+static const struct jd_block_reader reader = {JD_BLOCK_OOPS, read_line, finish};
+
+static void start_block(struct jd_log *log, struct jd_slice rest)
+{
+    struct jd_crash_report *report = &log->report;
+    if (log->reading->copier || jd_report_is_anothers(report, &jd_oops_producer))
+        return;
+    bool was_open = report->open_for;
+    if (!was_open)
+        jd_report_open(report, &jd_oops_producer);
+    report->window_start = log->reading->options->base;
+    report->line = log->text.number;
+    bool is_code = read_code(report, rest, report->window_start);
+    if (!was_open && !is_code)
+        report->open_for = NULL;
+    if (is_code && jd_log_create_method(log))
+        log->block = &reader;
+}
+
+static const struct jd_log_marker markers[] = {
+    {"BUG: ", read_cause},
+    {"Unable to handle kernel", read_cause},
+    {"general protection fault", read_cause},
+    {"RIP: ", read_rip},
+    {"EIP: ", read_eip},
+    {"pstate: ", read_pstate},
+    {"Code: ", start_block},
+};
+
+const struct jd_log_producer jd_oops_producer = {
+    .markers = markers,
+    .marker_count = JD_COUNT(markers),
+    .read_line = read_line_outside,
+};

@@ -1,17 +1,27 @@
-/* Graal's HexCodeFile: sections between two markers, in any text. docs/hexcodefile.md has more. */
+#include "read/hotspot/hexcodefile.h"
+
 #include <inttypes.h>
 
 #include "base/limits.h"
 #include "base/os/pages.h"
 #include "model/hcf_syntax.h"
+#include "read/hotspot/hexcodefile_comments.h"
 #include "read/io/recent_strings.h"
-#include "read/log.h"
 #include "runtime/runtime.h"
 
 enum {
     SHOWN_BEFORE_FAULT = 48,
     SHOWN_AFTER_FAULT = 24,
     HUGE_BLOCK_SIZE = 1 << 20,
+};
+
+struct hcf {
+    struct jd_buffer method, phase; /* from the enclosing .cfg */
+    struct jd_buffer *awaited;      /* the one that the next quoted name is for */
+    struct jd_buffer text;
+    uint64_t first_line;
+    size_t first_column, prefix_width;
+    bool is_closed, is_prefixed;
 };
 
 struct parser {
@@ -25,9 +35,13 @@ struct parser {
     const void *held; /* the text before this is gone */
 };
 
-void jd_hcf_read_name(struct jd_log *log)
+/* A line of the enclosing .cfg that may name the method or the phase. */
+static bool read_name(struct jd_log *log, struct jd_slice *searched)
 {
-    struct jd_hcf *hcf = &log->hcf;
+    (void)searched;
+    struct hcf *hcf = log->state;
+    if (!hcf->awaited)
+        return false;
     struct jd_slice line = jd_trim(log->text.body);
     if (jd_take_through(&line, hcf->awaited == &hcf->method ? "method \"" : "name \"", NULL)) {
         line.end -= line.end > line.at && line.end[-1] == '"';
@@ -36,32 +50,16 @@ void jd_hcf_read_name(struct jd_log *log)
     } else if (jd_contains(line, "end_")) {
         hcf->awaited = NULL;
     }
-}
-
-bool jd_hcf_start_block(struct jd_log *log)
-{
-    struct jd_hcf *hcf = &log->hcf;
-    struct jd_slice rest = log->text.body;
-    jd_take(&rest, JD_HCF_START);
-    /* Prose may speak of the marker. */
-    if (jd_size(jd_trim(rest)) && !jd_starts_with(rest, "Platform") &&
-        !jd_starts_with(rest, "HexCode"))
-        return false;
-    log->text.body = rest;
-    hcf->text.size = 0;
-    hcf->first_line = log->text.number;
-    hcf->first_column = (size_t)(rest.at - log->text.whole.at);
-    hcf->prefix_width = log->text.prefix_size ? log->text.prefix_size + 1 : 0;
-    hcf->is_closed = hcf->is_prefixed = false;
     return true;
 }
 
 static enum jd_line_use refuse_block(struct jd_log *log)
 {
+    const struct hcf *hcf = log->state;
     struct jd_input *input = &log->reading->input;
     jd_set_error(&input->failure, JITDIS_TOO_LARGE,
                  "%s: the HexCodeFile at line %" PRIu64 " is longer than the limit of %zu MB",
-                 input->name, log->hcf.first_line, JD_MAX_LINE_SIZE >> 20);
+                 input->name, hcf->first_line, JD_MAX_LINE_SIZE >> 20);
     jd_input_pass(input, input->end - input->start);
     input->ended = true;
     return JD_LINE_ENDS_BLOCK;
@@ -69,7 +67,7 @@ static enum jd_line_use refuse_block(struct jd_log *log)
 
 static enum jd_line_use read_line(struct jd_log *log)
 {
-    struct jd_hcf *hcf = &log->hcf;
+    struct hcf *hcf = log->state;
     struct jd_slice line = log->text.body, raw = log->text.raw;
     struct jd_slice rest = line, before;
     const char *end =
@@ -99,7 +97,7 @@ static void count_lines(struct parser *parser, const char *to)
 /* Shows the line with a caret under `at`. Returns false. */
 static bool complain(struct parser *parser, const char *at, const char *cause)
 {
-    const struct jd_hcf *hcf = &parser->log->hcf;
+    const struct hcf *hcf = parser->log->state;
     struct jd_slice text = parser->text;
     if (parser->log->reading->warning_count > JD_MOST_WARNINGS)
         return false;
@@ -296,7 +294,7 @@ static size_t count_sections(struct jd_slice text)
 
 static bool read_sections(struct parser *parser)
 {
-    const struct jd_hcf *hcf = &parser->log->hcf;
+    const struct hcf *hcf = parser->log->state;
     struct jd_slice text = parser->text, section;
     bool is_huge = jd_size(text) > HUGE_BLOCK_SIZE;
     if (is_huge && wants_comments(parser))
@@ -319,7 +317,7 @@ static bool read_sections(struct parser *parser)
 }
 
 /* From "HotSpotCompilation-78[Kernels.kFloat(double)]". */
-static void name_after_compilation(const struct jd_hcf *hcf, struct jitdis_method *method)
+static void name_after_compilation(const struct hcf *hcf, struct jitdis_method *method)
 {
     struct jd_slice name = jd_trim(jd_buffer_slice(&hcf->method)), rest = name, before;
     if (jd_take_through(&rest, "[", &before) && jd_contains(before, "Compilation-") &&
@@ -342,26 +340,100 @@ static void name_after_compilation(const struct jd_hcf *hcf, struct jitdis_metho
 
 static void finish(struct jd_log *log)
 {
-    bool is_refused = !log->hcf.is_closed && log->reading->input.failure.status == JITDIS_TOO_LARGE;
-    if (is_refused || !log->hcf.text.at || !jd_log_create_method(log))
+    struct hcf *hcf = log->state;
+    bool is_refused = !hcf->is_closed && log->reading->input.failure.status == JITDIS_TOO_LARGE;
+    if (is_refused || !hcf->text.at || !jd_log_create_method(log))
         return;
-    struct jd_slice text = {log->hcf.text.at, log->hcf.text.at + log->hcf.text.size};
+    struct jd_slice text = {hcf->text.at, hcf->text.at + hcf->text.size};
     struct parser parser = {log,
                             log->method,
                             .text = text,
                             .counted = text.at,
-                            .line = log->hcf.first_line,
+                            .line = hcf->first_line,
                             .held = text.at};
     /* Text before the marker is no prefix unless the other lines have it too. */
-    if (!log->hcf.is_prefixed) {
-        log->text.prefix_size = log->hcf.prefix_width = 0;
+    if (!hcf->is_prefixed) {
+        log->text.prefix_size = hcf->prefix_width = 0;
         log->style.prefix[0] = 0;
     }
     bool is_sound = read_sections(&parser);
     if (!parser.is_ours)
-        name_after_compilation(&log->hcf, log->method);
+        name_after_compilation(hcf, log->method);
     if (!is_sound || !jd_reading_wants(log->reading, log->method->name))
         jd_log_drop_method(log);
 }
 
-const struct jd_block_reader jd_hcf_reader = {JD_BLOCK_HEX_CODE_FILE, read_line, finish};
+/* A HexCodeFile may start in the middle of a line. */
+static struct jd_slice text_before_marker(struct jd_slice line)
+{
+    struct jd_slice before = {line.at, line.at};
+    if (!jd_take_through(&line, JD_HCF_START, &before))
+        jd_take_through(&line, "&lt;&lt;&lt;HexCodeFile", &before);
+    return before;
+}
+
+static const struct jd_block_reader reader = {JD_BLOCK_HEX_CODE_FILE, read_line, finish,
+                                              text_before_marker};
+
+static void start_block(struct jd_log *log, struct jd_slice rest)
+{
+    struct hcf *hcf = log->state;
+    rest = log->text.body;
+    jd_take(&rest, JD_HCF_START);
+    /* Prose may speak of the marker. */
+    if (jd_size(jd_trim(rest)) && !jd_starts_with(rest, "Platform") &&
+        !jd_starts_with(rest, "HexCode"))
+        return;
+    log->text.body = rest;
+    hcf->text.size = 0;
+    hcf->first_line = log->text.number;
+    hcf->first_column = (size_t)(rest.at - log->text.whole.at);
+    hcf->prefix_width = log->text.prefix_size ? log->text.prefix_size + 1 : 0;
+    hcf->is_closed = hcf->is_prefixed = false;
+    log->block = &reader;
+}
+
+static void await_phase(struct jd_log *log, struct jd_slice rest)
+{
+    (void)rest;
+    struct hcf *hcf = log->state;
+    hcf->awaited = &hcf->phase;
+    hcf->phase.size = 0;
+}
+
+static void await_method(struct jd_log *log, struct jd_slice rest)
+{
+    (void)rest;
+    struct hcf *hcf = log->state;
+    hcf->awaited = &hcf->method;
+    hcf->method.size = hcf->phase.size = 0;
+}
+
+static const struct jd_log_marker markers[] = {
+    {JD_HCF_START, start_block, .starts_anew = true},
+    {"begin_compilation", await_method, .starts_anew = true},
+    {"begin_cfg", await_phase},
+};
+
+static bool lacks_memory(const void *state)
+{
+    const struct hcf *hcf = state;
+    return hcf->text.failed || hcf->method.failed || hcf->phase.failed;
+}
+
+static void close_state(void *state)
+{
+    struct hcf *hcf = state;
+    jd_buffer_deinit(&hcf->text);
+    jd_buffer_deinit(&hcf->method);
+    jd_buffer_deinit(&hcf->phase);
+}
+
+const struct jd_log_producer jd_hcf_producer = {
+    .markers = markers,
+    .marker_count = JD_COUNT(markers),
+    .read_line = read_name,
+    .state_size = sizeof(struct hcf),
+    .lacks_memory = lacks_memory,
+    .close = close_state,
+};

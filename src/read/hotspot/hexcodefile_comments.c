@@ -1,7 +1,7 @@
-/* Comments of a HexCodeFile that say more than words: Graal's marks and references, and our own. */
+#include "read/hotspot/hexcodefile_comments.h"
+
 #include "base/limits.h"
 #include "read/io/hex_digits.h"
-#include "read/log.h"
 #include "runtime/runtime.h"
 
 /* Such as VERIFIED_ENTRY or EXCEPTION_HANDLER_ENTRY. */

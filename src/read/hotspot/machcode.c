@@ -1,9 +1,14 @@
-/* A [MachCode] block. A row is believed only once the next address confirms its length. */
+#include "read/hotspot/machcode.h"
+
 #include <inttypes.h>
 
 #include "base/limits.h"
-#include "read/hotspot/machcode_block.h"
+#include "read/hotspot/machcode_comments.h"
+#include "read/hotspot/machcode_header.h"
 #include "runtime/runtime.h"
+
+/* Other threads may write into a row, so a row is believed only once the next address confirms its
+ * length. */
 
 enum {
     MOST_MISSING = 4096, /* bytes of a block; a row that is further on starts another */
@@ -11,41 +16,38 @@ enum {
     SAMPLE_SIZE = 4096,
 };
 
-bool jd_is_machcode_row(struct jd_slice line)
-{
-    uint64_t address;
-    struct jd_row_piece piece;
-    unsigned digits = jd_take_address(&line, 16, &address);
-    if ((digits != 8 && digits != 16) || !jd_take(&line, ":"))
-        return false;
-    jd_read_row_piece(line, JD_LONGEST_ROW, &piece);
-    uint64_t breaks = piece.blanks | piece.bars;
-    return piece.is_whole_line && piece.count >= 4 && piece.bars > 1 && (breaks & 6) == 4;
-}
-
-bool jd_hotspot_start_block(struct jd_log *log)
-{
-    struct jd_hotspot *hotspot = &log->hotspot;
-    hotspot->block = (struct jd_hotspot_block){.is_wanted = true};
-    hotspot->row.piece_count = hotspot->code.size = hotspot->comment.size = 0;
-    hotspot->header.is_open = false;
-    return jd_log_create_method(log);
-}
-
-void jd_hotspot_narrow_arch(struct jd_hotspot *hotspot, unsigned arches)
-{
-    unsigned both = hotspot->possible_arches & arches;
-    hotspot->possible_arches = both ? both : arches;
-}
-
 static uint64_t code_end(const struct jd_hotspot *hotspot)
 {
     return hotspot->block.start + hotspot->code.size;
 }
 
+/* Labels come before the address that they are for. */
+static void place_labels(struct jd_log *log, uint64_t address)
+{
+    struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
+    struct jitdis_method *method = log->method;
+    for (; block->placed_entries < method->entries.count; block->placed_entries++)
+        if (!method->entries.at[block->placed_entries].address)
+            method->entries.at[block->placed_entries].address = address;
+    for (; block->placed_notes < method->notes.count; block->placed_notes++)
+        if (!method->notes.at[block->placed_notes].address)
+            method->notes.at[block->placed_notes].address = address;
+}
+
+/* A comment is about the unit at its address, whose size shows only in the row after it. */
+static void size_comments(struct jd_log *log, uint32_t unit)
+{
+    struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
+    struct jitdis_method *method = log->method;
+    for (; block->sized_notes < method->notes.count; block->sized_notes++)
+        method->notes.at[block->sized_notes].size = unit;
+    for (; block->sized_relocations < method->relocations.count; block->sized_relocations++)
+        method->relocations.at[block->sized_relocations].size = unit;
+}
+
 static void add_gap(struct jd_log *log, uint64_t size)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     if (jd_method_add_gap(log->method, code_end(hotspot), size))
         jd_reading_warn(log->reading,
                         "line %" PRIu64 ": %s: the bytes from 0x%" PRIx64 " on are missing or "
@@ -59,7 +61,7 @@ static void add_gap(struct jd_log *log, uint64_t size)
 /* Leaves in `foreign` just what the pieces did not give to the row. */
 static void separate_foreign_text(struct jd_log *log)
 {
-    struct jd_row *row = &log->hotspot.row;
+    struct jd_row *row = &jd_hotspot_of(log)->row;
     struct jd_buffer *foreign = &log->foreign;
     for (size_t i = row->piece_count; i-- > 0 && !foreign->failed;) {
         size_t offset = row->pieces[i].text_offset;
@@ -73,7 +75,7 @@ static void separate_foreign_text(struct jd_log *log)
         if (size >= line_end && (*rest.at == '\r' || *rest.at == '\n'))
             rest.at += line_end;
         else
-            jd_hotspot_note_intruder(&log->hotspot, rest);
+            jd_hotspot_note_intruder(jd_hotspot_of(log), rest);
         memmove(foreign->at + offset, rest.at, jd_size(rest));
         foreign->size = offset + jd_size(rest);
     }
@@ -83,7 +85,7 @@ static void separate_foreign_text(struct jd_log *log)
 
 static void mend_row(struct jd_log *log, size_t least, size_t most)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jd_row *row = &hotspot->row;
     struct jd_row_piece *first = &row->pieces[0];
     if (jd_mend_row(row, least, most)) {
@@ -104,7 +106,7 @@ static void mend_row(struct jd_log *log, size_t least, size_t most)
 /* The row has `least` to `most` bytes, unless what follows it is missing. */
 static void end_row(struct jd_log *log, size_t least, size_t most)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jd_row *row = &hotspot->row;
     const struct jd_row_piece *first = &row->pieces[0];
     if (!row->piece_count)
@@ -125,18 +127,6 @@ static void end_row(struct jd_log *log, size_t least, size_t most)
     row->piece_count = 0;
 }
 
-static void keep_foreign(struct jd_log *log, struct jd_slice text)
-{
-    jd_buffer_add_slice(&log->foreign, text);
-    jd_buffer_add_slice(&log->foreign, jd_slice_of(log->style.has_crlf ? "\r\n" : "\n"));
-}
-
-void jd_hotspot_keep_foreign(struct jd_log *log, struct jd_slice text)
-{
-    if (jd_size(jd_trim(text)))
-        keep_foreign(log, text);
-}
-
 static uint32_t first_unit_of(const struct jd_row_piece *piece)
 {
     return piece->bars > 1        ? (uint32_t)__builtin_ctzll(piece->bars & ~(uint64_t)1)
@@ -147,7 +137,7 @@ static uint32_t first_unit_of(const struct jd_row_piece *piece)
 /* False if nothing in the text can be part of a row. */
 static bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
 {
-    struct jd_row *row = &log->hotspot.row;
+    struct jd_row *row = &jd_hotspot_of(log)->row;
     if (row->piece_count == JD_MOST_ROW_PIECES)
         return false;
     struct jd_row_piece *piece = &row->pieces[row->piece_count];
@@ -158,16 +148,16 @@ static bool add_piece(struct jd_log *log, struct jd_slice text, bool is_first)
     piece->text_offset = SIZE_MAX;
     if (!piece->is_whole_line || log->reading->copier) {
         piece->text_offset = log->foreign.size;
-        keep_foreign(log, text);
+        jd_log_keep_foreign_line(log, text);
     }
     if (piece->count)
-        jd_hotspot_size_comments(log, first_unit_of(piece));
+        size_comments(log, first_unit_of(piece));
     return true;
 }
 
 static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jd_hotspot_block *block = &hotspot->block;
     block->has_code = true;
     block->start = block->address = address;
@@ -186,9 +176,10 @@ static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
                         log->text.number, log->method->name, address - hotspot->header.start);
 }
 
-void jd_hotspot_move_to(struct jd_log *log, uint64_t address)
+/* Ends the row that waits, now that the address after it is known. */
+static void move_to(struct jd_log *log, uint64_t address)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jd_hotspot_block *block = &hotspot->block;
     size_t size = address - block->address;
     if (hotspot->comment.size)
@@ -196,7 +187,11 @@ void jd_hotspot_move_to(struct jd_log *log, uint64_t address)
     end_row(log, size, size);
     if (code_end(hotspot) < address)
         add_gap(log, address - code_end(hotspot));
-    jd_hotspot_arrive(log, address);
+    place_labels(log, address);
+    block->address = address;
+    block->row_line = log->text.number;
+    block->foreign_lines = 0;
+    block->is_in_debug_info = block->is_in_layout = false;
 }
 
 static bool is_near(const struct jd_hotspot *hotspot, uint64_t address, uint64_t distance)
@@ -207,7 +202,7 @@ static bool is_near(const struct jd_hotspot *hotspot, uint64_t address, uint64_t
 /* Takes "0xADDRESS:", or what is left of it where another thread's line follows the digits. */
 static unsigned take_row_address(const struct jd_log *log, struct jd_slice *line, uint64_t *address)
 {
-    const struct jd_hotspot *hotspot = &log->hotspot;
+    const struct jd_hotspot *hotspot = jd_hotspot_of(log);
     const struct jd_hotspot_block *block = &hotspot->block;
     struct jd_slice rest = *line;
     unsigned digits = jd_take_address(&rest, block->has_code ? block->address_digits : 16, address);
@@ -229,7 +224,7 @@ static unsigned take_row_address(const struct jd_log *log, struct jd_slice *line
 static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest, uint64_t address,
                                        unsigned digits)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     if (!hotspot->block.has_code)
         begin_code(log, address, digits);
     if (!hotspot->block.is_wanted)
@@ -241,7 +236,7 @@ static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest,
         jd_buffer_add_slice(&log->foreign, log->text.raw);
         return JD_LINE_TAKEN;
     }
-    jd_hotspot_move_to(log, address);
+    move_to(log, address);
     struct jd_slice text = rest;
     jd_skip_blanks(&text);
     if (jd_peek(text) == ';')
@@ -254,18 +249,18 @@ static enum jd_line_use read_addressed(struct jd_log *log, struct jd_slice rest,
 /* A line that starts with neither an address nor a semicolon. */
 static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jd_hotspot_block *block = &hotspot->block;
     struct jd_slice rest = line, before;
     if (jd_take_through(&rest, "[/MachCode]", &before)) {
         block->is_closed = true;
         jd_buffer_add_slice(&log->foreign, before);
-        jd_hotspot_keep_foreign(log, rest);
+        jd_log_keep_foreign(log, rest);
         return JD_LINE_ENDS_BLOCK;
     }
     if (!block->is_begun && jd_take(&rest, "[MachCode]")) {
         block->is_begun = block->has_opener = true;
-        jd_hotspot_keep_foreign(log, rest);
+        jd_log_keep_foreign(log, rest);
         return JD_LINE_TAKEN;
     }
     if (jd_hotspot_read_label(log, line))
@@ -282,7 +277,7 @@ static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
         rest.at = before.end;
         if (jd_size(before) && (digits = take_row_address(log, &rest, &address)) &&
             rest.at[-1] == ':' && is_near(hotspot, address, JD_LONGEST_ROW)) {
-            keep_foreign(log, before);
+            jd_log_keep_foreign_line(log, before);
             return read_addressed(log, rest, address, digits);
         }
     }
@@ -291,9 +286,10 @@ static enum jd_line_use read_other(struct jd_log *log, struct jd_slice line)
     return JD_LINE_TAKEN;
 }
 
-static enum jd_line_use read_line(struct jd_log *log, struct jd_slice line)
+static enum jd_line_use read_line(struct jd_log *log)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
+    struct jd_slice line = log->text.body;
     jd_skip_blanks(&line);
     if (line.at == line.end)
         return JD_LINE_TAKEN;
@@ -318,17 +314,9 @@ static enum jd_line_use read_line(struct jd_log *log, struct jd_slice line)
     return jd_peek(line) == ';' ? JD_LINE_TAKEN : read_other(log, line);
 }
 
-static enum jd_line_use read_lines(struct jd_log *log)
-{
-    enum jd_line_use use = read_line(log, log->text.body);
-    if (use == JD_LINE_TAKEN)
-        jd_hotspot_read_clean_lines(log);
-    return use;
-}
-
 static void end_code(struct jd_log *log)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     const struct jd_hotspot_header *header = &hotspot->header;
     const struct jd_hotspot_block *block = &hotspot->block;
     /* On x86 the JVM leaves out what does not fill a unit. */
@@ -337,7 +325,7 @@ static void end_code(struct jd_log *log)
         end_row(log, left > slack ? left - slack : 0, left);
     else
         end_row(log, 0, JD_LONGEST_ROW);
-    jd_hotspot_place_labels(log, code_end(hotspot));
+    place_labels(log, code_end(hotspot));
 
     uint64_t missing = header->end > code_end(hotspot) ? header->end - code_end(hotspot) : 0;
     if (missing && !log->reading->copier)
@@ -358,7 +346,7 @@ static void end_code(struct jd_log *log)
 
 static void finish(struct jd_log *log)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jitdis_method *method = log->method;
     if (hotspot->block.has_code && hotspot->block.is_wanted) {
         jd_hotspot_end_comment(log);
@@ -393,4 +381,96 @@ static void finish(struct jd_log *log)
     jd_hotspot_forget_header(&hotspot->header);
 }
 
-const struct jd_block_reader jd_machcode_reader = {JD_BLOCK_MACHCODE, read_lines, finish};
+static struct jd_slice byte_order_mark(struct jd_slice line)
+{
+    struct jd_slice rest = line;
+    return (struct jd_slice){line.at, jd_take(&rest, "\xef\xbb\xbf") ? rest.at : line.at};
+}
+
+static const struct jd_block_reader reader = {JD_BLOCK_MACHCODE, read_line, finish,
+                                              byte_order_mark};
+
+static void start_block(struct jd_log *log)
+{
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
+    hotspot->block = (struct jd_hotspot_block){.is_wanted = true};
+    hotspot->row.piece_count = hotspot->code.size = hotspot->comment.size = 0;
+    hotspot->header.is_open = false;
+    if (jd_log_create_method(log))
+        log->block = &reader;
+}
+
+static void start_at_opener(struct jd_log *log, struct jd_slice rest)
+{
+    if (jd_peek(rest) != '`') /* prose may quote the marker */
+        start_block(log);
+}
+
+/* An excerpt may lack the block's first line. */
+static void start_at_row(struct jd_log *log, struct jd_slice rest)
+{
+    (void)rest;
+    if (!jd_is_machcode_row(log->marked))
+        return;
+    jd_text_learn_prefix(&log->text, log->marked.at);
+    start_block(log);
+}
+
+static void note_xml(struct jd_log *log, struct jd_slice rest)
+{
+    (void)rest;
+    log->text.is_xml = true;
+}
+
+static const struct jd_log_marker markers[] = {
+    {"[MachCode]", start_at_opener, .starts_anew = true},
+    {"0x", start_at_row},
+    {"Compiled method (", jd_hotspot_read_title, .starts_anew = true},
+    {"# {method}", jd_hotspot_read_identity},
+    {"[0x", jd_hotspot_read_stub_title},
+    {"argument handler #", jd_hotspot_read_handler_title},
+    {"<hotspot_log", note_xml},
+    {"<print_nmethod", note_xml},
+    {"<writer thread", note_xml},
+    {"[Disassembl",
+     .explanation = "a disassembler plug-in has already decoded this log, so it holds no bytes; "
+                    "read it as it is, or run the JVM without hsdis to get them"},
+    {"PrintAssembly is disabled",
+     .explanation = "JDK 8 and 11 print no code without a plug-in; install one with \"jitdis hsdis "
+                    "install\", or use JDK 17 or later"},
+};
+
+static bool read_line_outside(struct jd_log *log, struct jd_slice *searched)
+{
+    if (!jd_hotspot_of(log)->header.is_open || !jd_size(*searched) ||
+        !jd_hotspot_read_header_line(log))
+        return false;
+    searched->at = searched->end;
+    return true;
+}
+
+static bool lacks_memory(const void *state)
+{
+    const struct jd_hotspot *hotspot = state;
+    return hotspot->code.failed || hotspot->sample.failed || hotspot->comment.failed ||
+           hotspot->header.pool.failed || hotspot->header.arena.failed;
+}
+
+static void close_state(void *state)
+{
+    struct jd_hotspot *hotspot = state;
+    jd_buffer_deinit(&hotspot->code);
+    jd_buffer_deinit(&hotspot->sample);
+    jd_buffer_deinit(&hotspot->comment);
+    jd_buffer_deinit(&hotspot->header.pool);
+    jd_arena_deinit(&hotspot->header.arena);
+}
+
+const struct jd_log_producer jd_machcode_producer = {
+    .markers = markers,
+    .marker_count = JD_COUNT(markers),
+    .read_line = read_line_outside,
+    .state_size = sizeof(struct jd_hotspot),
+    .lacks_memory = lacks_memory,
+    .close = close_state,
+};

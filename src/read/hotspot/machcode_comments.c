@@ -1,6 +1,7 @@
-/* The labels and comments of a [MachCode] block. */
+#include "read/hotspot/machcode_comments.h"
+
 #include "base/number.h"
-#include "read/log.h"
+#include "read/hotspot/machcode_header.h"
 #include "runtime/runtime.h"
 
 enum {
@@ -18,7 +19,7 @@ static bool is_verbatim(const struct jd_log *log)
 
 static bool wants_comments(const struct jd_log *log)
 {
-    return !log->reading->options->skip_notes && log->hotspot.block.is_wanted;
+    return !log->reading->options->skip_notes && jd_hotspot_of(log)->block.is_wanted;
 }
 
 static bool wants_debug_info(const struct jd_log *log)
@@ -49,7 +50,7 @@ static void read_parameter(struct jd_log *log, struct jd_slice text)
 
     for (size_t i = 0; i < JD_COUNT(registers); i++)
         if (jd_starts_with(text, registers[i].name))
-            jd_hotspot_narrow_arch(&log->hotspot, registers[i].arches);
+            jd_hotspot_narrow_arch(jd_hotspot_of(log), registers[i].arches);
 }
 
 /* "# parm0: rsi = int", whose second half may be on a line of its own. */
@@ -62,7 +63,7 @@ static bool read_frame_layout(struct jd_log *log, struct jd_slice line)
     if (jd_take(&rest, "= ")) {
         if (last && !last->address && last->text && !strchr(last->text, '='))
             last->text = jd_join(arena, last->text, " = ", jd_copy_tidy(arena, rest));
-        return log->hotspot.block.is_in_layout;
+        return jd_hotspot_of(log)->block.is_in_layout;
     }
     if (!jd_take(&rest, "# "))
         return false;
@@ -70,8 +71,8 @@ static bool read_frame_layout(struct jd_log *log, struct jd_slice line)
     bool is_first = jd_take(&rest, "this:") || jd_take(&rest, "parm0:");
     if (!is_identity && !is_first && !jd_starts_with(rest, "parm") && !jd_starts_with(rest, "[sp"))
         return false;
-    log->hotspot.block.is_in_layout = true;
-    if (is_identity && !log->hotspot.block.has_code)
+    jd_hotspot_of(log)->block.is_in_layout = true;
+    if (is_identity && !jd_hotspot_of(log)->block.has_code)
         jd_hotspot_read_identity(log, rest);
     if (is_first)
         read_parameter(log, rest);
@@ -100,7 +101,7 @@ bool jd_hotspot_read_label(struct jd_log *log, struct jd_slice line)
         if (jd_size(line) > 1 && jd_lower(line.at[1]) == jd_lower(labels[i][0][1]) &&
             jd_take(&line, labels[i][0])) {
             jd_hotspot_end_comment(log);
-            jd_hotspot_keep_foreign(log, line);
+            jd_log_keep_foreign(log, line);
             JD_APPEND(&log->method->arena, log->method->entries,
                       (struct jd_entry){0, labels[i][!is_verbatim(log)]});
             return true;
@@ -172,7 +173,7 @@ static void read_relocation(struct jd_log *log, struct jd_slice text, struct jd_
         symbol = jd_slice_of("null");
     const char *word = name_kind(arena, kind);
     JD_APPEND(arena, log->method->relocations,
-              (struct jd_relocation){log->hotspot.block.address, word,
+              (struct jd_relocation){jd_hotspot_of(log)->block.address, word,
                                      is_verbatim(log)           ? jd_copy_slice(arena, whole)
                                      : jd_size(jd_trim(symbol)) ? copy_stable(arena, symbol)
                                                                 : NULL,
@@ -182,7 +183,7 @@ static void read_relocation(struct jd_log *log, struct jd_slice text, struct jd_
 /* An oop map, a bytecode and the frames that follow it make one note. */
 static struct jd_note *debug_note(struct jd_log *log, bool is_start)
 {
-    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
     struct jitdis_method *method = log->method;
     if (is_start) {
         block->outermost = NULL;
@@ -196,7 +197,7 @@ static struct jd_note *debug_note(struct jd_log *log, bool is_start)
 /* "(reexecute) Demo::sum@30 (line 6)" */
 static void add_frame(struct jd_log *log, struct jd_note *note, struct jd_slice text)
 {
-    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
     struct jd_frame *frame = jd_arena_alloc(&log->method->arena, sizeof *frame);
     if (!frame)
         return;
@@ -240,7 +241,7 @@ static const char *describe_bytecode(struct jd_arena *arena, struct jd_slice tex
 /* "invokestatic scale {reexecute=0 rethrow=0 return_oop=0}" */
 static void read_callee(struct jd_log *log, struct jd_slice text)
 {
-    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
     struct jd_arena *arena = &log->method->arena;
     if (!jd_take(&text, "invoke"))
         return;
@@ -253,7 +254,7 @@ static void read_callee(struct jd_log *log, struct jd_slice text)
 
 static bool read_debug_info(struct jd_log *log, struct jd_slice text, struct jd_slice whole)
 {
-    struct jd_hotspot_block *block = &log->hotspot.block;
+    struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
     struct jd_arena *arena = &log->method->arena;
     char first = jd_peek(text);
     bool is_map = first != '-' && first != '*';
@@ -291,11 +292,11 @@ static void read_comment(struct jd_log *log, struct jd_slice whole)
     struct jd_slice text = jd_trim((struct jd_slice){whole.at + 1, whole.end}), rest = text;
     if (!jd_size(text) || read_debug_info(log, text, whole))
         return;
-    log->hotspot.block.is_in_debug_info = false;
+    jd_hotspot_of(log)->block.is_in_debug_info = false;
     const char *brace = *text.at == '{' ? memrchr(text.at, '}', jd_size(text)) : NULL;
     if (brace && (brace + 1 == text.end || !memchr(text.at + 1, '{', (size_t)(brace - text.at)) ||
                   brace[-1] == ')')) {
-        jd_hotspot_keep_foreign(log, (struct jd_slice){brace + 1, text.end});
+        jd_log_keep_foreign(log, (struct jd_slice){brace + 1, text.end});
         whole.end = text.end = brace + 1;
         read_relocation(log, text, whole);
         return;
@@ -311,12 +312,13 @@ static void read_comment(struct jd_log *log, struct jd_slice whole)
     }
     /* Two semicolons start a remark on the code that follows. */
     bool is_above = jd_take(&text, ";");
-    JD_APPEND(
-        &method->arena, method->notes,
-        (struct jd_note){is_above && log->hotspot.row.piece_count ? 0 : log->hotspot.block.address,
-                         is_verbatim(log) ? jd_copy_slice(&method->arena, whole)
-                                          : jd_copy_tidy(&method->arena, text),
-                         .kind = is_above ? JD_NOTE_COMMENT : JD_NOTE_OPERAND});
+    JD_APPEND(&method->arena, method->notes,
+              (struct jd_note){is_above && jd_hotspot_of(log)->row.piece_count
+                                   ? 0
+                                   : jd_hotspot_of(log)->block.address,
+                               is_verbatim(log) ? jd_copy_slice(&method->arena, whole)
+                                                : jd_copy_tidy(&method->arena, text),
+                               .kind = is_above ? JD_NOTE_COMMENT : JD_NOTE_OPERAND});
 }
 
 void jd_hotspot_note_intruder(struct jd_hotspot *hotspot, struct jd_slice text)
@@ -354,11 +356,11 @@ static bool is_unfinished(struct jd_slice text)
 
 static void add_to_comment(struct jd_log *log, struct jd_slice text)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     bool is_closed = jd_size(jd_trim(text)) && jd_trim(text).end[-1] == '}';
     const char *intruder = is_closed ? NULL : find_intruder(hotspot, text);
     if (intruder) {
-        jd_hotspot_keep_foreign(log, (struct jd_slice){intruder, text.end});
+        jd_log_keep_foreign(log, (struct jd_slice){intruder, text.end});
         text.end = intruder;
     }
     hotspot->block.is_comment_torn = intruder;
@@ -368,8 +370,9 @@ static void add_to_comment(struct jd_log *log, struct jd_slice text)
 /* A frame, or a bytecode that has no oop map before it: half of a log's comments. */
 static bool is_mere_position(const struct jd_log *log, struct jd_slice text)
 {
-    return jd_size(text) > 3 && (memcmp(text.at, "; -", 3) == 0 ||
-                                 (text.at[1] == '*' && !log->hotspot.block.is_in_debug_info));
+    return jd_size(text) > 3 &&
+           (memcmp(text.at, "; -", 3) == 0 ||
+            (text.at[1] == '*' && !jd_hotspot_of(log)->block.is_in_debug_info));
 }
 
 void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text)
@@ -377,10 +380,10 @@ void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text)
     if (!wants_comments(log))
         return;
     jd_hotspot_end_comment(log);
-    if (!wants_debug_info(log) && !log->hotspot.intruder[0] && is_mere_position(log, text))
+    if (!wants_debug_info(log) && !jd_hotspot_of(log)->intruder[0] && is_mere_position(log, text))
         return;
     struct jd_slice trimmed = jd_trim(text);
-    if (log->hotspot.intruder[0] || is_unfinished(trimmed))
+    if (jd_hotspot_of(log)->intruder[0] || is_unfinished(trimmed))
         add_to_comment(log, text);
     else
         read_comment(log, trimmed);
@@ -388,7 +391,7 @@ void jd_hotspot_start_comment(struct jd_log *log, struct jd_slice text)
 
 bool jd_hotspot_continue_comment(struct jd_log *log, struct jd_slice line)
 {
-    struct jd_hotspot *hotspot = &log->hotspot;
+    struct jd_hotspot *hotspot = jd_hotspot_of(log);
     struct jd_slice comment = jd_trim(jd_buffer_slice(&hotspot->comment));
     if (!jd_size(comment) || (!hotspot->block.is_comment_torn && !is_unfinished(comment)))
         return false;
@@ -400,7 +403,7 @@ bool jd_hotspot_continue_comment(struct jd_log *log, struct jd_slice line)
 
 void jd_hotspot_end_comment(struct jd_log *log)
 {
-    struct jd_buffer *comment = &log->hotspot.comment;
+    struct jd_buffer *comment = &jd_hotspot_of(log)->comment;
     if (comment->size)
         read_comment(log, jd_trim(jd_buffer_slice(comment)));
     comment->size = 0;
@@ -409,7 +412,7 @@ void jd_hotspot_end_comment(struct jd_log *log)
 /* A call still leads to the JVM's resolver, and only its bytecode says which method is meant. */
 void jd_hotspot_name_callees(struct jd_log *log)
 {
-    const struct jd_hotspot_block *block = &log->hotspot.block;
+    const struct jd_hotspot_block *block = &jd_hotspot_of(log)->block;
     struct jitdis_method *method = log->method;
     size_t next = 0;
     for (size_t i = 0; i < method->relocations.count; i++) {

@@ -1,7 +1,6 @@
-/* What HotSpot prints ahead of a [MachCode] block: a title, ranges and the constant pool. */
-#include <inttypes.h>
+#include "read/hotspot/machcode_header.h"
 
-#include "read/log.h"
+#include <inttypes.h>
 
 enum {
     POOL_WORD = 4,
@@ -29,7 +28,7 @@ static const char *name_tier(struct jd_arena *arena, struct jd_slice compiler, i
 /* "c2)  276  16 %  4  Kernels::kFloat @ 2 (28 bytes)". The time and the level may be missing. */
 void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
     struct jd_slice compiler, word;
     jd_hotspot_forget_header(header);
     if (!jd_take_through(&rest, ")", &compiler))
@@ -49,9 +48,9 @@ void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest)
     /* Of two numbers, a small last one is the level, unless C2 is said to have made it. */
     int64_t last = count ? numbers[count - 1] : 0;
     bool has_level = count == 3 || (count == 2 && jd_equals(compiler, "c1") && last <= 3 &&
-                                    log->hotspot.omits_time);
-    log->hotspot.omits_time |= count == 1 || jd_equals(compiler, "JVMCI");
-    log->hotspot.omits_time &= count < 3;
+                                    jd_hotspot_of(log)->omits_time);
+    jd_hotspot_of(log)->omits_time |= count == 1 || jd_equals(compiler, "JVMCI");
+    jd_hotspot_of(log)->omits_time &= count < 3;
 
     /* A name may hold blanks, as Kotlin's do. */
     struct jd_slice name = jd_trim((struct jd_slice){word.at, rest.end}), tail = name;
@@ -70,7 +69,7 @@ void jd_hotspot_read_title(struct jd_log *log, struct jd_slice rest)
 /* " {0x7f69ab400a78} 'kFloat' '(D)D' in 'Kernels'" */
 void jd_hotspot_read_identity(struct jd_log *log, struct jd_slice rest)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
     struct jd_slice name, signature, holder;
     bool is_escaped = jd_contains(rest, "&apos;");
     log->text.is_xml |= is_escaped;
@@ -103,10 +102,11 @@ static bool take_range(struct jd_slice *text, uint64_t *start, uint64_t *end)
 
 /* "name [0xA, 0xB] N bytes", "Decoding Kind 0xP [...] (N bytes)" or
  * "Decoding CodeBlob, name: X, at [...] N bytes". */
-void jd_hotspot_read_stub_title(struct jd_log *log)
+void jd_hotspot_read_stub_title(struct jd_log *log, struct jd_slice rest)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
-    struct jd_slice rest = log->text.whole, name;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
+    struct jd_slice name;
+    rest = log->text.whole;
     uint64_t start, end;
     int64_t size;
     if (!jd_take_through(&rest, "[0x", &name))
@@ -124,10 +124,11 @@ void jd_hotspot_read_stub_title(struct jd_log *log)
 }
 
 /* "argument handler #0 for: static java.lang.System.registerNatives()V (fingerprint = 29, ...)" */
-void jd_hotspot_read_handler_title(struct jd_log *log)
+void jd_hotspot_read_handler_title(struct jd_log *log, struct jd_slice rest)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
-    struct jd_slice rest = log->text.whole, name = rest;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
+    struct jd_slice name = log->text.whole;
+    rest = name;
     jd_take_through(&rest, "(fingerprint", &name);
     jd_hotspot_forget_header(header);
     header->name = jd_copy_slice(&header->arena, name);
@@ -199,7 +200,7 @@ static bool read_pool_row(struct jd_hotspot_header *header, struct jd_slice line
 
 bool jd_hotspot_read_header_line(struct jd_log *log)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
     struct jd_slice line = log->text.body;
     if (jd_starts_with(line, "[Constant Pool"))
         header->is_in_pool = true;
@@ -212,7 +213,7 @@ bool jd_hotspot_read_header_line(struct jd_log *log)
 
 static void add_pool(struct jd_log *log)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
     struct jitdis_method *method = log->method;
     if (!header->pool.size)
         return;
@@ -230,7 +231,7 @@ static void add_pool(struct jd_log *log)
 
 void jd_hotspot_apply_header(struct jd_log *log, uint64_t address)
 {
-    struct jd_hotspot_header *header = &log->hotspot.header;
+    struct jd_hotspot_header *header = &jd_hotspot_of(log)->header;
     struct jitdis_method *method = log->method;
     struct jd_arena *arena = &method->arena;
     /* A crash file has headers with no code after them. */

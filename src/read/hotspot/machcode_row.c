@@ -175,3 +175,15 @@ bool jd_repeats_foreign_line(const struct jd_row *row, const struct jd_row_piece
                  memcmp(row->pieces[i].shape, piece->shape, sizeof piece->shape) == 0;
     return alike >= MOST_ALIKE_PIECES && !piece->bars;
 }
+
+bool jd_is_machcode_row(struct jd_slice line)
+{
+    uint64_t address;
+    struct jd_row_piece piece;
+    unsigned digits = jd_take_address(&line, 16, &address);
+    if ((digits != 8 && digits != 16) || !jd_take(&line, ":"))
+        return false;
+    jd_read_row_piece(line, JD_LONGEST_ROW, &piece);
+    uint64_t breaks = piece.blanks | piece.bars;
+    return piece.is_whole_line && piece.count >= 4 && piece.bars > 1 && (breaks & 6) == 4;
+}

@@ -37,6 +37,9 @@ struct jd_row {
 /* Reads at most `most` bytes, and returns the text that is left. */
 struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_row_piece *piece);
 
+/* Whether this is a row that shows itself to be HotSpot's, without the lines around it. */
+bool jd_is_machcode_row(struct jd_slice line);
+
 /* Finds how much of each piece makes a row of `least` to `most` bytes. False if nothing does. */
 bool jd_mend_row(struct jd_row *row, size_t least, size_t most);
 

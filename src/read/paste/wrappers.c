@@ -1,6 +1,6 @@
 #include "read/paste/wrappers.h"
 
-#include "read/log.h"
+#include "read/hotspot/machcode_row.h"
 
 enum {
     SAMPLE_SIZE = 16 << 10
