@@ -34,6 +34,12 @@ static void handle_unless_ignored(int signal_number, void (*handler)(int), int f
         sigaction(signal_number, &action, NULL);
 }
 
+void cli_survive_failed_writes(void)
+{
+    handle_unless_ignored(SIGPIPE, ignore_signal, SA_RESTART);
+    handle_unless_ignored(SIGXFSZ, ignore_signal, SA_RESTART);
+}
+
 static bool is_named_as_input(const struct stat *file, const struct cli_arguments *arguments)
 {
     for (size_t i = 0; i < arguments->input_count; i++)
@@ -43,8 +49,8 @@ static bool is_named_as_input(const struct stat *file, const struct cli_argument
     return false;
 }
 
-/* Bare hex, which is called after its file, is not looked for in a folder; a listing may be that.
- */
+/* Whether the file would be read as part of its folder. Bare hex would not, and an old listing may
+ * pass for that; it is told by its method, which is named after the file. */
 static bool would_be_read_in_folder(const char *path)
 {
     struct jitdis_source *source;
@@ -95,8 +101,7 @@ bool cli_output_open(struct cli_output *output, const char *path,
                      const struct cli_arguments *arguments)
 {
     *output = (struct cli_output){.fd = STDOUT_FILENO, .name = path ? path : "standard output"};
-    handle_unless_ignored(SIGPIPE, ignore_signal, SA_RESTART);
-    handle_unless_ignored(SIGXFSZ, ignore_signal, SA_RESTART);
+    cli_survive_failed_writes();
     if (!path || strcmp(path, "/dev/stdout") == 0) /* which may be open to append to a file */
         return true;
 

@@ -23,4 +23,8 @@ bool cli_output_write(void *output, const char *bytes, size_t size);
  * failed: then it complains and returns CLI_TROUBLE. A reader that went away is no failure. */
 int cli_output_close(struct cli_output *output, bool is_complete, int status);
 
+/* From now on, a closed pipe or a limit on file size makes a write fail instead of ending the
+ * process. cli_output_open calls this. */
+void cli_survive_failed_writes(void);
+
 #endif

@@ -20,6 +20,7 @@
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
 #include "jitdis/profile.h"
+#include "jitdis/recording.h"
 #include "jitdis/sinks.h"
 #include "jitdis/source.h"
 #include "jitdis/tables.h"

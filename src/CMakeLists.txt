@@ -3,14 +3,17 @@ jitdis_layer(model USES base)
 jitdis_layer(isa USES base)
 jitdis_layer(runtime USES model isa)
 jitdis_layer(read USES runtime)
+jitdis_layer(capture USES base)
 jitdis_layer(analyse USES runtime)
 jitdis_layer(diff USES analyse)
 jitdis_layer(render USES analyse diff)
-jitdis_layer(api USES read render)
+jitdis_layer(api USES capture read render)
 
 jitdis_use_llvm(jitdis_isa ${JITDIS_TARGETS})
 pkg_check_modules(READERS REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib jansson)
 target_link_libraries(jitdis_read PRIVATE PkgConfig::READERS)
+pkg_check_modules(CAPTURING REQUIRED IMPORTED_TARGET libzstd jansson)
+target_link_libraries(jitdis_capture PRIVATE PkgConfig::CAPTURING)
 # Just the demangler of libsupc++, which the shared C++ library does not export in full.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libsupc++.a
   OUTPUT_VARIABLE cxx_support OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -2,23 +2,17 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "record/runtimes.h"
 #include "recording.h"
 
 #define DEFAULT_NAME "jitdis-record"
-
-enum {
-    FORMAT_VERSION = 1
-};
+#define REMEDY "; give -o a new or empty folder"
 
 struct path record_folder_file(const struct record_folder *folder, const char *name)
 {
@@ -27,23 +21,18 @@ struct path record_folder_file(const struct record_folder *folder, const char *n
 
 typedef void visit_fn(const struct record_folder *folder, const char *path);
 
-/* Returns how many names in `place` match. `visit` may be NULL. */
-static size_t visit_files(const struct record_folder *folder, const char *place,
-                          const char *pattern, visit_fn *visit)
+static void visit_files(const struct record_folder *folder, const char *place, const char *pattern,
+                        visit_fn *visit)
 {
-    size_t count = 0;
     DIR *entries = opendir(place);
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         const char *name = entry->d_name;
         if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || fnmatch(pattern, name, 0) != 0)
             continue;
-        count++;
-        if (visit)
-            visit(folder, path_format("%s/%s", place, name).text);
+        visit(folder, path_format("%s/%s", place, name).text);
     }
     if (entries)
         closedir(entries);
-    return count;
 }
 
 static bool make_folder(struct record_folder *folder, const char *name)
@@ -58,32 +47,22 @@ static bool make_folder(struct record_folder *folder, const char *name)
     return true;
 }
 
-/* The marker settles it between two that start at once. */
-static bool mark_empty_folder(const struct record_folder *folder)
-{
-    errno = EEXIST;
-    if (visit_files(folder, folder->path.text, "*", NULL))
-        return false;
-    int fd = open(record_folder_file(folder, RECORDING_MARKER).text,
-                  O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    return fd >= 0 && close(fd) == 0;
-}
-
 bool record_folder_claim(struct record_folder *folder, const char *name)
 {
     *folder = (struct record_folder){.start = time(NULL)};
     if (make_folder(folder, name))
         folder->path = path_resolve(folder->name.text);
-    if (*folder->path.text && mark_empty_folder(folder))
-        return true;
-    cli_complain("cannot record into %s: %s; give -o a new or empty folder", folder->name.text,
-                 errno == EEXIST ? "it is not empty" : strerror(errno));
-    return false;
+    struct jitdis_error error;
+    if (!*folder->path.text)
+        cli_complain("cannot record into %s: %s" REMEDY, folder->name.text, strerror(errno));
+    else if (jitdis_recording_create(folder->name.text, &error, &folder->recording) != JITDIS_OK)
+        cli_complain("%s" REMEDY, error.message);
+    return folder->recording;
 }
 
 void record_folder_abandon(const struct record_folder *folder)
 {
-    unlink(record_folder_file(folder, RECORDING_MARKER).text);
+    jitdis_recording_destroy(folder->recording);
     if (folder->is_new)
         rmdir(folder->path.text);
 }
@@ -121,7 +100,7 @@ static bool is_of_this_run(const struct record_folder *folder, const char *path,
            status->st_mtime >= folder->start;
 }
 
-/* Every log that a user can ask for names the code that it is about. */
+/* A V8 log that the user asked for has "code-creation" lines; one that we caused has none. */
 static void remove_needless_v8_log(const struct record_folder *folder, const char *path)
 {
     static const char sign[] = "code-creation,";
@@ -155,30 +134,14 @@ void record_folder_fetch_dump(const struct record_folder *folder, const char *pa
                 remove_needless_v8_log);
 }
 
-static json_t *describe(const struct record_folder *folder, char *const *command, int exit_status)
-{
-    json_t *words = json_array();
-    for (; *command; command++) {
-        json_t *word = json_string(*command);
-        json_array_append_new(words, word ? word : json_null());
-    }
-    struct utsname system;
-    uname(&system);
-    char start[32];
-    strftime(start, sizeof start, "%FT%TZ", gmtime(&folder->start));
-    return json_pack("{s:s, s:i, s:s, s:o, s:s, s:s, s:i}", "format", "jitdis-record", "version",
-                     FORMAT_VERSION, "jitdis", jitdis_version(), "command", words, "started", start,
-                     "machine", system.machine, "exit_status", exit_status);
-}
-
 size_t record_folder_finish(const struct record_folder *folder, char *const *command,
                             int exit_status)
 {
-    struct path path = record_folder_file(folder, "record.json");
-    json_t *description = describe(folder, command, exit_status);
-    if (json_dump_file(description, path.text, JSON_INDENT(2)) != 0)
-        cli_complain("cannot write %s: %s", path.text, strerror(errno));
-    json_decref(description);
-    unlink(record_folder_file(folder, RECORDING_MARKER).text);
-    return visit_files(folder, folder->path.text, RECORDING_DUMPS, NULL);
+    struct jitdis_error error;
+    if (jitdis_recording_finish(folder->recording, (const char *const *)command, exit_status,
+                                &error) != JITDIS_OK)
+        cli_complain("%s", error.message);
+    size_t dump_count = jitdis_recording_process_count(folder->recording);
+    jitdis_recording_destroy(folder->recording);
+    return dump_count;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include "output.h"
 #include "perf.h"
@@ -124,42 +123,22 @@ static bool take_mapping(const struct record_folder *folder, char *line)
     return start;
 }
 
-static bool compress(ZSTD_CCtx *zstd, struct cli_output *output, const char *text, size_t size,
-                     ZSTD_EndDirective directive)
+static enum jitdis_status copy_samples(const struct record_folder *folder, FILE *text,
+                                       struct jitdis_error *error)
 {
-    char packed[32 << 10];
-    ZSTD_inBuffer in = {text, size, 0};
-    size_t left;
-    do {
-        ZSTD_outBuffer out = {packed, sizeof packed, 0};
-        left = ZSTD_compressStream2(zstd, &out, &in, directive);
-        if (ZSTD_isError(left) || !cli_output_write(output, packed, out.pos))
-            return false;
-    } while (directive == ZSTD_e_end ? left > 0 : in.pos < in.size);
-    return true;
-}
-
-static bool copy_samples(const struct record_folder *folder, FILE *text, struct cli_output *output)
-{
-    ZSTD_CCtx *zstd = ZSTD_createCCtx();
     char *line = NULL;
     size_t room = 0;
-    bool is_good = zstd;
-    for (ssize_t size; is_good && (size = getline(&line, &room, text)) > 0;)
-        is_good = take_mapping(folder, line) ||
-                  compress(zstd, output, line, (size_t)size, ZSTD_e_continue);
-    is_good = is_good && feof(text) && compress(zstd, output, "", 0, ZSTD_e_end);
+    enum jitdis_status status = JITDIS_OK;
+    for (ssize_t size; status == JITDIS_OK && (size = getline(&line, &room, text)) > 0;)
+        if (!take_mapping(folder, line))
+            status = jitdis_recording_add_samples(folder->recording, line, (size_t)size, error);
     free(line);
-    ZSTD_freeCCtx(zstd);
-    return is_good;
+    return status;
 }
 
 bool record_perf_save(struct record_perf *perf)
 {
-    struct path path = record_folder_file(perf->folder, "samples.txt.zst");
-    struct cli_output output;
-    if (!cli_output_open(&output, path.text, NULL))
-        return false;
+    cli_survive_failed_writes();
     const char *const arguments[] = {perf->program.text,
                                      "script",
                                      "-i",
@@ -172,11 +151,18 @@ bool record_perf_save(struct record_perf *perf)
                                      NULL};
     struct tool script = perf_start(arguments, true);
     cli_progress_step("saving the samples");
-    bool is_complete = script.output && copy_samples(perf->folder, script.output, &output);
+    struct jitdis_error error;
+    enum jitdis_status status =
+        script.output ? copy_samples(perf->folder, script.output, &error) : JITDIS_OK;
+    bool is_complete = status == JITDIS_OK && script.output && feof(script.output);
     char messages[PERF_MESSAGE_SIZE];
     is_complete &= tool_finish(&script, messages, sizeof messages);
     cli_progress_stop();
-    if (cli_output_close(&output, is_complete, CLI_SUCCESS) == CLI_SUCCESS && is_complete) {
+    if (is_complete)
+        status = jitdis_recording_keep_samples(perf->folder->recording, &error);
+    if (status != JITDIS_OK) {
+        cli_complain("%s", error.message);
+    } else if (is_complete) {
         unlink(perf->data.text);
         return true;
     }

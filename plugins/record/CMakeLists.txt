@@ -1,7 +1,6 @@
 add_library(recording_interface INTERFACE)
-target_include_directories(recording_interface INTERFACE include)
-pkg_check_modules(RECORDING REQUIRED IMPORTED_TARGET GLOBAL libzstd jansson)
-target_link_libraries(jitdis PRIVATE recording_interface PkgConfig::RECORDING)
+target_include_directories(recording_interface INTERFACE include ${PROJECT_BINARY_DIR}/layers/capture)
+target_include_directories(jitdis PRIVATE include)
 
 # It goes into every process of a recorded command, so it has nothing of the core, and no sanitizer.
 add_library(record_preload SHARED preload.c recorded.c)

@@ -37,8 +37,8 @@ static bool is_runtime_file(const char *path)
 {
     const char *name = path ? basename(path) : ""; /* the kernel answers NULL with an error */
     return (strncmp(name, "jit-", 4) == 0 || strncmp(name, "perf-", 5) == 0) &&
-           (is_named(path, RECORDING_DUMPS) || is_named(path, RECORDING_COMMENTS) ||
-            is_named(path, RECORDING_MAPS));
+           (is_named(path, JD_RECORDING_DUMPS) || is_named(path, JD_RECORDING_COMMENTS) ||
+            is_named(path, JD_RECORDING_MAPS));
 }
 
 /* A program that copies someone else's dump is not writing its own. */
@@ -56,8 +56,8 @@ static bool lies_in(const char *path, const char *folder)
 /* Anywhere else, and any perf map, is the user's own choice. */
 static bool is_in_default_place(const char *path, const char *folder)
 {
-    return !is_named(path, RECORDING_MAPS) && (basename(path) == path || lies_in(path, ".") ||
-                                               lies_in(path, "/tmp") || lies_in(path, folder));
+    return !is_named(path, JD_RECORDING_MAPS) && (basename(path) == path || lies_in(path, ".") ||
+                                                  lies_in(path, "/tmp") || lies_in(path, folder));
 }
 
 /* "record" replaces the link with a copy. */
@@ -80,7 +80,7 @@ static const char *place_for(const char *path, bool empties, char moved[PATH_MAX
         return is_ours ? "/dev/null" : path;
     if (access(folder, W_OK | X_OK) != 0 || !recording_path(moved, "%s/%s", folder, basename(path)))
         return path;
-    if (empties && is_named(path, RECORDING_DUMPS))
+    if (empties && is_named(path, JD_RECORDING_DUMPS))
         recording_set_dump_aside(folder);
     if (!is_ours)
         leave_link(path, moved);

@@ -17,7 +17,7 @@ bool recording_path(char path[PATH_MAX], const char *format, ...)
 bool recording_is_over(const char *folder)
 {
     char marker[PATH_MAX];
-    return recording_path(marker, "%s/" RECORDING_MARKER, folder) && access(marker, F_OK) != 0 &&
+    return recording_path(marker, "%s/" JD_RECORDING_MARKER, folder) && access(marker, F_OK) != 0 &&
            errno == ENOENT;
 }
 
@@ -26,7 +26,8 @@ void recording_set_dump_aside(const char *folder)
     char dump[PATH_MAX], aside[PATH_MAX];
     if (!recording_path(dump, RECORDING_OWN_DUMP, folder, getpid()) || access(dump, F_OK) != 0)
         return;
-    for (unsigned i = 1; recording_path(aside, "%s/jit-%d-%u.dump", folder, getpid(), i); i++) {
+    for (unsigned i = 1;
+         recording_path(aside, "%s/" JD_RECORDING_EARLIER_DUMP, folder, getpid(), i); i++) {
         if (access(aside, F_OK) != 0) {
             rename(dump, aside);
             return;

@@ -7,10 +7,10 @@
 #include "analyse/profile/attribute.h"
 #include "analyse/profile/time_kinds.h"
 #include "base/sort.h"
+#include "capture/recording_read.h"
 #include "diff/hash.h"
 #include "model/symbols.h"
 #include "read/perf/script.h"
-#include "read/recording.h"
 #include "runtime/runtime.h"
 
 enum jitdis_status jitdis_profile_create(struct jitdis_error *error, struct jitdis_profile **out)

@@ -1,7 +1,6 @@
 /* A path as a sequence of methods: one file, or each file of a folder. */
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,9 +8,9 @@
 
 #include "api/file.h"
 #include "api/profile.h"
+#include "capture/recording_read.h"
 #include "read/io/slice.h"
 #include "read/perf/map.h"
-#include "read/recording.h"
 
 struct jitdis_source {
     struct jitdis_open_options options;
@@ -124,12 +123,10 @@ static const char *path_in_folder(struct jitdis_source *source, const char *name
 /* "jit-PID.dump" takes the names that it lacks from "perf-PID.map". A bad map costs only those. */
 static bool read_own_map(struct jitdis_source *source, const char *dump_name)
 {
-    struct jd_slice rest = jd_slice_of(dump_name);
-    int64_t pid;
-    if (!jd_take(&rest, "jit-") || !jd_take_decimal(&rest, &pid))
+    char name[JD_RECORDED_NAME_ROOM];
+    if (!jd_name_recorded_map(dump_name, name))
         return true;
-    const char *name = jd_arena_printf(&source->arena, "perf-%" PRId64 ".map", pid);
-    const char *path = name ? path_in_folder(source, name) : NULL;
+    const char *path = path_in_folder(source, name);
     if (!path || access(path, F_OK) != 0)
         return path;
     source->own_map = jd_symbols_create();
@@ -145,21 +142,11 @@ static bool read_own_map(struct jitdis_source *source, const char *dump_name)
     return jd_symbols_seal(source->own_map);
 }
 
-/* A recording's samples and side files are many or large, and would be searched for code. */
-static bool is_side_file(const char *name)
-{
-    static const char *const patterns[] = {"record.json", "samples.txt*", "*.cmts", "perf-*.map"};
-    for (size_t i = 0; i < JD_COUNT(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
-            return true;
-    return false;
-}
-
 /* Files that are not ours lie beside those that are, and are passed over without a word. */
 static enum jitdis_status open_next_entry(struct jitdis_source *source, struct jitdis_error *error)
 {
     const char *name = source->entries[source->next_entry++]->d_name;
-    if (source->is_recording && is_side_file(name))
+    if (source->is_recording && jd_is_recorded_side_file(name))
         return JITDIS_OK;
     const char *path = path_in_folder(source, name);
     struct stat file_status;

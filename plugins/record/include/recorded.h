@@ -5,16 +5,17 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "capture/recording_format.h"
 #include "recording.h"
 
 /* Takes the folder and the process number. */
-#define RECORDING_OWN_DUMP "%s/jit-%d.dump"
+#define RECORDING_OWN_DUMP "%s/" JD_RECORDING_DUMP
 
-/* False if it is too long. */
+/* Formats a path. False if it is too long. */
 bool recording_path(char path[PATH_MAX], const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* A daemon's children inherit our settings long after that. */
+/* Whether the recording has ended. The children of a daemon inherit its settings even then. */
 bool recording_is_over(const char *folder);
 
 /* Renames an earlier dump that has this process's name. A process number comes again after an exec,

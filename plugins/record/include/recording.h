@@ -7,14 +7,9 @@
 
 /* Holds the folder's absolute path. */
 #define RECORDING_VARIABLE "JITDIS_RECORDING"
-/* A file that is in the folder for as long as the command runs. */
-#define RECORDING_MARKER ".recording"
 
-/* For fnmatch. */
-#define RECORDING_DUMPS "jit-[0-9]*.dump"
-#define RECORDING_COMMENTS "jit-[0-9]*-[0-9]*.cmts"
-#define RECORDING_MAPS "perf-[0-9]*.map"
-/* --perf-prof makes V8 start these too, with nothing of use in them. Takes the process number. */
+/* With --perf-prof, V8 also starts logs with nothing of use in them. This takes the process number,
+ * and gives a pattern for fnmatch. */
 #define RECORDING_V8_LOGS "isolate-0x*-%ld-v8.log"
 
 #endif

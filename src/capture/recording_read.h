@@ -1,6 +1,6 @@
-/* The folder that "jitdis record" leaves; docs/record.md describes it. */
-#ifndef JD_READ_RECORDING_H
-#define JD_READ_RECORDING_H
+/* Reading the folder that "jitdis record" leaves; docs/record.md describes it. */
+#ifndef JD_CAPTURE_RECORDING_READ_H
+#define JD_CAPTURE_RECORDING_READ_H
 
 #include "base/arena.h"
 #include "base/error.h"
@@ -12,5 +12,15 @@ enum jitdis_status jd_check_recording(const char *folder, struct jd_arena *arena
 /* The file with its samples. JITDIS_NO_CODE if it is no recording, or one without samples. */
 enum jitdis_status jd_find_recorded_samples(const char *folder, struct jd_arena *arena,
                                             struct jitdis_error *error, const char **path);
+
+/* Whether a file in a recording is known to hold no code. Such files may be many or large. */
+bool jd_is_recorded_side_file(const char *name);
+
+enum {
+    JD_RECORDED_NAME_ROOM = 32
+};
+
+/* The name of the perf map that the process of a dump would have. False if `name` is no dump's. */
+bool jd_name_recorded_map(const char *name, char map_name[JD_RECORDED_NAME_ROOM]);
 
 #endif
