@@ -26,7 +26,7 @@ static void trouble_is_named_and_has_its_exit_status(void **state)
         {"jitdis --input-format elf " EXAMPLE, "not an ELF file", 2},
         {"jitdis \"$(printf 'a\\033[2J\\302\\2331m')\"", "a?[2J??1m: No such file", 2},
         {"jitdis -o \"$(printf 'a\\033[2J\\302\\2331m/b')\"", "a?[2J??1m/b: No such file", 2},
-        {"jitdis -o \"$(printf 'a\\342\\200\\256\\377/b')\"", "a????/b: No such file", 2},
+        {"jitdis -o \"$(printf 'a\\342\\200\\256\\377/b')\"", "a???\?/b: No such file", 2},
         {"TMPDIR=missing jitdis diff " EXAMPLE " " EXAMPLE, "set TMPDIR", 2},
         {"jitdis --arch vax", "x86-64, x86, aarch64", 2},
         {"jitdis --base 12z", "--base takes a number", 2},
