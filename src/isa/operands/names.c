@@ -71,7 +71,9 @@ static const struct row loongarch[] = {
     {{0}},
 };
 
-static const struct row plain[] = {NUMBERED(GENERAL, 8, 32, "r", ""), {{0}}};
+/* PowerPC and s390x. LLVM names the registers of PowerPC by their bare numbers. */
+static const struct row plain[] = {
+    NUMBERED(GENERAL, 8, 32, "r", ""), NUMBERED(GENERAL, 8, 32, "", ""), {{0}}};
 
 static const struct row *rows_of(enum jitdis_arch arch)
 {
