@@ -54,7 +54,7 @@ static int print_report(const struct cli_arguments *arguments, struct extent ext
                                   (struct jitdis_sink){cli_output_write, output}, &error);
 
     int exit_status = CLI_NOTHING_FOUND;
-    if (status != JITDIS_OK && !output->error_number) { /* the output reports that itself */
+    if (status != JITDIS_OK && !output->error_number) { /* a failed write is reported on closing */
         cli_complain("%s", error.message);
         exit_status = CLI_TROUBLE;
     } else if (hot->unread_count) {

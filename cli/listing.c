@@ -97,7 +97,8 @@ static bool end_document(struct cli_output *output, const struct jitdis_print_op
     if (status == JITDIS_OK)
         status = jitdis_print_end(printer, &error);
     jitdis_printer_destroy(printer);
-    if (status == JITDIS_OK || status == JITDIS_IO_ERROR) /* the output reports that itself */
+    /* A failed write is reported on closing. */
+    if (status == JITDIS_OK || status == JITDIS_IO_ERROR)
         return true;
     cli_complain("%s", error.message);
     return false;

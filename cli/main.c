@@ -47,9 +47,9 @@ static const struct cli_command *find_command(const char *name)
 
 int main(int argc, char **argv)
 {
-    signal(SIGCHLD, SIG_DFL); /* if our parent ignored it, there would be no status to wait for */
-    /* Methods come and go by the thousand. Giving their pages back only to fault them in again
-     * takes a tenth of a short run. */
+    signal(SIGCHLD, SIG_DFL); /* if it stayed ignored, we could not get a child's exit status */
+    /* Thousands of methods are allocated and freed. Returning their pages to the kernel, only to
+     * fault them in again, would take a tenth of a short run. */
     mallopt(M_TOP_PAD, 1 << 20);
     mallopt(M_TRIM_THRESHOLD, 8 << 20);
     mallopt(M_MMAP_THRESHOLD, 2 << 20);

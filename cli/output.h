@@ -7,7 +7,7 @@
 struct cli_output {
     int fd;
     const char *name;
-    char *final_path; /* what the temporary file becomes; NULL if `fd` is the real thing */
+    char *final_path; /* what the temporary file is renamed to; NULL if there is none */
     int error_number; /* of the first failed write; nothing is written after it */
 };
 
@@ -16,7 +16,7 @@ struct cli_output {
 bool cli_output_open(struct cli_output *output, const char *path,
                      const struct cli_arguments *arguments);
 
-/* Unbuffered; its signature is a sink's. */
+/* Unbuffered. It can serve as the `write` of a jitdis_sink. */
 bool cli_output_write(void *output, const char *bytes, size_t size);
 
 /* Keeps the result if it `is_complete` and was all written. Returns `status`, unless writing

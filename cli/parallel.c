@@ -9,7 +9,7 @@
 #include "thread.h"
 
 enum {
-    /* What a thread may write ahead of its turn. Pages that are never used cost nothing. */
+    /* How much a thread may buffer until earlier batches are written. Unused pages cost nothing. */
     BUFFER_SIZE = 4 << 20,
     /* From this size on, a write is worth a system call of its own. */
     LARGE_WRITE = 16 << 10,
@@ -110,7 +110,7 @@ static bool leave_text(struct lane *lane)
     return fresh;
 }
 
-/* Writes the lane's text, and then those that were left for after it. */
+/* Writes this thread's output, and then that of the following batches that are finished. */
 static void write_texts(const struct lane *lane)
 {
     struct pool *pool = lane->pool;

@@ -22,7 +22,8 @@ bool is_perf_data(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false; /* opening a named pipe would use up its writer */
+        /* Opening a named pipe just to look would take its data from the real reader. */
+        return false;
     struct contents contents = contents_map(path);
     bool has_magic = contents.size >= 8 && (memcmp(contents.bytes, "PERFILE2", 8) == 0 ||
                                             memcmp(contents.bytes, "2ELIFREP", 8) == 0);

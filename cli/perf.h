@@ -8,7 +8,7 @@ enum {
     PERF_MESSAGE_SIZE = 1200
 };
 
-/* Piped, and without the user's settings. */
+/* Starts perf with its output on a pipe, and without the user's settings. */
 struct tool perf_start(const char *const *arguments, bool is_sheltered);
 
 bool is_perf_data(const char *path);

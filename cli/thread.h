@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-/* False if there is no thread to be had. */
+/* False if the thread could not be created. */
 bool cli_start_thread(pthread_t *thread, void *(*run)(void *user), void *user);
 
 #endif

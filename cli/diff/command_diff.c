@@ -104,7 +104,8 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
     alone.operands += index % arguments->operand_count;
     alone.operand_count = 1;
     alone.profile_path = arguments->own[OLD_PROFILE + index];
-    if (arguments->operand_count == 1 && !alone.profile_path) /* one run, so the same samples */
+    /* Both sides come from one run, and share its samples. */
+    if (arguments->operand_count == 1 && !alone.profile_path)
         alone.profile_path = arguments->own[NEW_PROFILE - index];
     if (!cli_read_profile(&alone, &side->profile))
         return false;
@@ -118,7 +119,7 @@ static void *read_first(void *side)
     return NULL;
 }
 
-/* To open a file is often to index it, which two can do at once. */
+/* Opening a file often means indexing all of it, so the two sides are opened in parallel. */
 static void start_reading(struct side *sides, size_t count, unsigned jobs)
 {
     struct stat status;
@@ -139,7 +140,7 @@ static const struct jitdis_method *first_of(const struct side *side)
     return side->ahead.ring[0];
 }
 
-/* Bare bytes are called after their file, which says nothing about what to compare them with. */
+/* A method of bare bytes is named after its file, so its name is of no use for pairing. */
 static bool is_nameless(const struct side *side)
 {
     const char *path = side->inputs.paths[0];
@@ -287,7 +288,7 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
         comparing->sides[i] = NULL;
         is_sound &= close_side(&sides[i]);
     }
-    /* If the output's reader has left, not all was compared, and nothing may be called the same. */
+    /* If the output pipe was closed, some pairs were not compared, so the status must not be 0. */
     if (!is_sound || body->error_number)
         return CLI_TROUBLE;
     return status_of(comparing->tally, arguments->operands[0]);

@@ -9,7 +9,8 @@
 
 enum {
     BATCH_CODE_SIZE = 32 << 10,
-    CHANGED_BATCH_CODE_SIZE = 4 << 10, /* to align and print costs far more than to confirm */
+    /* Aligning and printing a pair costs far more than finding it equal. */
+    CHANGED_BATCH_CODE_SIZE = 4 << 10,
     BATCH_PAIRS = 256,
 };
 
@@ -28,7 +29,7 @@ struct shared {
     bool is_guessing;
     atomic_size_t readers; /* the threads that are about to take a batch */
     pthread_mutex_t lock;  /* for the pairing, and for the fields below */
-    struct worker *idle;   /* kept from round to round, for their warm decoders */
+    struct worker *idle;   /* reused in the second round, since their decoders' caches are full */
     bool has_failed;
     uint64_t second_round_count;
 };
@@ -79,7 +80,7 @@ static void finish_worker(void *state)
     pthread_mutex_unlock(&shared->lock);
 }
 
-/* Each thread reads about the methods that it then gets, so they stay in its cache. */
+/* Each thread reads roughly the methods that it will compare, so they stay in its CPU's cache. */
 static void read_ahead(void *user)
 {
     struct shared *shared = user;
@@ -131,7 +132,8 @@ static bool compare_pair(struct worker *worker, const struct jitdis_pair *pair)
     } else if (status == JITDIS_OK) {
         status = jitdis_differ_print(worker->differ, worker->sink, &error);
         if (status == JITDIS_IO_ERROR)
-            status = JITDIS_OK; /* the output keeps that, and the totals still decide the status */
+            /* The output records a failed write, and the totals still decide the status. */
+            status = JITDIS_OK;
         if (status == JITDIS_OK)
             status = jitdis_tally_add(worker->tally, result, &error);
     }

@@ -14,7 +14,8 @@ struct cli_comparing {
     bool shows_progress;
 };
 
-/* Runs both rounds. False, after complaining, if it was stopped other than by a failed write. */
+/* Compares the pairs that are found while reading, then those among the methods left over. False,
+ * after complaining, if anything but a failed write stopped it. */
 bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output);
 
 #endif

@@ -63,7 +63,8 @@ void cli_read_both_ahead(struct cli_read_ahead *one, struct cli_read_ahead *othe
         struct cli_read_ahead *last = one;
         one = other;
         other = last;
-        /* What is lacking is being read. To get further with the other side beats waiting. */
+        /* Another thread is reading the method that we need. Read on in the other input
+         * meanwhile. */
         if (!read_one(one, code_size, pthread_mutex_trylock) &&
             !read_one(one, MOST_LEAD * code_size, pthread_mutex_trylock) &&
             !read_one(other, MOST_LEAD * code_size, pthread_mutex_trylock))

@@ -28,12 +28,12 @@ struct cli_read_ahead {
         read, user, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER                           \
     }
 
-/* Reads until so much code waits. */
+/* Reads until the queued methods have that many bytes of code. */
 void cli_read_ahead(struct cli_read_ahead *ahead, size_t code_size);
 void cli_read_both_ahead(struct cli_read_ahead *one, struct cli_read_ahead *other,
                          size_t code_size);
 
-/* The next method, which is read now if none waits. */
+/* The next method, which is read now if the queue is empty. */
 struct jitdis_method *cli_take_method(struct cli_read_ahead *ahead);
 
 /* Destroys what was not taken. */

@@ -36,7 +36,7 @@ struct jd_block_style {
  * in its own words: entries' names, relocations' symbols and notes' texts are its lines. */
 struct jd_copier {
     void (*copy)(void *user, const char *bytes, size_t size);
-    /* Here was the block of the method that is yielded next. */
+    /* Called at the place of the block whose method is yielded next. */
     void (*replace)(void *user, const struct jd_block_style *style);
     void *user;
 };
@@ -48,7 +48,7 @@ struct jd_reading {
     struct jd_symbols *maps;                   /* from perf maps; sealed, or NULL */
     const struct jd_copier *copier;            /* may be NULL */
     struct jd_survey survey;
-    struct jd_segment unselected; /* some code that the patterns passed over, to tell the ISA by */
+    struct jd_segment unselected; /* some code that was not selected, for guessing the ISA */
     size_t warning_count;
     size_t passed_over; /* methods that the patterns did not select */
 };

@@ -57,7 +57,7 @@ struct jd_diff_rendering {
     struct jd_arena *arena; /* scratch memory; its `failed` is set if memory runs out */
 };
 
-/* Whether a row with this reason is shown for its own sake. */
+/* Whether a row with this reason is shown as a change, and not just as context. */
 static inline bool jd_is_change(const struct jitdis_diff_options *options,
                                 enum jitdis_reason reason)
 {

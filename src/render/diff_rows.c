@@ -57,7 +57,8 @@ static bool append_comment(void *user, const char *bytes, size_t size)
     return false;
 }
 
-/* Notes are left out: they are not compared, and methods that had to wait have lost theirs. */
+/* The runtime's own comments are left out. They are not compared, and a method that was stored
+ * until its partner was read no longer has them. */
 static void add_comment(struct jd_rows *rows, struct jd_row_side *side, struct jd_item item,
                         const struct jd_referent *referent)
 {

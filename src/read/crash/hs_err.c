@@ -232,7 +232,8 @@ static void finish(struct jd_log *log)
         method->runtime = &jd_hotspot_runtime;
     if (method->arch == JITDIS_ARCH_ARM && is_in_thumb_state(crash))
         method->arch = JITDIS_ARCH_THUMB;
-    method->arch_is_doubtful &= report->word_size == 1; /* values read alike in either order */
+    /* A dump of words does not depend on byte order. */
+    method->arch_is_doubtful &= report->word_size == 1;
     method->possible_arches = (uint16_t)jd_arches_of_address(report->address_digits);
     jd_log_make_crash_window(log);
 }

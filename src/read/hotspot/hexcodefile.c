@@ -32,7 +32,7 @@ struct parser {
     const char *counted; /* line ends before here are in `line` */
     uint64_t line;
     struct jd_recent_strings comments;
-    const void *held; /* the text before this is gone */
+    const void *held; /* the memory of the text before this has been released */
 };
 
 /* A line of the enclosing .cfg that may name the method or the phase. */
@@ -271,7 +271,8 @@ static bool take_section(struct jd_slice *text, struct jd_slice *section)
     return false;
 }
 
-/* The comments of a huge block are not held twice. The line at hand stays, for messages. */
+/* Releases the parsed text of a huge block, since the method has copies of its comments. The
+ * current line is kept for error messages. */
 static void release_text(struct parser *parser, struct jd_slice section)
 {
     const char *line_end = section.at - 1;

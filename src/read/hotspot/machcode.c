@@ -58,7 +58,7 @@ static void add_gap(struct jd_log *log, uint64_t size)
     jd_buffer_add(&hotspot->code, NULL, size);
 }
 
-/* Leaves in `foreign` just what the pieces did not give to the row. */
+/* Removes the row's own digits from `foreign`, leaving only what other threads wrote. */
 static void separate_foreign_text(struct jd_log *log)
 {
     struct jd_row *row = &jd_hotspot_of(log)->row;
@@ -96,7 +96,8 @@ static void mend_row(struct jd_log *log, size_t least, size_t most)
                 jd_buffer_add(&hotspot->code, &row->bytes[i], 1);
         return;
     }
-    /* What follows is missing. A row that is too long has a fault that may lie anywhere in it. */
+    /* The row cannot be mended, so only its certain start is kept. If even that is too long, the
+     * fault may lie anywhere in it, and nothing is kept. */
     bool is_sound = first->is_whole_line && row->piece_count == 1;
     size_t sure = is_sound ? first->count : jd_sure_row_start(row);
     jd_buffer_add(&hotspot->code, first->bytes,
@@ -166,7 +167,8 @@ static void begin_code(struct jd_log *log, uint64_t address, unsigned digits)
     jd_hotspot_narrow_arch(hotspot, jd_arches_of_address(digits));
     jd_hotspot_apply_header(log, address);
     block->is_wanted = jd_reading_wants(log->reading, log->method->name);
-    /* A short stub does not show its instruction set, and may be all that is selected. */
+    /* Some unselected code is read too, as a sample for guessing the instruction set: the selected
+     * code may be a stub that is too short for that. */
     block->is_sample = !block->is_wanted && !log->arch && hotspot->sample.size < SAMPLE_SIZE &&
                        jd_count_bits(hotspot->possible_arches) > 1;
     block->is_wanted |= block->is_sample;
@@ -295,7 +297,7 @@ static enum jd_line_use read_line(struct jd_log *log)
         return JD_LINE_TAKEN;
     uint64_t address;
     unsigned digits = jd_peek(line) == '0' ? take_row_address(log, &line, &address) : 0;
-    /* The colon of an address that was cut off from it. */
+    /* Another thread's line has come between an address and its colon. */
     if (!digits && jd_peek(line) == ':' && hotspot->row.piece_count) {
         end_row(log, 0, 0);
         address = hotspot->block.address;

@@ -138,7 +138,7 @@ static const char *copy_stable(struct jd_arena *arena, struct jd_slice text)
     char *copy = jd_arena_alloc(arena, jd_size(text) + 1);
     if (!copy)
         return NULL;
-    /* What a Java string says is no address, and its blanks count. */
+    /* The text of a Java string is kept exactly, even where it looks like an address. */
     const char *quote = jd_peek(text) == '"' ? memrchr(text.at, '"', jd_size(text)) : text.at;
     char *rest = mempcpy(copy, text.at, (size_t)(quote - text.at));
     *remove_addresses(rest, jd_put_tidy(rest, (struct jd_slice){quote, text.end})) = 0;
@@ -332,7 +332,7 @@ void jd_hotspot_note_intruder(struct jd_hotspot *hotspot, struct jd_slice text)
         memcpy(hotspot->intruder, text.at, sizeof hotspot->intruder);
 }
 
-/* Where text starts that looks like the other thread's that tore the last row, or NULL. */
+/* Finds text that resembles what another thread last wrote into a row. NULL if there is none. */
 static const char *find_intruder(const struct jd_hotspot *hotspot, struct jd_slice text)
 {
     const char *known = hotspot->intruder;
@@ -367,7 +367,8 @@ static void add_to_comment(struct jd_log *log, struct jd_slice text)
     jd_buffer_add_slice(&hotspot->comment, text);
 }
 
-/* A frame, or a bytecode that has no oop map before it: half of a log's comments. */
+/* Whether the comment gives only a source position: a frame, or a bytecode with no oop map before
+ * it. Half of a log's comments do. */
 static bool is_mere_position(const struct jd_log *log, struct jd_slice text)
 {
     return jd_size(text) > 3 &&

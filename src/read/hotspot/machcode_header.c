@@ -134,7 +134,8 @@ void jd_hotspot_read_handler_title(struct jd_log *log, struct jd_slice rest)
     header->name = jd_copy_slice(&header->arena, name);
 }
 
-/* Only now, at the block's first line, is the prefix of the lines known. */
+/* A stub's title is parsed late, since the lines' prefix is known only at the block's first
+ * line. */
 static struct jd_slice stub_name(const struct jd_log *log, const char *title)
 {
     struct jd_slice name = jd_text_without_prefix(&log->text, jd_slice_of(title)), rest = name;

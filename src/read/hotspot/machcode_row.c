@@ -49,7 +49,7 @@ struct jd_slice jd_read_row_piece(struct jd_slice text, size_t most, struct jd_r
     return (struct jd_slice){at, text.end};
 }
 
-/* A bar that follows bytes is the JVM's, and so is all before it. */
+/* Only the JVM writes a bar after hex digits, so the bytes before a bar are certain. */
 static size_t sure_count(const struct jd_row_piece *piece)
 {
     return 63 - (size_t)__builtin_clzll(piece->bars | 1);
@@ -91,8 +91,8 @@ static void consider(struct search *search, size_t size, unsigned cost)
             row->doubtful |= (uint64_t)1 << i;
 }
 
-/* Foreign text is seldom nothing but hex, and hardly ever ends in a blank as well, as a row does.
- */
+/* How unlikely this reading is. Another thread's line is seldom all hex, and even more seldom ends
+ * in a blank too, as a row does. */
 static unsigned cost_of(const struct jd_row_piece *piece, size_t taken)
 {
     if (!piece->is_whole_line || taken == piece->count)
@@ -114,7 +114,8 @@ static bool fits(const struct search *search, const struct jd_row_piece *piece, 
     return index == 0 || (has_bar || has_blank) == (size % GROUP_SIZE == 0);
 }
 
-/* Foreign lines that go on alike also start alike: a date's year is never the JVM's in just one. */
+/* Lines of other threads that look alike must be split alike. If they start with a year, its digits
+ * cannot belong to the row in just one of them. */
 static bool is_consistent(const struct search *search, size_t index, size_t taken)
 {
     const struct jd_row_piece *pieces = search->row->pieces, *piece = &pieces[index];

@@ -21,7 +21,7 @@ struct jd_hotspot_header {
 
 struct jd_hotspot_block {
     bool is_begun, has_opener, has_code, is_wanted, is_closed;
-    bool is_sample; /* read only to tell the instruction set by */
+    bool is_sample; /* not selected, but read to help guess the instruction set */
     unsigned address_digits;
     uint64_t start, address; /* of the block, and on the last line that had one */
     uint64_t row_line, missing;
@@ -42,7 +42,7 @@ struct jd_hotspot {
     struct jd_buffer comment; /* the last, which may go on in the next line */
     char intruder[8];         /* the start of the last text that another thread wrote into a row */
     unsigned possible_arches; /* 0: any */
-    bool omits_time;          /* in its titles, as GraalVM does */
+    bool omits_time;          /* the log's titles have no time stamp, as in GraalVM */
 };
 
 static inline struct jd_hotspot *jd_hotspot_of(const struct jd_log *log)

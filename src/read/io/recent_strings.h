@@ -1,4 +1,4 @@
-/* Copying strings of which many come again: kinds, file names, comments. */
+/* Shares the copies of strings that often repeat: kinds, file names, comments. */
 #ifndef JD_READ_IO_RECENT_STRINGS_H
 #define JD_READ_IO_RECENT_STRINGS_H
 

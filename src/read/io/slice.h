@@ -45,8 +45,8 @@ enum {
     JD_LOOK = 64
 };
 
-/* The first character that is not, or NULL if there is none before `last`. May read JD_LOOK
- * characters from there on. */
+/* The first character that is not printable ASCII, or NULL if there is none before `last`. May read
+ * up to JD_LOOK characters past `last`. */
 JD_HOT const char *jd_end_of_printable(const char *at, const char *last)
 {
     for (; at < last; at += JD_LOOK) {
@@ -169,14 +169,14 @@ JD_HOT unsigned jd_take_address(struct jd_slice *text, unsigned most, uint64_t *
     if (jd_size(rest) < 3 || rest.at[0] != '0' || (rest.at[1] | 0x20) != 'x' || rest.at[2] < '0')
         return 0;
     rest.at += 2;
-    /* Nearly every line of a log starts with 16. */
+    /* Fast path for 16 digits, with which nearly every line of a log starts. */
     if (most == 16 && jd_size(rest) >= 16 &&
         jd_read_16_digits(jd_load(rest.at, 8, false), jd_load(rest.at + 8, 8, false), &bytes)) {
         *value = __builtin_bswap64(bytes);
         text->at = rest.at + 16;
         return 16;
     }
-    struct jd_slice copy = rest; /* so that the caller's can stay in registers */
+    struct jd_slice copy = rest; /* a copy, so that the caller's slice can stay in registers */
     unsigned digits = jd_take_hex(&copy, most, value);
     text->at = digits ? copy.at : text->at;
     return digits;

@@ -10,7 +10,8 @@
 #include "base/os/temporary.h"
 #include "read/io/inflate.h"
 
-/* Takes what starts the line if it stands for something else, and returns that; else NULL. */
+/* If the line starts with a sequence that stands for other text, takes it and returns that text.
+ * Otherwise NULL. */
 static const char *take_disguise(struct jd_slice *line, bool is_xml)
 {
     static const char *const disguises[][2] = {
@@ -101,7 +102,8 @@ static bool take_any_line(struct jd_text *text)
     return true;
 }
 
-/* Nearly every line is printable ASCII and lies in the window. Finds its end in the same look. */
+/* Fast path for a line of printable ASCII that lies wholly in the input's window. One pass both
+ * checks it and finds its end. */
 static bool take_plain_line(struct jd_text *text)
 {
     struct jd_input *input = text->input;

@@ -174,7 +174,7 @@ static bool ends_bytes(const struct jd_dump_row *row, struct jd_slice line, stru
            ((is_set_apart || row->size >= LEAST_TEXT_COLUMN) && is_text_column(line, bytes, 1));
 }
 
-/* A spoilt group has more groups after it; a text column or an instruction's name does not. */
+/* A mistyped group of digits has more groups after it; a text column or a mnemonic does not. */
 static bool is_spoilt_group(struct jd_slice rest, size_t width, struct jd_slice bytes)
 {
     struct group next;

@@ -218,7 +218,7 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     /* A dump of a file counts from 0, which is no address. */
     if (!paste->start)
         paste->bias = reading->options->base;
-    /* hexdump's pairs are its host's; a debugger's words are the target's. */
+    /* hexdump prints words in its host's byte order, and a debugger in the target's. */
     jd_method_add_words(*out, JD_SEGMENT_CODE, paste->start + paste->bias, paste->bytes.at,
                         paste->bytes.size, paste->word_size > 2 ? paste->word_size : 0);
     (*out)->may_be_words = paste->order == JD_ORDER_OPEN;

@@ -5,7 +5,8 @@
 
 enum {
     LANE_COUNT = 8,
-    /* In ends passed. No eye follows a longer line, and looking for its lane would be slow. */
+    /* The most ends of other arrows that an arrow may pass. A longer one is hard to follow, and
+     * finding a free column for it would be slow. */
     LONGEST_ARROW = 400,
 };
 

@@ -15,7 +15,7 @@ struct jd_arrows {
     unsigned lane_count;
 };
 
-/* A failure shows in the arena, and leaves no lanes. */
+/* If memory runs out, sets the arena's `failed` and leaves no arrows. */
 void jd_lay_arrows(struct jd_arrows *arrows, const struct jd_analysis *analysis,
                    struct jd_arena *arena);
 

@@ -99,7 +99,7 @@ static size_t write_text(const struct page *page, const struct jitdis_line *line
     return width + (end < size);
 }
 
-/* Where the two lines would look alike, or look different to no purpose, the reason is given. */
+/* The reason is given where the text of the two lines does not show it. */
 static void end_row(const struct page *page, const struct jitdis_row *row)
 {
     bool is_unseen = row->verdict == JITDIS_DIFFERENT && !row->lines[0]->highlight_count &&

@@ -5,7 +5,7 @@
 #include "model/method.h"
 #include "render/diff.h"
 
-/* Markdown acts on punctuation even between tags, but never on a character's number. */
+/* Markdown interprets punctuation even between HTML tags, so it is written as numeric entities. */
 static void write_literally(struct jd_output *output, const char *text)
 {
     while (text && *text) {

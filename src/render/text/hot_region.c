@@ -73,7 +73,7 @@ static void collect_rows(struct excerpt *excerpt, const struct jitdis_hot_region
     }
 }
 
-/* A row that stands alone brings a gap's line and its source position with it. */
+/* A row with no shown neighbour also costs a line for the gap and one for its source position. */
 static void show(struct excerpt *excerpt, size_t index, bool must)
 {
     if (index >= excerpt->rows.count || excerpt->rows.at[index].is_shown)
@@ -90,7 +90,7 @@ static void show(struct excerpt *excerpt, size_t index, bool must)
     excerpt->lines_left -= JD_MIN(cost, excerpt->lines_left);
 }
 
-/* Short gaps go first: closing one saves its own line. */
+/* Short gaps are filled first, since a filled gap no longer needs the line that marks it. */
 static void close_gaps(struct excerpt *excerpt)
 {
     for (size_t longest = 1; longest <= LONGEST_CLOSED_GAP; longest *= 2)
