@@ -47,25 +47,27 @@ static size_t count_files(const struct jitdis_recording *recording, const char *
     return count;
 }
 
-static FILE *create_file(const struct jitdis_recording *recording, const char *name, int flags)
+static FILE *create_file(const struct jitdis_recording *recording, const char *name)
 {
-    int fd = openat(recording->folder, name, O_WRONLY | O_CREAT | O_CLOEXEC | flags, DEFFILEMODE);
+    int fd = openat(recording->folder, name, O_WRONLY | O_CREAT | O_CLOEXEC | O_TRUNC, DEFFILEMODE);
     FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
     if (fd >= 0 && !file)
         close(fd);
     return file;
 }
 
-/* Only one of two that start at once can create the marker. Sets errno if it fails. */
-static bool mark_empty_folder(struct jitdis_recording *recording)
+/* Returns 0 or an error number. Only one of two that start at once can create the marker. */
+static int mark_empty_folder(struct jitdis_recording *recording)
 {
-    if (count_files(recording, "*")) {
-        errno = EEXIST;
-        return false;
-    }
-    FILE *marker = create_file(recording, JD_RECORDING_MARKER, O_EXCL);
-    recording->is_marked = marker;
-    return marker && fclose(marker) == 0;
+    if (count_files(recording, "*"))
+        return EEXIST;
+    int fd = openat(recording->folder, JD_RECORDING_MARKER, O_WRONLY | O_CREAT | O_CLOEXEC | O_EXCL,
+                    DEFFILEMODE);
+    if (fd < 0)
+        return errno;
+    recording->is_marked = true;
+    close(fd);
+    return 0;
 }
 
 enum jitdis_status jitdis_recording_create(const char *folder, struct jitdis_error *error,
@@ -79,12 +81,13 @@ enum jitdis_status jitdis_recording_create(const char *folder, struct jitdis_err
     memcpy(recording->path, folder, path_size);
     recording->start = time(NULL);
     recording->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (recording->folder >= 0 && mark_empty_folder(recording)) {
+    int fault = recording->folder < 0 ? errno : mark_empty_folder(recording);
+    if (!fault) {
         *out = recording;
         return JITDIS_OK;
     }
     jd_set_error(error, JITDIS_IO_ERROR, "cannot record into %s: %s", folder,
-                 errno == EEXIST ? "it is not empty" : strerror(errno));
+                 fault == EEXIST ? "it is not empty" : strerror(fault));
     jitdis_recording_destroy(recording);
     return JITDIS_IO_ERROR;
 }
@@ -97,7 +100,7 @@ static enum jitdis_status compress(struct jitdis_recording *recording, ZSTD_inBu
     if (!recording->zstd)
         return jd_no_memory(error);
     if (!recording->samples)
-        recording->samples = create_file(recording, UNFINISHED_SAMPLES, O_TRUNC);
+        recording->samples = create_file(recording, UNFINISHED_SAMPLES);
     if (!recording->samples)
         return fail_to_write(recording, JD_RECORDING_PACKED_SAMPLES, error);
     char packed[32 << 10];
@@ -180,7 +183,7 @@ enum jitdis_status jitdis_recording_finish(struct jitdis_recording *recording,
                                            struct jitdis_error *error)
 {
     json_t *description = describe(recording, command, exit_status);
-    FILE *file = description ? create_file(recording, JD_RECORDING_DESCRIPTION, O_TRUNC) : NULL;
+    FILE *file = description ? create_file(recording, JD_RECORDING_DESCRIPTION) : NULL;
     bool is_written = file && json_dumpf(description, file, JSON_INDENT(2)) == 0;
     is_written &= file && fclose(file) == 0;
     enum jitdis_status status = is_written ? JITDIS_OK

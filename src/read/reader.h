@@ -15,7 +15,7 @@ enum {
 struct jd_survey {
     const struct jd_segment *code;
     size_t count;
-    struct jd_symbols *symbols; /* may still be told of a copy */
+    struct jd_symbols *symbols; /* not shared yet, so the runtime may still add to them */
 };
 
 enum jd_block_kind {
