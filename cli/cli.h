@@ -81,6 +81,9 @@ void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Whether output gets colours: that to standard output as it now is, or that to a file. */
 bool cli_has_color(const struct cli_arguments *arguments, bool goes_to_file);
 
+/* The flag for a field of the library's options, for its messages. */
+const char *cli_spell_option(const char *field);
+
 /* Parses a decimal or 0x number, or complains about `option`. */
 bool cli_parse_number(const char *option, const char *text, uint64_t least, uint64_t most,
                       uint64_t *number);

@@ -306,7 +306,8 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
         .open = {.size = sizeof arguments->open,
                  .patterns = (const char *const *)calloc((size_t)argc, sizeof(char *)),
                  .maps = (const char *const *)calloc((size_t)argc, sizeof(char *)),
-                 .warn = warn},
+                 .warn = warn,
+                 .spell_option = cli_spell_option},
         .print = {.size = sizeof arguments->print},
         .jobs = core_count(),
         .inputs = calloc((size_t)argc + 1, sizeof *arguments->inputs),
@@ -324,6 +325,18 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
     for (size_t i = 0; i < arguments->operand_count; i++)
         note_input(arguments, arguments->operands[i]);
     return parsed;
+}
+
+const char *cli_spell_option(const char *field)
+{
+    static const char *const flags[][2] = {{"arch", "--arch"},
+                                           {"format", "--input-format"},
+                                           {"maps", "--map"},
+                                           {"unproven", "--unproven"}};
+    for (size_t i = 0; i < CLI_COUNT(flags); i++)
+        if (strcmp(field, flags[i][0]) == 0)
+            return flags[i][1];
+    return "an option";
 }
 
 void cli_free_arguments(struct cli_arguments *arguments)

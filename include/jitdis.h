@@ -5,6 +5,8 @@
  *   A finished method is immutable, so any number of threads may read it.
  * - An option struct starts with `size`, which the caller sets to its sizeof. Fields are only ever
  *   appended and zero is always the default. A NULL pointer to options means all defaults.
+ *   Too small a size is JITDIS_BAD_ARGUMENT, and so is a field that is set but that the library in
+ *   use does not have. No struct ends in padding, which a later field could be mistaken for.
  * - `error` may be NULL. On failure an `out` parameter is set to NULL.
  * - Arguments are not kept unless the declaration says so. Every destructor accepts NULL.
  * - The library never prints or exits by itself. */

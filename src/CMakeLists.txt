@@ -40,5 +40,6 @@ add_library(jitdis_shared SHARED ${layer_objects})
 target_link_libraries(jitdis_shared PRIVATE jitdis_core)
 target_include_directories(jitdis_shared INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_options(jitdis_shared PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(jitdis_shared PROPERTIES OUTPUT_NAME jitdis VERSION ${PROJECT_VERSION}
+set_target_properties(jitdis_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  OUTPUT_NAME jitdis VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -306,6 +306,7 @@ static int run(struct cli_arguments *arguments)
     if (!read_options(arguments, &options) || !check_operands(arguments, !is_successive) ||
         !cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
+    options.spell_option = cli_spell_option;
     bool has_spool = options.format != JITDIS_FORMAT_JSON;
     if (has_spool && !open_spool(&spool))
         return cli_output_close(&output, false, CLI_TROUBLE);

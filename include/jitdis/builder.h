@@ -23,6 +23,7 @@ struct jitdis_method_options {
     uint32_t pid;  /* 0: not known */
     bool starts_at_zero;
     bool is_hotspot; /* HotSpot made the code, so its idioms are named */
+    char unused[2];  /* never read */
 };
 
 /* NULL if memory ran out. */

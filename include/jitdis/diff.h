@@ -69,6 +69,7 @@ struct jitdis_diff_options {
     size_t context;    /* rows around each change; 0: three, or in JSON all */
     size_t width;      /* columns, side by side; 0: 160 */
     size_t top;        /* regressions and improvements that a tally lists; 0: ten */
+    const char *(*spell_option)(const char *field); /* as in jitdis_open_options */
 };
 
 /* The library owns these structs, and only ever appends fields. */
@@ -143,6 +144,7 @@ struct jitdis_pairing_options {
     bool ignore_names;
     /* Reads only the old side, and pairs each compilation of a method with its next. */
     bool successive;
+    char unused[5]; /* never read */
 };
 
 /* Where methods come from. `next` gives up a method of that side, or returns NULL at its end. */
@@ -202,5 +204,18 @@ JITDIS_API enum jitdis_status jitdis_tally_print(const struct jitdis_tally *tall
                                                  struct jitdis_sink sink,
                                                  struct jitdis_error *error);
 JITDIS_API void jitdis_tally_destroy(struct jitdis_tally *tally);
+
+/* ---- All of that in one call ---- */
+
+struct jitdis_source;
+
+/* Pairs and compares all methods of two sources, on this thread, and writes to `sink` what "jitdis
+ * diff" prints, unless its `write` is NULL. If `out` is not NULL, the caller owns the tally that is
+ * stored there. Stops at the first input that cannot be read. */
+JITDIS_API enum jitdis_status
+jitdis_diff_sources(struct jitdis_source *old_source, struct jitdis_source *new_source,
+                    const struct jitdis_diff_options *options,
+                    const struct jitdis_pairing_options *pairing, struct jitdis_sink sink,
+                    struct jitdis_error *error, struct jitdis_tally **out);
 
 #endif

@@ -93,6 +93,7 @@ struct jitdis_hot_options {
     size_t most_methods; /* 0: all. If none of them is JIT code, the hottest that is comes too */
     bool only_code;      /* leave out native functions */
     bool skip_code;      /* rank only: no method is kept, and there are no regions */
+    char unused[6];      /* never read */
 };
 
 /* Ranks the methods that the patterns of `open` select, and reads the hottest of them from `paths`,

@@ -36,6 +36,10 @@ struct jitdis_open_options {
     /* Only methods whose name it accepts, of those that the patterns select. */
     bool (*selects)(void *selector, const char *name);
     void *selector;
+
+    /* For a program whose users know these options by other names: returns a static string with
+     * which a message advises setting `field`, such as "arch". By default, "the option arch". */
+    const char *(*spell_option)(const char *field);
 };
 
 /* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are

@@ -2,6 +2,7 @@
 
 #include "base/arch.h"
 #include "base/limits.h"
+#include "base/options.h"
 #include "model/symbols.h"
 #include "runtime/runtime.h"
 
@@ -9,7 +10,7 @@ struct jitdis_builder *jitdis_builder_create(const char *name, const void *code,
                                              const struct jitdis_method_options *options)
 {
     struct jitdis_method_options full;
-    jd_copy_options(&full, sizeof full, options);
+    bool has_sound_options = JD_TAKE_OPTIONS(&full, options, NULL) == JITDIS_OK;
     struct jitdis_method *method =
         jd_method_create(name, name ? strlen(name) : 0, full.arch ? full.arch : JD_HOST_ARCH);
     struct jitdis_builder *builder =
@@ -25,6 +26,9 @@ struct jitdis_builder *jitdis_builder_create(const char *name, const void *code,
     method->time = full.time;
     method->pid = full.pid;
     method->runtime = full.is_hotspot ? &jd_hotspot_runtime : NULL;
+    jd_builder_check(builder, has_sound_options,
+                     "the options' size is not the sizeof their struct, or they set a field that "
+                     "this version of jitdis does not have");
     jd_builder_check(builder, method->arch && (unsigned)method->arch < JD_ARCH_COUNT,
                      "the options name no instruction set that jitdis knows");
     jitdis_add_segment(builder, JITDIS_SEGMENT_CODE, 0, code, size);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/options.h"
 #include "render/writers.h"
 
 struct jitdis_differ {
@@ -22,7 +23,9 @@ enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *option
 {
     *out = NULL;
     struct jitdis_diff_options full;
-    jd_copy_options(&full, sizeof full, options);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     const struct jd_writer *writer = jd_writer_for(full.format, JITDIS_CONTENT_DIFF);
     if (!writer)
         return refuse_format(error);

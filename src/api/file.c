@@ -4,6 +4,7 @@
 
 #include "analyse/guess_arch.h"
 #include "api/complete_method.h"
+#include "base/options.h"
 #include "model/symbols.h"
 #include "read/io/text.h"
 #include "runtime/runtime.h"
@@ -38,7 +39,7 @@ enum jitdis_status jd_file_open(struct jd_file *file, const char *path,
     *file = (struct jd_file){.reading = {.options = options, .maps = maps}};
     enum jitdis_status status = jd_input_init(&file->reading.input, path, error);
     if (status == JITDIS_OK)
-        status = jd_choose_format(&file->reading.input, options->format, error, &file->format);
+        status = jd_choose_format(&file->reading, error, &file->format);
     return status == JITDIS_OK ? open_reader(file, error) : status;
 }
 
@@ -154,9 +155,10 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
     file->guessed = guess.arch;
     if (!guess.arch)
         return jd_fail(error, JITDIS_NEEDS_ARCH,
-                       "%s: cannot tell the instruction set from these bytes; name it with --arch "
+                       "%s: cannot tell the instruction set from these bytes; name it with %s "
                        "(the likeliest: %s)",
-                       file->reading.input.name, guess.candidates);
+                       file->reading.input.name, JD_SPELL_OPTION(file->reading.options, arch),
+                       guess.candidates);
     if (first->arch && first->arch != guess.arch && guess.arch != JITDIS_ARCH_THUMB)
         jd_reading_warn(&file->reading, "it claims %s, but its code is %s, and is read as that",
                         jitdis_arch_name(first->arch), jitdis_arch_name(guess.arch));

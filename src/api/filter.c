@@ -5,6 +5,7 @@
 
 #include "api/file.h"
 #include "api/printer.h"
+#include "base/options.h"
 #include "read/io/slice.h"
 
 /* A block whose method is being read ahead, to tell the instruction set, and the text after it. */
@@ -149,8 +150,11 @@ enum jitdis_status jitdis_filter(const char *path, const struct jitdis_open_opti
 {
     struct jitdis_open_options open;
     struct jitdis_print_options given;
-    jd_copy_options(&open, sizeof open, open_options);
-    jd_copy_options(&given, sizeof given, print_options);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&open, open_options, error);
+    if (status == JITDIS_OK)
+        status = JD_TAKE_OPTIONS(&given, print_options, error);
+    if (status != JITDIS_OK)
+        return status;
     open.skip_notes = false;
     struct jitdis_print_options print = {sizeof print, .syntax = given.syntax, .bytes = given.bytes,
                                          .color = given.color};
@@ -162,7 +166,7 @@ enum jitdis_status jitdis_filter(const char *path, const struct jitdis_open_opti
     struct jd_copier copier = {copy, replace, filter};
     struct jitdis_printer *printer = NULL;
     size_t count = 0;
-    enum jitdis_status status = jd_file_open_to_copy(&filter->file, path, &open, &copier, error);
+    status = jd_file_open_to_copy(&filter->file, path, &open, &copier, error);
     if (status == JITDIS_OK)
         status = jitdis_printer_create(&print, (struct jitdis_sink){write_listing, filter}, error,
                                        &printer);

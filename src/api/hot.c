@@ -5,6 +5,7 @@
 #include "analyse/profile/hot_regions.h"
 #include "analyse/profile/time_kinds.h"
 #include "api/profile.h"
+#include "base/options.h"
 #include "base/sort.h"
 #include "diff/hash.h"
 #include "read/reader.h"
@@ -271,8 +272,11 @@ enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count
     *out = NULL;
     struct jitdis_open_options full_open;
     struct jitdis_hot_options full;
-    jd_copy_options(&full_open, sizeof full_open, open);
-    jd_copy_options(&full, sizeof full, options);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full_open, open, error);
+    if (status == JITDIS_OK)
+        status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     const struct jitdis_profile *profile = full_open.profile;
     if (!profile || !profile->is_finished)
         return jd_fail(error, JITDIS_BAD_ARGUMENT, "what is hot needs a finished profile");
@@ -281,7 +285,7 @@ enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count
         return jd_no_memory(error);
 
     hot->profile = profile;
-    enum jitdis_status status = build(hot, paths, path_count, full_open, &full, error);
+    status = build(hot, paths, path_count, full_open, &full, error);
     struct jitdis_hot *report = &hot->report;
     report->samples = profile->sample_count;
     report->in_code = profile->in_code;

@@ -1,4 +1,5 @@
 #include "api/printer.h"
+#include "base/options.h"
 #include "render/writers.h"
 
 enum {
@@ -67,15 +68,16 @@ enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
                                     struct jitdis_error *error)
 {
     struct jitdis_print_options full;
-    jd_copy_options(&full, sizeof full, options);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     const struct jd_writer *writer = jd_writer_for(full.format, JITDIS_CONTENT_HOT);
     if (!writer)
         return jd_fail(error, JITDIS_UNSUPPORTED, "what is hot cannot be written in that format");
-    full.size = sizeof full;
     struct jitdis_print_options for_code = full;
     for_code.summary = for_code.linear = false; /* the regions were found by analysis */
     struct jitdis_printer *printer;
-    enum jitdis_status status = jitdis_printer_create(&for_code, sink, error, &printer);
+    status = jitdis_printer_create(&for_code, sink, error, &printer);
     if (status != JITDIS_OK)
         return status;
 

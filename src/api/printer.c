@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/options.h"
 #include "model/crash.h"
 #include "render/parts.h"
 #include "render/writers.h"
@@ -29,7 +30,9 @@ enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *opti
 {
     *out = NULL;
     struct jitdis_print_options full;
-    jd_copy_options(&full, sizeof full, options);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     const struct jd_writer *writer = jd_writer_for(
         full.format, full.summary ? JITDIS_CONTENT_SUMMARIES : JITDIS_CONTENT_LISTINGS);
     if (!writer)

@@ -6,6 +6,7 @@
 
 #include "analyse/profile/attribute.h"
 #include "analyse/profile/time_kinds.h"
+#include "base/options.h"
 #include "base/sort.h"
 #include "capture/recording_read.h"
 #include "diff/hash.h"
@@ -47,7 +48,9 @@ enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, co
         return status;
 
     struct jitdis_open_options full;
-    jd_copy_options(&full, sizeof full, options);
+    status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     struct jd_reading reading = {.options = &full};
     status = jd_input_init(&reading.input, path, error);
     if (name)
@@ -158,16 +161,18 @@ enum jitdis_status jitdis_profile_add_code(struct jitdis_profile *profile, const
 {
     if (profile->is_finished)
         return jd_fail(error, JITDIS_BAD_ARGUMENT, "a finished profile takes no more code");
-    close_samples(profile);
     struct jitdis_open_options given;
-    jd_copy_options(&given, sizeof given, options);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&given, options, error);
+    if (status != JITDIS_OK)
+        return status;
+    close_samples(profile);
     struct jitdis_open_options all = {.size = sizeof all,
                                       .format = given.format,
                                       .arch = given.arch,
                                       .base = given.base,
                                       .skip_notes = true};
     struct jitdis_source *source;
-    enum jitdis_status status = jitdis_source_open(path, &all, error, &source);
+    status = jitdis_source_open(path, &all, error, &source);
     while (source && status != JITDIS_NO_MEMORY) {
         struct jitdis_method *method;
         status = jitdis_source_next(source, error, &method);
@@ -213,6 +218,10 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
 {
     if (profile->is_finished)
         return jd_fail(error, JITDIS_BAD_ARGUMENT, "the profile is finished already");
+    struct jitdis_open_options full;
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     close_samples(profile);
     JD_SORT(&profile->arena, profile->pids);
     if (profile->arena.failed)
@@ -235,8 +244,6 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
     free(profile->samples);
     profile->samples = NULL;
     profile->is_finished = true;
-    struct jitdis_open_options full;
-    jd_copy_options(&full, sizeof full, options);
     if (profile->sample_count)
         warn_of_doubts(profile, &full);
     return JITDIS_OK;

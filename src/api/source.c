@@ -8,6 +8,7 @@
 
 #include "api/file.h"
 #include "api/profile.h"
+#include "base/options.h"
 #include "capture/recording_read.h"
 #include "read/io/slice.h"
 #include "read/perf/map.h"
@@ -87,10 +88,11 @@ enum jitdis_status jitdis_source_open(const char *path, const struct jitdis_open
     struct jitdis_source *source = calloc(1, sizeof *source);
     if (!source)
         return jd_no_memory(error);
-    jd_copy_options(&source->options, sizeof source->options, options);
     source->path = jd_arena_copy(&source->arena, path, strlen(path));
 
-    enum jitdis_status status = source->path ? read_maps(source, error) : jd_no_memory(error);
+    enum jitdis_status status = JD_TAKE_OPTIONS(&source->options, options, error);
+    if (status == JITDIS_OK)
+        status = source->path ? read_maps(source, error) : jd_no_memory(error);
     if (status == JITDIS_OK && source->options.profile)
         status = take_profile(source, error);
     if (status == JITDIS_OK)

@@ -73,12 +73,4 @@ static inline uint32_t jd_count_bits(uint64_t bits)
     return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
 }
 
-/* Copies a size-first option struct into a full one: fields that the caller lacks become zero. */
-static inline void jd_copy_options(void *full, size_t full_size, const void *given)
-{
-    memset(full, 0, full_size);
-    if (given)
-        memcpy(full, given, JD_MIN(*(const size_t *)given, full_size));
-}
-
 #endif

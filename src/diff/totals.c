@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/options.h"
 #include "model/method.h"
 
 enum {
@@ -13,10 +14,14 @@ enum jitdis_status jitdis_tally_create(const struct jitdis_diff_options *options
                                        struct jitdis_error *error, struct jitdis_tally **out)
 {
     *out = NULL;
+    struct jitdis_diff_options full;
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     struct jitdis_tally *tally = calloc(1, sizeof *tally);
     if (!tally)
         return jd_no_memory(error);
-    jd_copy_options(&tally->options, sizeof tally->options, options);
+    tally->options = full;
     size_t top = tally->options.top = tally->options.top ? tally->options.top : USUAL_TOP;
     tally->regressions.at = calloc(top, sizeof(struct jd_mover));
     tally->improvements.at = calloc(top, sizeof(struct jd_mover));

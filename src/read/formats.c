@@ -1,3 +1,4 @@
+#include "base/options.h"
 #include "read/io/text.h"
 #include "read/perf/map.h"
 
@@ -41,9 +42,7 @@ static const char *explain_foreign(struct jd_input *input)
         if (size >= strlen(kinds[i].magic) &&
             memcmp(bytes, kinds[i].magic, strlen(kinds[i].magic)) == 0)
             return kinds[i].explanation;
-    return jd_is_perf_map(input) ? "a perf map, which holds names but no code; give it with --map, "
-                                   "beside the jitdump"
-                                 : NULL;
+    return NULL;
 }
 
 /* A log may hold a stray control character, but machine code is full of them. */
@@ -60,9 +59,11 @@ static bool is_text(struct jd_input *input)
     return controls <= size / 32;
 }
 
-enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
-                                    struct jitdis_error *error, const struct jd_format **out)
+enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_error *error,
+                                    const struct jd_format **out)
 {
+    struct jd_input *input = &reading->input;
+    const char *name = reading->options->format;
     *out = NULL;
     enum jitdis_status status = name && strcmp(name, jd_raw_format.name) == 0
                                     ? JITDIS_OK
@@ -88,16 +89,21 @@ enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
     const char *explanation = explain_foreign(input);
     if (explanation)
         return jd_fail(error, JITDIS_BAD_INPUT, "%s: this is %s", input->name, explanation);
+    if (jd_is_perf_map(input))
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: this is a perf map, which holds names but no code; give it with %s, "
+                       "beside the jitdump",
+                       input->name, JD_SPELL_OPTION(reading->options, maps));
     if (!is_text(input))
-        return jd_refuse_unknown(input, error);
+        return jd_refuse_unknown(reading, error);
     *out = &jd_log_format;
     return JITDIS_OK;
 }
 
-enum jitdis_status jd_refuse_unknown(const struct jd_input *input, struct jitdis_error *error)
+enum jitdis_status jd_refuse_unknown(const struct jd_reading *reading, struct jitdis_error *error)
 {
     return jd_fail(error, JITDIS_BAD_INPUT,
                    "%s: not in a format that jitdis recognises; if it is bare machine code, add "
-                   "--input-format raw",
-                   input->name);
+                   "%s raw",
+                   reading->input.name, JD_SPELL_OPTION(reading->options, format));
 }

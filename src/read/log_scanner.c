@@ -201,9 +201,8 @@ static enum jitdis_status open_log(void *state, struct jd_reading *reading,
         return status;
     if (log->explanation)
         return jd_fail(error, JITDIS_NO_CODE, "%s: %s", reading->input.name, log->explanation);
-    return reading->warning_count || reading->options->format
-               ? JITDIS_OK
-               : jd_refuse_unknown(&reading->input, error);
+    return reading->warning_count || reading->options->format ? JITDIS_OK
+                                                              : jd_refuse_unknown(reading, error);
 }
 
 static enum jitdis_status next_method(void *state, struct jd_reading *reading,

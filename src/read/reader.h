@@ -83,11 +83,11 @@ struct jd_format {
 extern const struct jd_format jd_log_format;
 
 /* Says that the input is in no known format. */
-enum jitdis_status jd_refuse_unknown(const struct jd_input *input, struct jitdis_error *error);
+enum jitdis_status jd_refuse_unknown(const struct jd_reading *reading, struct jitdis_error *error);
 
-/* The format called `name` or, if that is NULL, the one that the content is in. */
-enum jitdis_status jd_choose_format(struct jd_input *input, const char *name,
-                                    struct jitdis_error *error, const struct jd_format **out);
+/* The format that the options name or else the one that the content is in. */
+enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_error *error,
+                                    const struct jd_format **out);
 
 /* Whether the user's patterns select this name; counts those they do not. */
 bool jd_reading_wants(struct jd_reading *reading, const char *name);

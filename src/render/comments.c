@@ -219,7 +219,8 @@ static void add_referent(struct parts *parts, const struct jd_item *item,
     const struct jd_analysis *analysis = parts->commenter->analysis;
     const struct jd_facts *facts = &item->insn.facts;
     bool is_hidden = referent->reference && referent->reference != JD_REFERS_TO_PAGE &&
-                     facts->flags & JD_IS_PC_RELATIVE && !(facts->flags & JD_TEXT_ENDS_IN_TARGET);
+                     facts->flags & JD_IS_PC_RELATIVE &&
+                     !(facts->flags & (JD_TEXT_ENDS_IN_TARGET | JD_TEXT_HAS_TARGETS));
     if (literal) {
         add_value(parts, literal, referent->data_size, referent->data_type);
     } else if (referent->is_folded || (is_hidden && !is_named)) {

@@ -2,30 +2,15 @@
 
 #include <stdlib.h>
 
+#include "isa/text.h"
 #include "jitdis/sinks.h"
 #include "render/lines.h"
-
-static bool is_prefix(const char *word, size_t size)
-{
-    static const char *const prefixes[] = {
-        "lock",     "rep",    "repe",   "repne",  "repz",     "repnz",  "notrack",
-        "xacquire", "bnd",    "data16", "data32", "xrelease", "addr16", "cs",
-        "ds",       "addr32", "es",     "fs",     "gs",       "ss",     "rex64"};
-    for (size_t i = 0; i < JD_COUNT(prefixes); i++)
-        if (*word == *prefixes[i] && strncmp(word, prefixes[i], size) == 0 && !prefixes[i][size])
-            return true;
-    return *word == '{';
-}
 
 void jd_split_instruction(struct jd_split_instruction *split, char *end)
 {
     char *text = split->text;
     *end = '\0';
-    size_t size = strcspn(text, " ");
-    for (size_t word = 0; text[size] && is_prefix(text + word, size - word);) {
-        word = size + strspn(text + size, " ");
-        size = word + strcspn(text + word, " ");
-    }
+    size_t size = jd_mnemonic_end(text);
     /* A text listing's decoders pad the mnemonic. */
     const char *rest = text + size + strspn(text + size, " ");
     if (rest > text + size + 1)

@@ -182,7 +182,7 @@ static void bad_objects_get_a_message_that_says_why(void **state)
     } rows[] = {
         {"{\"arch\":\"x86\",\"code\":\"9\"}", "line 1: \"code\" must be a string of hex digits"},
         {"{\"arch\":\"x86\",\"code\":[144]}", "\"code\" must be a string of hex digits"},
-        {"{\"arch\":\"z80\",\"code\":\"90\"}", "\"arch\" must be a name"},
+        {"{\"arch\":\"z80\",\"code\":\"90\"}", "\"arch\" must be the name"},
         {MINIMAL ",\"size\":3}", "\"size\" must be the number of bytes"},
         {MINIMAL ",\"notes\":[{\"text\":\"x\"}]}", "in notes[0], \"address\" must be given"},
         {MINIMAL ",\"notes\":[{\"offset\":0,\"frame\":0}]}", "an index into \"frames\""},

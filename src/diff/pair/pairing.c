@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/options.h"
 #include "diff/hash.h"
 #include "diff/pair/identity.h"
 #include "model/symbols.h"
@@ -10,10 +11,15 @@ enum jitdis_status jitdis_pairing_create(const struct jitdis_pairing_options *op
                                          struct jitdis_feed feed, struct jitdis_error *error,
                                          struct jitdis_pairing **out)
 {
+    *out = NULL;
+    struct jitdis_pairing_options full;
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
     struct jitdis_pairing *pairing = *out = calloc(1, sizeof *pairing);
     if (!pairing)
         return jd_no_memory(error);
-    jd_copy_options(&pairing->options, sizeof pairing->options, options);
+    pairing->options = full;
     pairing->feed = feed;
     pairing->has_ended[JITDIS_NEW] = pairing->options.successive;
     return JITDIS_OK;

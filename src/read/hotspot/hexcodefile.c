@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "base/options.h"
 #include "base/os/pages.h"
 #include "model/hcf_syntax.h"
 #include "read/hotspot/hexcodefile_comments.h"
@@ -126,8 +127,13 @@ static bool read_platform(struct parser *parser, struct jd_slice rest)
     enum jitdis_arch arch = copy ? jitdis_arch_from_name(copy) : JITDIS_ARCH_UNKNOWN;
     parser->method->arch = arch == JITDIS_ARCH_X86 && width == 64 ? JITDIS_ARCH_X86_64 : arch;
     parser->method->arch_is_doubtful = false;
-    return arch || parser->log->reading->options->arch ||
-           complain(parser, name.at, "not an instruction set that jitdis knows; --arch names one");
+    const struct jitdis_open_options *options = parser->log->reading->options;
+    if (arch || options->arch)
+        return true;
+    const char *complaint = jd_arena_printf(
+        &parser->method->arena, "not an instruction set that jitdis knows; %s names one",
+        JD_SPELL_OPTION(options, arch));
+    return complaint && complain(parser, name.at, complaint);
 }
 
 static bool read_code(struct parser *parser, struct jd_slice rest, bool is_cut_off)

@@ -119,7 +119,7 @@ enum jitdis_arch jd_json_get_arch(struct jd_json_reader *reader, const json_t *o
                                                   : JITDIS_ARCH_UNKNOWN;
     if (value && !arch)
         jd_json_fault(reader, "arch",
-                      "a name that --arch takes, such as \"x86-64\" or \"aarch64\"");
+                      "the name of an instruction set, such as \"x86-64\" or \"aarch64\"");
     return arch;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/arch.h"
+#include "base/options.h"
 #include "read/object/elf_functions.h"
 
 struct elf_reader {
@@ -118,9 +119,9 @@ static enum jitdis_status open_file(struct elf_reader *reader, struct jd_reading
         return jd_fail(
             error, JITDIS_UNSUPPORTED,
             "%s: a %d-bit ELF file for machine %u, whose instruction set jitdis does not "
-            "decode; if one that it knows is close enough, name it with --arch",
+            "decode; if one that it knows is close enough, name it with %s",
             reading->input.name, file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 32 : 64,
-            file->header.e_machine);
+            file->header.e_machine, JD_SPELL_OPTION(reading->options, arch));
     jd_elf_read_symbols(file);
     jd_elf_read_relocations(file);
     if (!reading->options->skip_notes && !reading->options->skip_lines && !reader->archive)

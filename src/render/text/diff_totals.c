@@ -1,6 +1,7 @@
 /* The totals, for a terminal. */
 #include <inttypes.h>
 
+#include "base/options.h"
 #include "render/diff.h"
 #include "render/text/color.h"
 
@@ -53,9 +54,11 @@ void jd_write_tally_text(struct jd_output *output, const struct jitdis_tally *ta
         write_gains(output, "added and removed", tally->unpaired_bytes,
                     tally->unpaired_instructions);
 
-    if (counts[JITDIS_UNPROVEN])
-        jd_puts(output,
-                tally->options.unproven ? "unproven:\n" : "unproven (--unproven shows where):\n");
+    if (counts[JITDIS_UNPROVEN] && tally->options.unproven)
+        jd_puts(output, "unproven:\n");
+    else if (counts[JITDIS_UNPROVEN])
+        jd_printf(output, "unproven (%s shows where):\n",
+                  JD_SPELL_OPTION(&tally->options, unproven));
     for (enum jitdis_reason reason = JITDIS_REASON_NONE; reason < JITDIS_REASON_ENCODING; reason++)
         if (tally->unproven_counts[reason])
             jd_printf(output, "  in %" PRIu64 ", %s\n", tally->unproven_counts[reason],

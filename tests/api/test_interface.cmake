@@ -1,0 +1,1 @@
+add_dependencies(test_interface jitdis_shared)
