@@ -122,6 +122,9 @@ static void start_pass(struct jd_tracer *tracer)
     analysis->generation = analysis->decoders[0]->cache.generation;
     tracer->leads.count = tracer->next_lead = 0;
     tracer->table_budget = 4 * (size_t)analysis->size;
+    tracer->search_budget = 16 * (size_t)analysis->size;
+    tracer->unbounded_start = JD_NOWHERE;
+    tracer->unbounded_end = 0;
     tracer->is_late = false;
 
     if (!tracer->options->linear)

@@ -106,6 +106,39 @@ static void jump_tables_are_found_with_their_bounds(void **state)
         {"no bound: the table ends at its first case", "x86-64",
          "lea r10, [rip+t]; jmp [r10+8*rdi]; t: .quad a, b; a: nop; b: ret",
          "switch, 2 cases|case 1: L2|L1:|nop"},
+        {"C2 checks the bound in another block, and pads the table", "x86-64",
+         "cmp esi, 3; jb s; cmp rsp, 9; ja c; ret; s: movsxd r10, esi; shl r10, 3; lea r8, [rip+t];"
+         "jmp [r8+r10]; a: nop; b: nop; c: ret; t: .quad a, b, c, a",
+         "switch, 3 cases|case 2:"},
+        {"the block before it ends in another switch", "x86-64",
+         "cmp esi, 2; jb s; cmp edi, 3; jae b; lea r8, [rip+t]; jmp [r8+8*rdi];"
+         "s: shl rsi, 3; lea r8, [rip+u]; jmp [r8+rsi]; a: nop; b: ret; t: .quad a, b, a;"
+         "u: .quad b, a, a",
+         "switch, 3 cases|switch, 2 cases"},
+        {"a branch for the high values is no bound", "x86-64",
+         "cmp esi, 2; jae s; ret; s: lea r8, [rip+t]; jmp [r8+8*rsi]; t: .quad a, b, a; a: nop; b: "
+         "ret",
+         "switch, 3 cases"},
+        {"padding is no case, whatever the bound", "x86-64",
+         "cmp esi, 4; jae b; lea r8, [rip+t]; jmp [r8+8*rsi]; a: nop; b: ret; t: .quad a, b, a;"
+         ".fill 8, 1, 0xf4",
+         "switch, 3 cases"},
+        {"C2 scales an index before the loop, and its tables touch", "x86-64",
+         "lea r8, [rip+t]; jmp [r8+r13]; a: nop; b: lea r9, [rip+u]; jmp [r9+r13]; c: nop; d: ret;"
+         "t: .quad a, b; u: .quad c, d, c",
+         "switch, 2 cases|switch, 3 cases|case 1: L2|case 0: L3"},
+        {"Maglev's index is a constant", "x86-64",
+         "mov ecx, -1; movsxd rcx, ecx; cmp rcx, 2; jae b; lea rdx, [rip+t]; jmp [rdx+8*rcx];"
+         "t: .quad a, b; a: nop; b: ret",
+         "switch, 2 cases|case 0: L1|case 1: L2"},
+        {"the same on AArch64", "aarch64",
+         "mov w1, #-1; cmp w1, #2; b.hs b; adr x16, t; add x16, x16, w1, uxtw #2; br x16;"
+         "t: b a; b b; a: nop; b: ret",
+         "switch, 2 cases|; case 0|; case 1"},
+        {"BeamAsm jumps over its table", "aarch64",
+         "cmp x8, #2; b.hs b; adr x9, t; b s; t: .quad a, b; s: ldr x10, [x9, x8, lsl #3]; br x10;"
+         "a: nop; b: ret",
+         "case 0: L2|case 1: L3|switch, 2 cases"},
         {"Graal's hashed switch", "x86-64",
          "mov eax, edi; and eax, 1; lea r10, [rip+t]; cmp edi, [r10+8*rax]; jne b;"
          "movsxd rax, dword ptr [r10+8*rax+4]; add r10, rax; jmp r10; t: .long 80, a-t, -443, b-t; "

@@ -2,10 +2,18 @@
  * Every register holds offset + scale * variable, where a variable is something unknown, perhaps
  * with a bound from a comparison, perhaps loaded from an address of that same form. */
 #include "analyse/flow/tracer.h"
+#include "isa/operands.h"
 
 enum {
     WINDOW = 24, /* instructions */
     MOST_VARIABLES = 4 * WINDOW,
+};
+
+/* What a conditional branch says about the two sides of the last comparison, on the way taken. */
+enum order {
+    ORDER_UNKNOWN,
+    LEFT_IS_LOWER,
+    LEFT_IS_HIGHER,
 };
 
 struct variable;
@@ -104,9 +112,11 @@ static struct value load(struct machine *machine, struct value address, unsigned
                               .address = address, .size = (uint8_t)size, .is_signed = is_signed});
 }
 
-static void guard(struct machine *machine, bool is_at_most)
+static void guard(struct machine *machine, bool is_at_most, enum order order)
 {
     struct value index = machine->left, limit = machine->right;
+    if (order == (index.variable ? LEFT_IS_HIGHER : LEFT_IS_LOWER))
+        return;
     if (!index.variable) { /* "limit < index" splits the values as "index <= limit" does */
         index = machine->right;
         limit = machine->left;
@@ -121,16 +131,21 @@ static void guard(struct machine *machine, bool is_at_most)
     index.variable->is_count_exact = true;
 }
 
-static void step(struct machine *machine, const struct jd_insn *insn, struct jd_effect effect)
+static void step(struct machine *machine, const struct jd_insn *insn, struct jd_effect effect,
+                 enum order order)
 {
     struct value result = constant(0);
     if (effect.operation == JD_OP_COMPARE) {
+        /* A compiler that checks a constant against a bound has emitted the whole table anyway. */
+        if (effect.index == JD_NO_REGISTER && effect.base != JD_NO_REGISTER &&
+            !read_register(machine, effect.base).variable)
+            write_register(machine, effect.base, fresh(machine, (struct variable){0}));
         machine->left = read_register(machine, effect.base);
         machine->right = read_register(machine, effect.index);
         machine->right.offset += effect.value;
     }
     if (effect.guard)
-        guard(machine, effect.guard == JD_GUARD_AT_MOST);
+        guard(machine, effect.guard == JD_GUARD_AT_MOST, order);
     if (effect.operation == JD_OP_ADD)
         result = sum(machine, &effect);
     else if (effect.operation == JD_OP_MERGE)
@@ -196,6 +211,9 @@ static uint64_t follow_target(struct jd_tracer *tracer, const struct machine *ma
         case_count = follow_index_table(tracer, machine, entry->address.variable, position);
         guess = table_at(machine, entry->address);
         struct jd_data *table = &guess.table;
+        /* An index that does not change in a loop is checked and scaled before the loop. */
+        if (table->entry_size == 1 && !guess.count)
+            table->entry_size = entry->size;
         table->kind = JD_DATA_CASE;
         table->base = target.offset & machine->address_mask;
         table->scale = (uint32_t)target.scale;
@@ -216,15 +234,64 @@ static uint64_t follow_target(struct jd_tracer *tracer, const struct machine *ma
     return entry_count && case_count ? case_count : entry_count;
 }
 
+/* Where a branch to `position` starts, or JD_NOWHERE. */
+static uint32_t find_branch_to(struct jd_tracer *tracer, uint32_t position)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    for (size_t i = analysis->transfers.count; i-- > 0 && tracer->search_budget > 0;
+         tracer->search_budget--)
+        if (analysis->transfers.at[i].to == position)
+            return analysis->transfers.at[i].from;
+    return JD_NOWHERE;
+}
+
+/* An instruction that runs just before the one at `position`, or JD_NOWHERE. Any will do, since a
+ * bound is checked on every path. A branch is preferred to a call, which may never return. */
+static uint32_t find_predecessor(struct jd_tracer *tracer, uint32_t position)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    uint32_t first = jd_span_of(analysis, position)->position;
+    uint32_t before =
+        position > first ? jd_instruction_holding(analysis, position - 1) : JD_NOWHERE;
+    if (!(analysis->marks[position] & JD_MARK_BOUNDARY))
+        return before;
+    if (before != JD_NOWHERE) {
+        struct jd_insn insn;
+        jd_decode_at(analysis, before, &insn);
+        if (jd_falls_through(&insn.facts) && !jd_follows_call(analysis, position, first))
+            return before;
+    }
+    return find_branch_to(tracer, position);
+}
+
+static enum order order_after(struct jd_decoder *decoder, const struct jd_insn *branch,
+                              bool is_taken)
+{
+    switch (jd_insn_outline(decoder, branch)->condition ^ !is_taken) {
+    case JD_IF_BELOW:
+    case JD_IF_BELOW_OR_EQUAL:
+    case JD_IF_LESS:
+    case JD_IF_LESS_OR_EQUAL:
+        return LEFT_IS_LOWER;
+    case JD_IF_ABOVE:
+    case JD_IF_ABOVE_OR_EQUAL:
+    case JD_IF_GREATER:
+    case JD_IF_GREATER_OR_EQUAL:
+        return LEFT_IS_HIGHER;
+    default:
+        return ORDER_UNKNOWN;
+    }
+}
+
 void jd_follow_switch(struct jd_tracer *tracer, uint32_t position, bool is_reached)
 {
     struct jd_analysis *analysis = tracer->analysis;
     uint8_t isa = analysis->marks[position] & JD_MARK_OTHER_ISA;
-    const struct jd_decoder *decoder = analysis->decoders[!!isa];
-    uint32_t window[WINDOW], count = 0, first = jd_span_of(analysis, position)->position;
+    struct jd_decoder *decoder = analysis->decoders[!!isa];
+    uint32_t window[WINDOW], count = 0;
     for (uint32_t at = position;
          count < WINDOW && at != JD_NOWHERE && (analysis->marks[at] & JD_MARK_OTHER_ISA) == isa;
-         at = at > first ? jd_instruction_holding(analysis, at - 1) : JD_NOWHERE)
+         at = find_predecessor(tracer, at))
         window[count++] = at;
 
     struct machine machine;
@@ -239,7 +306,11 @@ void jd_follow_switch(struct jd_tracer *tracer, uint32_t position, bool is_reach
         effect = insn.facts.flow == JD_FLOW_INVALID
                      ? jd_clobber(UINT32_MAX)
                      : decoder->isa->effect(insn.bytes, &insn.facts, address);
-        step(&machine, &insn, effect);
+        bool is_guard = effect.guard && count && insn.facts.reference == JD_REFERS_TO_CODE;
+        step(&machine, &insn, effect,
+             is_guard
+                 ? order_after(decoder, &insn, window[count - 1] != window[count] + insn.facts.size)
+                 : ORDER_UNKNOWN);
     }
     if (effect.to != JD_PC || !effect.operation)
         return;

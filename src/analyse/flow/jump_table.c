@@ -67,6 +67,36 @@ static uint64_t add_rows(struct jd_tracer *tracer, const struct jd_table_guess *
     return count;
 }
 
+static bool starts_table(const struct jd_tracer *tracer, uint32_t position)
+{
+    return tracer->table_starts && tracer->table_starts[position / 64] >> position % 64 & 1;
+}
+
+/* A table without a bound runs on into the next one if that is not known yet. Then another pass is
+ * needed. */
+static void note_extent(struct jd_tracer *tracer, const struct jd_table_guess *guess)
+{
+    const struct jd_analysis *analysis = tracer->analysis;
+    uint32_t start = jd_position_of(analysis, guess->table.address);
+    tracer->is_late |= start > tracer->unbounded_start && start < tracer->unbounded_end &&
+                       !starts_table(tracer, start);
+    if (!tracer->table_starts)
+        tracer->table_starts =
+            jd_arena_zeroed(tracer->arena, analysis->size / 64 + 1, sizeof(uint64_t));
+    if (tracer->table_starts)
+        tracer->table_starts[start / 64] |= (uint64_t)1 << start % 64;
+    if (!guess->is_count_exact) {
+        tracer->unbounded_start = JD_MIN(tracer->unbounded_start, start);
+        tracer->unbounded_end = JD_MAX(tracer->unbounded_end, start + guess->table.size);
+    }
+}
+
+/* No compiler puts a method's parts gigabytes apart, so such an entry is padding or other data. */
+static bool is_out_of_reach(uint64_t target, uint64_t table)
+{
+    return (target > table ? target - table : table - target) > UINT32_MAX;
+}
+
 /* A table ends where its own cases, other code or another table's start begin. Within an exact
  * bound a few entries may lead elsewhere, such as to cold code. */
 static uint64_t count_entries(const struct jd_tracer *tracer, const struct jd_table_guess *guess,
@@ -84,7 +114,8 @@ static uint64_t count_entries(const struct jd_tracer *tracer, const struct jd_ta
             (target < table->address || target >= table->address + offset + table->entry_size);
         if (table->address + offset + table->entry_size > end ||
             analysis->marks[position + offset] & JD_MARK_BOUNDARY ||
-            (!is_good && !guess->is_count_exact))
+            (!is_good && (!guess->is_count_exact || is_out_of_reach(target, table->address))) ||
+            (count && !guess->is_count_exact && starts_table(tracer, position + (uint32_t)offset)))
             break;
         good += is_good;
         if (is_good && target > table->address)
@@ -120,6 +151,8 @@ uint64_t jd_add_table(struct jd_tracer *tracer, struct jd_table_guess guess)
         return count >= 2 || !table->is_inferred ? add_rows(tracer, &guess, count) : 0;
 
     table->size = (uint32_t)(count * table->entry_size);
+    if (count)
+        note_extent(tracer, &guess);
     jd_claim(tracer, *table, !table->is_inferred);
     for (uint64_t i = 0; i < count; i++)
         follow_case(tracer, &guess,

@@ -31,6 +31,11 @@ struct jd_tracer {
     JD_VEC(uint32_t) gaps; /* a heap of places where flow stopped */
     uint64_t *firm;        /* a bit for each byte that no flow makes code */
     size_t table_budget;   /* entries; keeps many switches on one long table linear */
+    size_t search_budget;  /* transfers; does the same for the search for a switch's bound */
+    /* A bit for each byte where a jump table starts, kept from pass to pass. NULL until the first.
+     */
+    uint64_t *table_starts;
+    uint32_t unbounded_start, unbounded_end; /* around this pass's tables that have no bound */
     bool has_pending_relocations;
     bool is_careful;   /* a direct branch may not be followed just by its bytes */
     bool is_contested; /* some bytes may be marked as data that are not */
