@@ -1,5 +1,6 @@
 #include "analyse/flow/tracer.h"
 
+#include "analyse/flow/no_return.h"
 #include "base/sort.h"
 
 enum {
@@ -222,6 +223,23 @@ static bool number_labels(struct jd_tracer *tracer)
     return leads_backwards;
 }
 
+/* Calls that never return can only remove loops, so most methods are spared the search for them. */
+static void find_blocks_and_loops(struct jd_analysis *analysis,
+                                  const struct jd_analysis_options *options, struct jd_arena *arena)
+{
+    jd_find_blocks(analysis, arena);
+    bool has_loop = analysis->blocks && jd_find_loops(analysis, arena);
+    const struct jd_runtime *runtime = jd_runtime_of(analysis->method);
+    bool may_be_false =
+        has_loop && !(runtime->traps_after_throws && runtime->traps_after_throws(analysis->method));
+    if ((may_be_false || options->all_blocks) && !options->linear &&
+        jd_end_flow_at_calls(analysis, arena)) {
+        jd_find_blocks(analysis, arena);
+        if (has_loop && !arena->failed)
+            jd_find_loops(analysis, arena);
+    }
+}
+
 enum jitdis_status jd_analyse(const struct jitdis_method *method,
                               const struct jd_analysis_options *options,
                               struct jd_decoders *decoders, struct jd_arena *arena,
@@ -251,10 +269,9 @@ enum jitdis_status jd_analyse(const struct jitdis_method *method,
     if (arena->failed)
         return jd_no_memory(error);
     bool may_loop = number_labels(&tracer);
-    if ((may_loop || options->all_blocks) && !options->no_blocks && analysis->size)
-        jd_find_blocks(analysis, arena);
-    if (may_loop && analysis->blocks)
-        jd_find_loops(analysis, arena);
     jd_place_remarks(&tracer);
+    if ((may_loop || options->all_blocks) && !options->no_blocks && analysis->size &&
+        !arena->failed)
+        find_blocks_and_loops(analysis, options, arena);
     return arena->failed ? jd_no_memory(error) : JITDIS_OK;
 }

@@ -91,7 +91,10 @@ struct jd_transfer {
     uint32_t from; /* its position */
     uint32_t to;   /* JD_NOWHERE if that is outside the method, or unknown */
     uint8_t size;
-    bool falls_through, is_case;
+    bool falls_through;
+    bool is_case; /* or any other edge that the instruction's text does not show */
+    /* The runtime removes this jump when it is first taken, so it is no edge between blocks. */
+    bool is_temporary;
 };
 
 struct jd_block {

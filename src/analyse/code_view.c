@@ -1,16 +1,8 @@
 #include "analyse/code_view.h"
 
-#include "runtime/runtime.h"
-
-struct view {
-    struct jd_code_view public;
-    struct jd_analysis *analysis;
-    struct jd_arena *arena;
-};
-
 static struct jd_analysis *analysis_of(const struct jd_code_view *view)
 {
-    return ((const struct view *)view)->analysis;
+    return ((const struct jd_analysis_view *)view)->analysis;
 }
 
 static bool decode(const struct jd_code_view *view, uint64_t address, struct jd_insn *insn)
@@ -30,14 +22,20 @@ static bool has_label(const struct jd_code_view *view, uint64_t address)
 
 static void annotate(const struct jd_code_view *view, uint64_t address, const char *text)
 {
-    JD_APPEND(((const struct view *)view)->arena, analysis_of(view)->remarks,
+    JD_APPEND(((const struct jd_analysis_view *)view)->arena, analysis_of(view)->remarks,
               (struct jd_remark){address, JD_REMARK_IDIOM, .text = text});
+}
+
+struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena *arena)
+{
+    return (struct jd_analysis_view){
+        {analysis->method, analysis->decoders[0], decode, has_label, annotate}, analysis, arena};
 }
 
 void jd_annotate_idioms(struct jd_analysis *analysis, struct jd_arena *arena)
 {
     const struct jd_runtime *runtime = jd_runtime_of(analysis->method);
-    const struct view view = {{analysis->method, decode, has_label, annotate}, analysis, arena};
+    const struct jd_analysis_view view = jd_view_of(analysis, arena);
     size_t remark_count = runtime->annotate_relocation ? analysis->remarks.count : 0;
     for (size_t i = 0; i < remark_count; i++) {
         struct jd_remark remark = analysis->remarks.at[i];

@@ -216,6 +216,7 @@ static struct jd_effect effect(const uint8_t *bytes, const struct jd_facts *fact
     struct jd_effect result = jd_arm_resolve_pc(effect_if_taken(bits), address + PC_AHEAD);
     if (condition != ALWAYS && result.to < JD_NO_REGISTER)
         result = jd_clobber(1U << result.to);
+    result.is_conditional = condition != ALWAYS;
     return jd_guarded(result, jd_arm_guard(condition));
 }
 

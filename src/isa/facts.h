@@ -102,11 +102,12 @@ enum jd_guard {
 struct jd_effect {
     uint8_t operation; /* enum jd_operation */
     uint8_t to, base, index, shift;
-    uint8_t size;      /* of the memory operand, or 4 for a 32-bit result */
-    bool is_signed;    /* how a narrow entry, index or result is widened */
-    uint8_t data_type; /* enum jd_data_type */
-    uint8_t guard;     /* enum jd_guard */
-    uint32_t clobbers; /* a bit for each other register that it may write */
+    uint8_t size;        /* of the memory operand, or 4 for a 32-bit result */
+    bool is_signed;      /* how a narrow entry, index or result is widened */
+    uint8_t data_type;   /* enum jd_data_type */
+    uint8_t guard;       /* enum jd_guard */
+    bool is_conditional; /* to be trusted for calls only */
+    uint32_t clobbers;   /* a bit for each other register that it may write */
     uint64_t value, keep;
 };
 

@@ -109,6 +109,9 @@ static struct jd_effect effect(uint64_t bits)
     unsigned third = jd_register(bits, 11, 5), base = second ? second : JD_NO_REGISTER;
     uint64_t value = (uint64_t)jd_sign_extend(bits, 16), extended = jd_bits(bits, 1, 10);
     struct jd_effect load = jd_sum(JD_OP_LOAD, first, base, JD_NO_REGISTER, 0, value);
+    if ((bits >> 26 == BC || bits >> 26 == BRANCH_REGISTER) && bits & LINKS &&
+        flow_of(bits & ~(uint64_t)LINKS, JD_FLOW_JUMP) == JD_FLOW_BRANCH)
+        return (struct jd_effect){.to = JD_NO_REGISTER, .is_conditional = true};
     switch (bits >> 26) {
     case ADDI:
         return jd_add(first, base, value);

@@ -110,6 +110,12 @@ static bool recognises(const char *name, uint32_t dump_padding)
            jd_has_suffix(name, "::codeHeader") || jd_has_suffix(name, "::codeFooter");
 }
 
+static bool never_returns(const char *callee)
+{
+    return jd_after_prefix(callee, "global::raise_exception") ||
+           strcmp(callee, "global::i_func_info_shared") == 0;
+}
+
 static const struct jd_name_rule own_code[] = {
     {"global::*", JD_CODE_STUB},
     {"*::codeHeader", JD_CODE_STUB},
@@ -121,6 +127,7 @@ const struct jd_runtime jd_beam_runtime = {
     .name = "beam",
     .recognises = recognises,
     .add_regions = add_regions,
+    .never_returns = never_returns,
     .own_code = own_code,
     .files = (const char *const[]){"beam.smp", "beam.*.smp", NULL},
 };

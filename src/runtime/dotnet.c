@@ -102,10 +102,19 @@ static bool are_process_values(const struct jd_value_pair *pair)
             is_hash_seed(pair, 6));
 }
 
+/* The library's other helpers, such as ThrowIfNull, throw only at times. */
+static bool never_returns(const char *callee)
+{
+    const char *rest =
+        jd_after_prefix(callee, "void [System.Private.CoreLib] System.ThrowHelper::Throw");
+    return rest && strncmp(rest, "If", 2) != 0 && strncmp(rest, "For", 3) != 0;
+}
+
 const struct jd_runtime jd_dotnet_runtime = {
     .name = "dotnet",
     .recognises = recognises,
     .parse_name = parse_name,
+    .never_returns = never_returns,
     .are_process_values = are_process_values,
     .own_code = (const struct jd_name_rule[]){{"stub[ <]*", JD_CODE_STUB}, {NULL}},
     .files = (const char *const[]){"dotnet", "libcoreclr.so", "libclrjit.so", "libclrgc*", NULL},

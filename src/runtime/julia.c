@@ -28,10 +28,24 @@ static void parse_name(const char *name, struct jd_name_parts *parts)
         parts->function.size = size;
 }
 
+/* Since Julia 1.8, the runtime's functions have an "i" before their names. */
+static bool never_returns(const char *callee)
+{
+    static const char *const names[] = {"jl_throw",  "jl_rethrow",    "jl_error",
+                                        "jl_errorf", "jl_type_error", "jl_undefined_var_error"};
+    callee += *callee == 'i';
+    for (size_t i = 0; i < JD_COUNT(names); i++)
+        if (strcmp(callee, names[i]) == 0)
+            return true;
+    return jd_after_prefix(callee, "jl_bounds_error") ||
+           jd_after_prefix(callee, "julia_throw_boundserror_");
+}
+
 const struct jd_runtime jd_julia_runtime = {
     .name = "julia",
     .recognises = recognises,
     .parse_name = parse_name,
+    .never_returns = never_returns,
     /* These unbox the arguments of a generic call. */
     .own_code = (const struct jd_name_rule[]){{"jfptr_*", JD_CODE_STUB}, {NULL}},
     .files = (const char *const[]){"julia", "libjulia*.so*", NULL},

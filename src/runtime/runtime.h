@@ -59,6 +59,7 @@ enum {
 /* An analysed method, as a runtime's rules see it. */
 struct jd_code_view {
     const struct jitdis_method *method;
+    struct jd_decoder *decoder; /* for the operands of what `decode` gave last */
     /* False unless an instruction starts at `address`. */
     bool (*decode)(const struct jd_code_view *view, uint64_t address, struct jd_insn *insn);
     bool (*has_label)(const struct jd_code_view *view, uint64_t address);
@@ -133,6 +134,16 @@ struct jd_runtime {
                          uint64_t address, struct jd_patch_part parts[JD_MOST_PATCH_PARTS]);
     uint32_t filler;          /* a word that it pads with, besides zero */
     const char *jump_to_self; /* what such a jump means, if it is no loop */
+
+    /* -- Calls that never return. A wrong "true" hides real flow, so each needs evidence. -- */
+
+    /* By the name of a symbol, or of a relocation that is not a call to a method. */
+    bool (*never_returns)(const char *callee);
+    /* By the code around the `call` at `address`, for one that has no name. */
+    bool (*is_exit)(const struct jd_code_view *view, uint64_t address, const struct jd_insn *call);
+    /* Whether a trap or the method's end follows all such calls, so that none can make a false
+     * loop. It only saves time. */
+    bool (*traps_after_throws)(const struct jitdis_method *method);
 
     /* -- What instructions are for -- */
 
@@ -219,6 +230,9 @@ const struct jd_marker *jd_find_marker(const struct jitdis_method *method, enum 
 size_t jd_read_patch(const struct jitdis_method *method, const struct jd_insn *jump,
                      uint64_t address, struct jd_patch_part parts[JD_MOST_PATCH_PARTS]);
 
+/* By the rule of the method's runtime, or as a function of the C and C++ libraries. */
+bool jd_never_returns(const struct jitdis_method *method, const char *callee);
+
 bool jd_is_base_register(const struct jitdis_method *method, unsigned number);
 
 /* ---- For the modules ---- */
@@ -233,6 +247,14 @@ static inline const char *jd_after_prefix(const char *text, const char *prefix)
 {
     size_t size = *text == *prefix ? strlen(prefix) : 0;
     return size && strncmp(text, prefix, size) == 0 ? text + size : NULL;
+}
+
+/* `prefixes` ends with NULL. */
+static inline bool jd_has_any_prefix(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !jd_after_prefix(text, *prefixes))
+        prefixes++;
+    return *prefixes;
 }
 
 static inline bool jd_has_suffix(const char *text, const char *suffix)

@@ -1,4 +1,5 @@
 /* The list of runtimes, and the look-ups that go through it. */
+#include "runtime/c_library.h"
 #include "runtime/runtime.h"
 
 extern const struct jd_runtime jd_v8_runtime;
@@ -91,6 +92,13 @@ size_t jd_read_patch(const struct jitdis_method *method, const struct jd_insn *j
         if ((*each)->read_patch && may_have_made(*each, method))
             count = (*each)->read_patch(method, jump, address, parts);
     return count;
+}
+
+bool jd_never_returns(const struct jitdis_method *method, const char *callee)
+{
+    const struct jd_runtime *runtime = jd_runtime_of(method);
+    return (runtime->never_returns && runtime->never_returns(callee)) ||
+           jd_c_function_never_returns(callee);
 }
 
 bool jd_is_base_register(const struct jitdis_method *method, unsigned number)

@@ -263,6 +263,10 @@ static void loops_nest_and_slow_paths_are_none(void **state)
          "L1: ; loop\n|L2:\n|L3: ; loop, depth 2, in L1"},
         {"a slow path that jumps back", "x86-64", "jo s; back: ret; s: call away; jmp back",
          "L1:\n|L2:\n"},
+        {"C1's patch site leads on to the next instruction, and its stub is no loop", "x86-64",
+         "top: nop; site: .byte 0xe9; .long stub-.-4; .byte 0,0,0,0,0; jne top; ret; movabs rax, 0;"
+         ".byte 0xb8,0,15,5,10; stub: call away; jmp site",
+         "L1: ; loop\n|L2:\n"},
         {"a loop through a switch", "x86-64",
          "top: cmp edi, 1; ja e; lea r10, [rip+t]; jmp [r10+8*rdi]; t: .quad top, e; e: ret",
          "L1: ; loop"},

@@ -1,4 +1,4 @@
-/* Basic blocks and the edges between them. A call does not end a block. */
+/* Basic blocks and the edges between them. A call ends a block only if it never returns. */
 #include "analyse/flow/tracer.h"
 
 static void find_leaders(struct jd_analysis *analysis)
@@ -59,7 +59,7 @@ void jd_find_blocks(struct jd_analysis *analysis, struct jd_arena *arena)
         const struct jd_transfer *transfer = &analysis->transfers.at[i];
         uint32_t from = block_index(analysis, transfer->from);
         stops[from] |= !transfer->falls_through && !transfer->is_case;
-        if (transfer->to != JD_NOWHERE)
+        if (transfer->to != JD_NOWHERE && !transfer->is_temporary)
             edges[edge_count++] = (struct edge){from, block_index(analysis, transfer->to)};
     }
     for (uint32_t i = 1; i < analysis->span_count; i++)

@@ -63,8 +63,8 @@ static bool claim_marked(struct jd_tracer *tracer, uint32_t position, const stru
     return true;
 }
 
-static void follow_patch(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *jump,
-                         bool is_reached)
+void jd_follow_patch(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *jump,
+                     bool is_reached)
 {
     struct jd_analysis *analysis = tracer->analysis;
     struct jd_patch_part parts[JD_MOST_PATCH_PARTS];
@@ -77,9 +77,14 @@ static void follow_patch(struct jd_tracer *tracer, uint32_t position, const stru
         }
         struct jd_lead lead = {.source = position,
                                .is_reached = is_reached && part->kind == JD_PATCH_RESUMES};
-        bool is_code =
-            part->kind == JD_PATCH_JUMP || jd_add_lead(tracer, part->address, lead) != JD_NOWHERE;
-        if (is_code && part->what)
+        uint32_t to =
+            part->kind == JD_PATCH_JUMP ? position : jd_add_lead(tracer, part->address, lead);
+        if (to != JD_NOWHERE && part->kind == JD_PATCH_RESUMES && !tracer->arena->failed) {
+            analysis->transfers.at[analysis->transfers.count - 1].is_temporary = true;
+            JD_APPEND(tracer->arena, analysis->transfers,
+                      (struct jd_transfer){position, to, jump->facts.size, .is_case = true});
+        }
+        if (to != JD_NOWHERE && part->what)
             JD_APPEND(tracer->arena, analysis->remarks,
                       (struct jd_remark){part->address, JD_REMARK_IDIOM, .text = part->what});
     }
@@ -112,8 +117,6 @@ bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd
     const struct jd_analysis *analysis = tracer->analysis;
     const struct jd_decoder *decoder =
         analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
-    if (insn->facts.flow == JD_FLOW_JUMP && insn->facts.reference == JD_REFERS_TO_CODE)
-        follow_patch(tracer, position, insn, is_reached);
     if (!decoder->split)
         return false;
     if (insn->facts.flow == JD_FLOW_INVALID)

@@ -81,7 +81,16 @@ static void search_from(struct search *search, const uint32_t *successors, struc
     }
 }
 
-void jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena)
+/* Whether nothing in the method leads to it, as with an exception handler. */
+static bool is_entry(const struct jd_analysis *analysis, uint32_t index)
+{
+    const struct jd_block *block = &analysis->blocks[index];
+    return !index || (!(analysis->marks[block->position] & JD_MARK_BOUNDARY) &&
+                      (block[-1].first_successor == block->first_successor ||
+                       analysis->successors[block[-1].first_successor] != index));
+}
+
+bool jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena)
 {
     uint32_t count = analysis->leaders.count, finished = 0;
     struct jd_block *blocks = analysis->blocks;
@@ -90,17 +99,22 @@ void jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena)
     struct frame *path = jd_arena_alloc(arena, count * sizeof *path);
     uint32_t *finish_order = jd_arena_alloc(arena, count * sizeof *finish_order);
     if (!search.depths || !path || !finish_order)
-        return;
-    for (uint32_t root = 0; root < count; root++)
-        if (!search.depths[root])
-            search_from(&search, analysis->successors, path, finish_order, &finished, root);
+        return false;
+    /* The header is the block where the search enters a loop, so it starts where flow does. */
+    for (int round = 0; round < 2 && finished < count; round++)
+        for (uint32_t root = 0; root < count; root++)
+            if (!search.depths[root] && (round || is_entry(analysis, root)))
+                search_from(&search, analysis->successors, path, finish_order, &finished, root);
 
     /* A header finishes after the blocks of its loop. */
+    bool has_loop = false;
     while (finished-- > 0) {
         struct jd_block *block = &blocks[finish_order[finished]];
         if (search.steps_left == 0)
             block->loop = JD_NOWHERE;
         unsigned outer = block->loop == JD_NOWHERE ? 0 : blocks[block->loop].depth;
         block->depth = (uint16_t)JD_MIN(outer + block->is_header, UINT16_MAX);
+        has_loop |= block->is_header;
     }
+    return has_loop;
 }

@@ -182,6 +182,9 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
         follow_direct(tracer, position, *facts, jd_insn_target(insn), is_reached);
     else if (facts->flow > JD_FLOW_CALL)
         add_transfer(tracer, position, JD_NOWHERE, *facts);
+    if (facts->flow == JD_FLOW_JUMP && facts->reference == JD_REFERS_TO_CODE && !relocation &&
+        !tracer->options->ignore_idioms)
+        jd_follow_patch(tracer, position, insn, is_reached);
     if (facts->reference == JD_REFERS_TO_DATA && has_target)
         jd_claim_literal(tracer, position, jd_insn_target(insn), facts->data_size,
                          facts->data_type);

@@ -75,6 +75,9 @@ void jd_type_data(struct jd_tracer *tracer);
 /* For an instruction that has just been decoded. True if it is itself data. */
 bool jd_claim_idiom(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *insn,
                     bool is_reached);
+/* For a direct jump whose transfer has just been added, in case the runtime laid it over code. */
+void jd_follow_patch(struct jd_tracer *tracer, uint32_t position, const struct jd_insn *jump,
+                     bool is_reached);
 /* For bytes that no flow reaches. True if those at `position` are now claimed. */
 bool jd_claim_unreached(struct jd_tracer *tracer, uint32_t position);
 
@@ -119,6 +122,7 @@ const struct jd_relocation *jd_pending_relocation(const struct jitdis_method *me
 void jd_find_blocks(struct jd_analysis *analysis, struct jd_arena *arena);
 
 /* loops.c */
-void jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena);
+/* Returns whether there is any. */
+bool jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena);
 
 #endif

@@ -23,6 +23,26 @@ static bool is_stub(const char *name)
            (!strstr(name, "::") || strstr(name, "Runtime") || strstr(name, "StubRoutines"));
 }
 
+/* A stub of C1 is "deoptimize Runtime1 stub" up to JDK 21, and "C1 Runtime deoptimize_blob" in 25.
+ */
+static bool never_returns(const char *callee)
+{
+    static const char *const c1_stubs[] = {
+        "throw_",     "handle_exception",      "unwind_exception",
+        "deoptimize", "predicate_failed_trap", NULL};
+    static const char *const others[] = {"UncommonTrapBlob", "DeoptimizationBlob",
+                                         /* Graal's */
+                                         "CompilerToVM::Data::SharedRuntime_deopt_blob_",
+                                         "ExceptionHandlerStub.", "UnwindExceptionToCallerStub.",
+                                         NULL};
+    const char *c1_stub =
+        jd_has_suffix(callee, " Runtime1 stub") ? callee : jd_after_prefix(callee, "C1 Runtime ");
+    if (c1_stub)
+        return jd_has_any_prefix(c1_stub, c1_stubs);
+    const char *graal_stub = jd_after_prefix(callee, "Stub<");
+    return jd_has_any_prefix(graal_stub ? graal_stub : callee, others);
+}
+
 const struct jd_runtime jd_hotspot_runtime = {
     .name = "hotspot",
     .recognises = recognises,
@@ -36,6 +56,8 @@ const struct jd_runtime jd_hotspot_runtime = {
     /* The stub for a callee that is not known yet jumps to itself. A real loop would have a poll.
      */
     .jump_to_self = "not linked yet",
+
+    .never_returns = never_returns,
 
     .is_poll = jd_hotspot_is_poll,
     .may_trap = jd_hotspot_may_trap,

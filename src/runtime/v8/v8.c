@@ -30,6 +30,9 @@ const struct jd_runtime jd_v8_runtime = {
     .find_prebuilt_copy = jd_v8_find_builtin_copy,
 
     .markers = markers,
+    .never_returns = jd_v8_never_returns,
+    .is_exit = jd_v8_is_exit,
+    .traps_after_throws = jd_v8_traps_after_throws,
     /* r13 points at the roots. */
     .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, 13}, {0}},
 

@@ -9,6 +9,11 @@ bool jd_v8_recognises(const char *name, uint32_t dump_padding);
 void jd_v8_parse_name(const char *name, struct jd_name_parts *parts);
 bool jd_v8_is_builtin(const char *name);
 
+/* exits.c */
+bool jd_v8_never_returns(const char *callee);
+bool jd_v8_is_exit(const struct jd_code_view *view, uint64_t address, const struct jd_insn *call);
+bool jd_v8_traps_after_throws(const struct jitdis_method *method);
+
 /* builtin_copy.c */
 bool jd_v8_find_builtin_copy(const struct jd_segment *code, size_t count,
                              struct jd_decoder *decoder, struct jd_symbols *symbols);
