@@ -1,6 +1,13 @@
-#include "analyse/flow/tracer.h"
+#include "analyse/analysis.h"
 
+#include "analyse/flow/blocks.h"
+#include "analyse/flow/claims.h"
+#include "analyse/flow/jump_table.h"
+#include "analyse/flow/leads.h"
+#include "analyse/flow/loops.h"
 #include "analyse/flow/no_return.h"
+#include "analyse/flow/trace.h"
+#include "analyse/remarks.h"
 #include "base/sort.h"
 
 enum {
@@ -9,19 +16,6 @@ enum {
     MOST_LINKED_SIZE = 1 << 20,
     MARK_SLACK = 16, /* at both ends: marks are read a word at a time */
 };
-
-uint64_t jd_decode_at(const struct jd_analysis *analysis, uint32_t position, struct jd_insn *insn)
-{
-    const struct jd_span *span = jd_span_of(analysis, position);
-    struct jd_decoder *decoder =
-        analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
-    uint32_t offset = position - span->position;
-    uint8_t it_state = decoder->it_state;
-    decoder->it_state = 0;
-    jd_decode(decoder, span->bytes + offset, span->size - offset, span->address + offset, insn);
-    decoder->it_state = it_state;
-    return span->address + offset;
-}
 
 static void lay_out(struct jd_analysis *analysis)
 {
@@ -143,7 +137,7 @@ static void start_pass(struct jd_tracer *tracer)
         import_region(tracer, &analysis->method->regions.at[i]);
 }
 
-/* Whether an instruction of the last pass has itself been claimed since, or never was one. */
+/* Whether the instruction behind a claim or a lead has since turned out to be data itself. */
 static bool is_discredited(const struct jd_analysis *analysis, uint32_t source)
 {
     return source != JD_NOWHERE && analysis->marks[source] & JD_MARK_DATA &&
@@ -193,7 +187,7 @@ static void tell_code_from_data(struct jd_tracer *tracer)
     }
     jd_settle_claims(tracer);
 
-    /* What was only held back for a claim that did not come is plain code. */
+    /* Bytes that were kept for a claim of an earlier pass, which was not made again, are code. */
     const struct jd_analysis_options *options = tracer->options, linear = {.linear = true};
     tracer->options = &linear;
     jd_trace(tracer);
@@ -205,7 +199,7 @@ static void tell_code_from_data(struct jd_tracer *tracer)
 static bool number_labels(struct jd_tracer *tracer)
 {
     struct jd_analysis *analysis = tracer->analysis;
-    /* A target that never became an instruction has no label. It had to wait as a lead. */
+    /* A target that never became an instruction loses its label. All such are among the leads. */
     for (size_t i = 0; i < tracer->leads.count; i++) {
         uint32_t position = tracer->leads.at[i].position;
         if (JD_UNLIKELY(!(analysis->marks[position] & JD_MARK_SIZE)))

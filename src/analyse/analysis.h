@@ -8,10 +8,11 @@
 #include "isa/decoder.h"
 #include "model/method.h"
 
-/* The method's bytes are numbered through, segment after segment in address order. */
+/* A position is the number of a byte in the method, counting through its segments in address order.
+ * This value is no position. */
 #define JD_NOWHERE UINT32_MAX
 
-/* One for each byte. */
+/* The bits of `marks`, which has a byte for each position. */
 enum {
     JD_MARK_SIZE = 0x0f,      /* of the instruction that starts here */
     JD_MARK_DATA = 0x10,      /* on every byte of it */
@@ -20,6 +21,7 @@ enum {
     JD_MARK_REACHED = 0x80,   /* flow from an entry gets to this instruction */
 };
 
+/* A segment that is not empty, with the position of its first byte. */
 struct jd_span {
     uint64_t address;
     const uint8_t *bytes;
@@ -53,7 +55,7 @@ struct jd_data {
     const char *what; /* such as "constant pool marker"; may be NULL */
 };
 
-/* A value that several instructions build. */
+/* A fold is a value that several instructions build, such as an address from adrp and add. */
 struct jd_fold {
     uint64_t address; /* of the last */
     uint64_t start;   /* of the first */
@@ -72,7 +74,8 @@ enum jd_remark_kind {
     JD_REMARK_IDIOM,  /* `text` names it */
 };
 
-/* Something to say about the item that holds `address`, or else about the next one. */
+/* A remark is anything that a listing shows with an item, whether the producer said it or it was
+ * inferred. It belongs to the item that holds `address`, or else to the next one. */
 struct jd_remark {
     uint64_t address;
     enum jd_remark_kind kind;
@@ -86,7 +89,7 @@ struct jd_remark {
     };
 };
 
-/* An instruction that ends a block. A switch has one for each case. */
+/* A transfer is one way in which an instruction ends a block. A switch has one for each case. */
 struct jd_transfer {
     uint32_t from; /* its position */
     uint32_t to;   /* JD_NOWHERE if that is outside the method, or unknown */
@@ -112,8 +115,8 @@ struct jd_analysis {
     struct jd_span spans[JD_MAX_SEGMENTS];
     uint32_t span_count, size;
     uint8_t *marks;
-    /* By position, the decoder's link for each instruction, or 0, so that none is looked up twice.
-     * NULL where memory is tight or the text depends on more than the bytes. */
+    /* By position, each instruction's link (its handle in the decoder's cache) or 0, so that none
+     * is looked up twice. NULL where memory is tight or the text depends on more than the bytes. */
     uint32_t *links;
     uint32_t generation; /* of the cache that they belong to */
 
@@ -123,7 +126,8 @@ struct jd_analysis {
     JD_VEC(struct jd_transfer) transfers;
     struct jd_ranked labels;
 
-    /* Made only if there may be a loop, or on request. A last block closes the successors. */
+    /* Made only if there may be a loop, or on request. Leaders are the positions where blocks
+     * start. One extra block marks the end of the last one's successors. */
     struct jd_ranked leaders;
     struct jd_block *blocks;
     uint32_t *successors;
@@ -211,5 +215,12 @@ uint64_t jd_decode_at(const struct jd_analysis *analysis, uint32_t position, str
 /* Where the entry at `bytes` of a table of cases leads. */
 uint64_t jd_case_target(const struct jd_analysis *analysis, const struct jd_data *table,
                         const uint8_t *bytes);
+
+/* Whether only padding lies between a call and `position`, looking back as far as `start`. */
+bool jd_follows_call(const struct jd_analysis *analysis, uint32_t position, uint32_t start);
+
+/* The relocation that has yet to fill in the instruction, or NULL. */
+const struct jd_relocation *jd_pending_relocation(const struct jitdis_method *method,
+                                                  uint64_t address, size_t size);
 
 #endif

@@ -1,18 +1,8 @@
-/* Putting what the producer said, and what was inferred, at the items that it is about. */
+#include "analyse/remarks.h"
+
 #include "analyse/code_view.h"
-#include "analyse/flow/tracer.h"
 #include "analyse/vm_tables.h"
 #include "base/sort.h"
-
-const struct jd_relocation *jd_pending_relocation(const struct jitdis_method *method,
-                                                  uint64_t address, size_t size)
-{
-    size_t at = JD_LOWER_BOUND(method->relocations, address);
-    const struct jd_relocation *relocation =
-        at < method->relocations.count ? &method->relocations.at[at] : NULL;
-    return relocation && relocation->pending && relocation->address - address < size ? relocation
-                                                                                     : NULL;
-}
 
 /* Where the instructions start that start in a range, or else end in it. Returns how many. */
 static size_t find_candidates(const struct jd_analysis *analysis, uint64_t address, uint32_t size,
@@ -32,7 +22,8 @@ static size_t find_candidates(const struct jd_analysis *analysis, uint64_t addre
     return count;
 }
 
-/* A relocation needs a field that holds a reference, unless it marks a poll. */
+/* Where the input gives only a range, picks the instruction in it that a relocation fits: a poll,
+ * or one with a field wide enough for a reference. */
 static uint64_t place_relocation(const struct jd_analysis *analysis,
                                  const struct jd_relocation *relocation)
 {
@@ -44,7 +35,7 @@ static uint64_t place_relocation(const struct jd_analysis *analysis,
         struct jd_insn insn;
         uint64_t address = jd_decode_at(analysis, starts[i], &insn);
         if (relocation->traits & JD_RELOCATION_IS_POLL
-                ? analysis->method->runtime->is_poll(&insn)
+                ? analysis->method->runtime->is_poll(analysis->decoders[0], &insn)
                 : insn.facts.displacement.size >= 4 || insn.facts.immediate.size >= 4)
             return address;
     }
@@ -94,7 +85,8 @@ static uint64_t place_note(const struct jd_analysis *analysis, const struct jd_n
     return jd_address_of(analysis, best);
 }
 
-/* A label amid the parts means that other flow, with other values, gets to the last. */
+/* Drops each fold that has a label between its instructions, since another path may bring another
+ * value there. */
 static void keep_sound_folds(struct jd_tracer *tracer)
 {
     struct jd_analysis *analysis = tracer->analysis;

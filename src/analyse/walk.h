@@ -1,5 +1,6 @@
-/* An analysed method as a sequence of items that cover each byte of each segment once.
- * Every renderer, and the differ, reads a method through this. */
+/* An analysed method as a sequence of items: instructions, entries of data and undecodable bytes,
+ * which together cover each byte of each segment once. Every renderer, and the differ, reads a
+ * method through this. */
 #ifndef JD_ANALYSE_WALK_H
 #define JD_ANALYSE_WALK_H
 

@@ -3,6 +3,7 @@
 #include "diff/align/align.h"
 #include "diff/align/in_step.h"
 #include "diff/align/items.h"
+#include "diff/judge/evidence.h"
 
 /* The filler or zeros that end a method's main code, and that no flow needs. */
 struct tail {
@@ -214,7 +215,7 @@ static uint32_t judge_steps(struct jd_comparison *comparison)
                                  : reasons | judge_entries(comparison);
 }
 
-/* In the place of the groups, which the alignment then yields. */
+/* Writes the keys for the alignment into the array that will hold the groups afterwards. */
 static uint32_t *make_keys(struct jd_side *side)
 {
     struct jd_items items = jd_items_of(&side->analysis);
@@ -247,7 +248,8 @@ static uint32_t make_rows(struct jd_comparison *comparison, struct jd_arena *are
         return 1U << (methods[0] ? JITDIS_REASON_REMOVED : JITDIS_REASON_ADDED);
     }
 
-    /* Item by item comes first: it is cheap, and no key that holds an address can mislead it. */
+    /* Pairing the items in order is tried first: it is cheap, and no key that holds an address can
+     * mislead it. */
     if (counts[0] == counts[1]) {
         memset(comparison->rows, JD_STEP_BOTH, comparison->row_count = counts[0]);
         uint32_t reasons = judge_steps(comparison);

@@ -150,7 +150,7 @@ struct jd_runtime {
     /* Registers that point into the runtime's own structures. */
     const struct jd_fixed_register *base_registers;
     /* Whether this can be the instruction that a relocation marks as a poll. */
-    bool (*is_poll)(const struct jd_insn *insn);
+    bool (*is_poll)(struct jd_decoder *decoder, const struct jd_insn *insn);
     /* Whether the runtime may stop a thread here by a signal, and so keeps a stack map for it. */
     bool (*may_trap)(struct jd_decoder *decoder, const struct jd_insn *insn);
     /* Each annotates idioms: of the instruction that a relocation was placed at, of the code before

@@ -1,5 +1,4 @@
-/* Basic blocks and the edges between them. A call ends a block only if it never returns. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/blocks.h"
 
 static void find_leaders(struct jd_analysis *analysis)
 {

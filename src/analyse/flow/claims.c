@@ -1,5 +1,6 @@
-/* Bytes that something shows to be data, and what becomes of them. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/claims.h"
+
+#include "analyse/flow/leads.h"
 #include "base/sort.h"
 
 /* A mark in each of the next `size` bytes, but 8 at most. */
@@ -8,7 +9,7 @@ static uint64_t spread(uint8_t mark, uint32_t size)
     return jd_bits(0x0101010101010101U * mark, 0, 8 * JD_MIN(size, 8));
 }
 
-bool jd_holds_code(const struct jd_analysis *analysis, uint32_t position, uint32_t size)
+static bool holds_code(const struct jd_analysis *analysis, uint32_t position, uint32_t size)
 {
     uint64_t starts = 0;
     for (uint32_t i = 0; i < size; i += 8)
@@ -33,7 +34,8 @@ void jd_mark_claim(struct jd_tracer *tracer, const struct jd_data *data)
     mark_data(tracer, jd_position_of(tracer->analysis, data->address), data->size);
 }
 
-/* The instruction in the first `own` bytes is no rival: it is about to be withdrawn. */
+/* The first `own` bytes hold an instruction that the caller is about to unmark, so it is ignored.
+ */
 static void add_claim(struct jd_tracer *tracer, struct jd_data data, bool is_firm, uint32_t own)
 {
     const struct jd_analysis *analysis = tracer->analysis;
@@ -45,8 +47,9 @@ static void add_claim(struct jd_tracer *tracer, struct jd_data data, bool is_fir
     if (!is_firm && jd_is_firm(tracer, position) && jd_is_firm(tracer, position + data.size - 1))
         return;
 
-    /* If the claim was expected, flow has overruled it. */
-    if (data.size > own && jd_holds_code(analysis, position + own, data.size - own)) {
+    /* If the bytes were marked as data beforehand, flow has overruled that, and another pass would
+     * too. */
+    if (data.size > own && holds_code(analysis, position + own, data.size - own)) {
         tracer->is_contested = true;
         tracer->is_late |= !(analysis->marks[position + data.size - 1] & JD_MARK_DATA);
     }
@@ -91,10 +94,10 @@ void jd_claim_literal(struct jd_tracer *tracer, uint32_t source, uint64_t addres
              false);
 }
 
-/* Where an instruction lies on a claim, it wins; a literal or table is then lost whole. */
+/* A claim is dropped whole if any instruction overlaps it. */
 static bool stands(const struct jd_analysis *analysis, const struct jd_data *claim)
 {
-    return !jd_holds_code(analysis, jd_position_of(analysis, claim->address), claim->size);
+    return !holds_code(analysis, jd_position_of(analysis, claim->address), claim->size);
 }
 
 static void withdraw(struct jd_tracer *tracer, const struct jd_data *claim)

@@ -1,6 +1,7 @@
-/* Finding data that no load points at: after a runtime's markers and patches, and in bytes that no
- * flow reaches. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/find_data.h"
+
+#include "analyse/flow/claims.h"
+#include "analyse/flow/leads.h"
 #include "model/symbols.h"
 
 enum {
@@ -90,8 +91,8 @@ void jd_follow_patch(struct jd_tracer *tracer, uint32_t position, const struct j
     }
 }
 
-/* Where a word has a fixed size and nothing runs into it, one that does not decode is data if it
- * is a filler, or the lower half of a 64-bit value. */
+/* On an ISA with words of a fixed size, a word that does not decode and that no flow runs into is
+ * data if it is a filler, or the lower half of a 64-bit value. */
 static bool claim_undecodable(struct jd_tracer *tracer, uint32_t position,
                               const struct jd_insn *insn, bool is_reached)
 {

@@ -1,7 +1,7 @@
-/* Finding the table behind an indirect jump, by running the instructions before it on symbols.
- * Every register holds offset + scale * variable, where a variable is something unknown, perhaps
- * with a bound from a comparison, perhaps loaded from an address of that same form. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/find_switch.h"
+
+#include "analyse/flow/claims.h"
+#include "analyse/flow/jump_table.h"
 #include "isa/operands.h"
 
 enum {

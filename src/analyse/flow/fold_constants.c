@@ -1,5 +1,7 @@
-/* Constants that take several instructions to build: adrp and add, movz and movk, and their kin. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/fold_constants.h"
+
+#include "analyse/flow/claims.h"
+#include "analyse/flow/leads.h"
 
 enum {
     PATIENCE_FOR_ADDRESS = 16, /* compilers hoist a page far */

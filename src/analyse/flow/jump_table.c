@@ -1,19 +1,7 @@
-/* Checking a jump table against the bytes, and following its cases. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/jump_table.h"
 
-uint64_t jd_case_target(const struct jd_analysis *analysis, const struct jd_data *table,
-                        const uint8_t *bytes)
-{
-    const struct jd_decoder *decoder = analysis->decoders[0];
-    bool is_keyed = table->kind == JD_DATA_KEYED_CASE;
-    unsigned size = is_keyed ? table->entry_size / 2U : table->entry_size;
-    uint64_t entry =
-        jd_load(bytes + (is_keyed ? size : 0), size, jd_arch(decoder->arch)->big_endian);
-    if (table->is_signed)
-        entry = (uint64_t)jd_sign_extend(entry, 8 * size);
-    uint64_t target = (table->base + entry * table->scale) & decoder->address_mask;
-    return decoder->arch == JITDIS_ARCH_THUMB ? target & ~(uint64_t)1 : target;
-}
+#include "analyse/flow/claims.h"
+#include "analyse/flow/leads.h"
 
 static bool may_be_code(const struct jd_tracer *tracer, uint64_t address)
 {

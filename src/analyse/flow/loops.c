@@ -1,6 +1,4 @@
-/* Loops and their nesting, in one depth-first search (the method of Wei, Mao, Zou and Chen, 2007).
- * A backward branch alone will not do: a JIT's slow paths lie at the end and jump back. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/loops.h"
 
 enum {
     /* Steps up the loop tree, for each edge. Real code needs a few; this bounds contrived code. */

@@ -1,70 +1,20 @@
-/* Following flow, and sweeping what it does not reach. */
-#include "analyse/flow/tracer.h"
+#include "analyse/flow/trace.h"
 
-enum {
-    LONGEST_PADDING = 32 /* instructions */
-};
+#include "analyse/flow/claims.h"
+#include "analyse/flow/find_data.h"
+#include "analyse/flow/find_switch.h"
+#include "analyse/flow/fold_constants.h"
+#include "analyse/flow/leads.h"
 
-/* Marks that end a run, or that an instruction must not run over. */
+/* A byte with one of these marks already belongs to an instruction or to data. */
 #define OCCUPIED (JD_MARK_SIZE | JD_MARK_DATA)
 #define EVERY_BYTE(mark) (0x0101010101010101U * (mark))
-
-void jd_add_gap(struct jd_tracer *tracer, uint32_t position)
-{
-    if (position >= tracer->analysis->size || !JD_PUSH(tracer->arena, tracer->gaps, position))
-        return;
-    uint32_t *heap = tracer->gaps.at;
-    size_t at = tracer->gaps.count - 1;
-    for (; at > 0 && heap[(at - 1) / 2] > position; at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = position;
-}
-
-/* In address order, so that a pool's loads are seen before the pool. */
-static uint32_t take_first_gap(struct jd_tracer *tracer)
-{
-    uint32_t *heap = tracer->gaps.at;
-    size_t count = --tracer->gaps.count, at = 0;
-    uint32_t first = heap[0], last = heap[count];
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1] < heap[child];
-        if (heap[child] >= last)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = last;
-    return first;
-}
 
 static void note_overlap(struct jd_tracer *tracer, struct jd_lead lead, uint32_t holder)
 {
     /* A swept branch may be garbage, and does not get to split what flow has reached. */
     if (lead.is_reached || !(tracer->analysis->marks[holder] & JD_MARK_REACHED))
         JD_APPEND(tracer->arena, tracer->overlaps, lead);
-}
-
-JD_HOT uint32_t add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead lead)
-{
-    struct jd_analysis *analysis = tracer->analysis;
-    const struct jd_span *span = jd_span_at(analysis, address);
-    if (!span || span->kind == JD_SEGMENT_CONSTANTS)
-        return JD_NOWHERE;
-    uint32_t offset = (uint32_t)(address - span->address);
-    lead.position = span->position + offset;
-    uint8_t *mark = &analysis->marks[lead.position];
-    unsigned unit = analysis->decoders[!!(*mark & JD_MARK_OTHER_ISA)]->unit;
-    if (offset & (unit - 1) && address & (unit - 1))
-        return JD_NOWHERE;
-    *mark |= JD_MARK_BOUNDARY;
-    analysis->labels.bits[lead.position / 64] |= (uint64_t)lead.has_label << lead.position % 64;
-    if (!(*mark & JD_MARK_SIZE))
-        JD_APPEND(tracer->arena, tracer->leads, lead);
-    return lead.position;
-}
-
-uint32_t jd_add_lead(struct jd_tracer *tracer, uint64_t address, struct jd_lead lead)
-{
-    return add_lead(tracer, address, lead);
 }
 
 /* How many of `size` bytes lie before the next mark that must start an item. */
@@ -79,8 +29,9 @@ JD_HOT unsigned free_size(const uint8_t *marks, unsigned size)
     return free;
 }
 
-/* How much is left of an instruction that runs into something. It wins over a claim if it is
- * reached, or if it is just its immediate that is loaded, which is a way to share a constant. */
+/* How many bytes an instruction keeps when it overlaps something. It overrules a claim if flow
+ * reaches it, or if the claim is for its own immediate: V8 shares constants by loading from there.
+ */
 static unsigned size_to_keep(struct jd_tracer *tracer, uint32_t position, struct jd_facts facts,
                              bool is_reached)
 {
@@ -94,21 +45,6 @@ static unsigned size_to_keep(struct jd_tracer *tracer, uint32_t position, struct
         free++;
     }
     return free;
-}
-
-bool jd_follows_call(const struct jd_analysis *analysis, uint32_t position, uint32_t start)
-{
-    for (int count = 0; position > start && count < LONGEST_PADDING; count++) {
-        struct jd_insn insn;
-        position = jd_instruction_holding(analysis, position - 1);
-        if (position == JD_NOWHERE)
-            return false;
-        jd_decode_at(analysis, position, &insn);
-        if (!(insn.facts.flags & JD_IS_FILLER) &&
-            jd_load(insn.bytes, JD_MIN(insn.facts.size, 8), false))
-            return insn.facts.flow == JD_FLOW_CALL;
-    }
-    return false;
 }
 
 static bool may_override(struct jd_tracer *tracer, uint32_t position, struct jd_lead lead)
@@ -132,10 +68,10 @@ JD_HOT void follow_direct(struct jd_tracer *tracer, uint32_t position, struct jd
     /* A call to the method itself is better named than labelled. */
     bool is_call = facts.flow == JD_FLOW_CALL;
     bool has_label = !is_call || target != tracer->analysis->method->segments.at[0].address;
-    uint32_t to =
-        facts.flags & JD_SWITCHES_ISA
-            ? JD_NOWHERE
-            : add_lead(tracer, target, (struct jd_lead){0, position, is_reached, has_label});
+    uint32_t to = facts.flags & JD_SWITCHES_ISA
+                      ? JD_NOWHERE
+                      : jd_add_lead_inline(tracer, target,
+                                           (struct jd_lead){0, position, is_reached, has_label});
     if (!is_call)
         add_transfer(tracer, position, to, facts);
 }
@@ -195,7 +131,7 @@ static bool examine(struct jd_tracer *tracer, uint32_t position, uint64_t addres
     return true;
 }
 
-/* The commonest of what examine() does, for an instruction that falls through. False for the rest.
+/* Fast path of examine(), for common instructions that fall through. False if examine() is needed.
  */
 JD_HOT bool follow_simple(struct jd_tracer *tracer, uint32_t position, const struct jd_shape *shape,
                           uint64_t target, bool is_reached, const uint8_t *bytes)
@@ -218,8 +154,8 @@ JD_HOT bool follow_simple(struct jd_tracer *tracer, uint32_t position, const str
     return facts->flow == JD_FLOW_CALL;
 }
 
-/* The bulk of the work: instructions that the cache knows and that nothing is in the way of, up
- * to the first that needs more than a lead. Returns where that is. */
+/* Fast path of run(). It marks instructions for as long as the cache knows them, they overlap
+ * nothing, and follow_simple() can handle them. Returns where it stopped. */
 JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, uint32_t position,
                          uint8_t reached, enum jd_lookup lookup)
 {
@@ -344,7 +280,7 @@ void jd_trace(struct jd_tracer *tracer)
     follow_leads(tracer);
     follow_samples(tracer);
     while (tracer->gaps.count > 0) {
-        uint32_t position = take_first_gap(tracer);
+        uint32_t position = jd_take_first_gap(tracer);
         if (analysis->marks[position] & OCCUPIED ||
             jd_instruction_holding(analysis, position) != JD_NOWHERE)
             continue;

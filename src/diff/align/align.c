@@ -111,7 +111,7 @@ static struct path furthest_path(const struct level *level)
 static struct path search(const struct level *shared, const struct range *range,
                           const int32_t given_sizes[2])
 {
-    /* Copies, which the stores to the trace cannot be thought to change. */
+    /* With local copies, the compiler knows that stores to the trace do not change these. */
     const struct level copy = *shared, *level = &copy;
     const int32_t sizes[2] = {given_sizes[0], given_sizes[1]};
     const uint32_t *keys[2] = {level->aligner->keys[0] + range->start[0],
@@ -194,7 +194,7 @@ struct anchors {
 static void find_anchors(const struct aligner *aligner, const uint32_t counts[2],
                          struct anchors *anchors)
 {
-    /* Sampled by content, so that both sides pick the same stretches. */
+    /* Only stretches whose hash has certain bits are used, so both sides pick the same ones. */
     uint64_t rarity = 4 * ((uint64_t)counts[0] + counts[1]) / MOST_WINDOWS + 1;
     JD_VEC(struct window) windows = {0};
     for (uint32_t side = 0; side < 2; side++)

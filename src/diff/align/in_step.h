@@ -1,5 +1,6 @@
 /* Quick verdicts for two methods whose items lie at the same offsets, as in most pairs of two runs.
- * They can only be same or unproven: any difference is left to the rows. */
+ * They can only be same or unproven. Any difference is left to the full comparison, which aligns
+ * the items into rows. */
 #ifndef JD_DIFF_ALIGN_IN_STEP_H
 #define JD_DIFF_ALIGN_IN_STEP_H
 

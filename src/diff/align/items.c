@@ -1,7 +1,8 @@
 #include "diff/align/items.h"
 
 #include "diff/hash.h"
-#include "diff/judge/judge.h"
+#include "diff/judge/encoding.h"
+#include "diff/judge/relocation.h"
 #include "diff/pair/identity.h"
 #include "model/symbols.h"
 

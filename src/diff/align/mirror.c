@@ -1,6 +1,7 @@
-/* Two methods of one layout that a sweep cannot take, as those with relocations or constants. The
- * old one is analysed, and the new one is read as if the same were true of it. Whatever would make
- * that false, such as another target, is a difference, and ends the attempt. */
+/* A quick comparison for two methods of one layout that sweep.c cannot handle, such as those with
+ * relocations or constants. The old one is analysed, and the new one is read as if the same were
+ * true of it. Whatever would make that false, such as another target, is a difference, and ends the
+ * attempt. */
 #include "diff/align/in_step.h"
 #include "diff/align/items.h"
 
@@ -13,7 +14,7 @@ struct mirror {
     const struct jitdis_method *one, *other;
     uint64_t shift;
     uint32_t reasons;
-    /* Of the item that is being reflected. */
+    /* The new method's remarks for the item that is being judged. */
     struct jd_remark remarks[MOST_REMARKS];
     struct jd_data data;
 };
@@ -91,7 +92,7 @@ JD_HOT bool is_settled_part(const struct jd_side *side, size_t position)
     return side->findings[position] == JD_FINDING_SETTLED;
 }
 
-/* Passes over both kinds up to `limit`, at a fraction of the cost of a step of the walk. */
+/* Skips self-contained instructions and settled parts up to `limit`, much faster than the walk. */
 JD_HOT void skim(const struct jd_side *side, struct jd_walk *walk, uint32_t limit)
 {
     struct jd_run run = jd_walk_run(walk, UINT32_MAX);

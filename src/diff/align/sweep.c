@@ -36,7 +36,7 @@ JD_HOT uint32_t next_difference(const struct sweep *sweep, uint32_t position)
                                         sweep->size);
 }
 
-/* For a load from behind: it may read another instruction's immediate, which has been judged.
+/* A load from an earlier address may read another instruction's immediate, which has been judged.
  * Any other literal there has been taken for code. */
 static bool is_judged_data(const struct sweep *sweep, uint32_t start, uint32_t size, uint32_t end)
 {
@@ -46,7 +46,8 @@ static bool is_judged_data(const struct sweep *sweep, uint32_t start, uint32_t s
     return !(findings & JD_FINDING_START);
 }
 
-/* Such a load is never run. Its operand is the length of the pool that follows. */
+/* A load that only marks a pool is never run. Its operand is the length of the pool that follows.
+ */
 static bool is_pool_marker(const struct sweep *sweep, const struct jd_insn *insn)
 {
     const struct jd_marker *marker =

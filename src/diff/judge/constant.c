@@ -1,7 +1,9 @@
-/* Constants that take several instructions to build. The analysis knows their values; judging also
- * needs every part, on both sides, and needs it in a sweep, where nothing is analysed. */
+#include "diff/judge/constant.h"
+
 #include "base/sort.h"
-#include "diff/judge/judge.h"
+#include "diff/judge/encoding.h"
+#include "diff/judge/operand.h"
+#include "diff/judge/relocation.h"
 
 enum {
     MOST_STEPS = 12,
@@ -132,7 +134,8 @@ static void follow(struct chain *chain, const struct jd_side *side, const struct
     decoder->it_state = it_state;
 }
 
-/* Where both sides are in step, what lies between the parts is alike, or fails by itself. */
+/* For methods whose instructions lie at equal offsets. Those between the parts are judged in their
+ * own turn, so any difference there is still found. */
 static void follow_in_step(struct chain chains[2], const struct jd_side *side,
                            const struct jd_item *item)
 {
@@ -175,7 +178,8 @@ static const struct jd_relocation *relocation_of(const struct jitdis_method *met
 }
 
 static enum jitdis_reason judge_result(struct jd_judge *judge, const struct chain chains[2],
-                                       size_t index, struct jd_operand operand, bool has_new_bits)
+                                       size_t index, struct jd_operand_pair operand,
+                                       bool has_new_bits)
 {
     const struct step *step = &chains[0].steps[index];
     const struct jd_facts *first = &chains[0].steps[0].insn.facts;
@@ -194,7 +198,7 @@ static enum jitdis_reason judge_result(struct jd_judge *judge, const struct chai
     operand.size = most > UINT32_MAX ? 8 : 4;
     operand.data_size = operand.usage ? step->data_size : 0;
     operand.data_type = step->data_type;
-    /* Other parts that come to the same number are other code. */
+    /* Different instructions that build the same number are still a change of code. */
     if (has_new_bits && !is_relative && !operand.relocations[0] &&
         operand.values[0] == operand.values[1])
         return JITDIS_REASON_NUMBER;
@@ -224,12 +228,12 @@ static size_t count_alike(const struct jd_judge *judge, const struct jd_decoder 
 }
 
 enum jitdis_reason jd_judge_constant(struct jd_judge *judge, const struct jd_item items[2],
-                                     struct jd_operand operand)
+                                     struct jd_operand_pair operand)
 {
     struct chain chains[2];
     bool is_page = items[0].insn.facts.reference == JD_REFERS_TO_PAGE;
     bool is_plain = !is_page && !operand.relocations[0] && is_equal_nearby(judge, items);
-    /* What a runtime may patch, it keeps in one piece. */
+    /* A runtime keeps the parts of a constant together if it may patch them. */
     bool is_patched = operand.relocations[0] && operand.relocations[0]->anchor == JD_STARTS_IN &&
                       items[0].decoder->isa->continuation.mask;
     int patience = is_page ? PATIENCE_FOR_PAGE : is_plain || is_patched ? 0 : PATIENCE_FOR_NUMBER;
@@ -245,7 +249,7 @@ enum jitdis_reason jd_judge_constant(struct jd_judge *judge, const struct jd_ite
     size_t count = count_alike(judge, items[0].decoder, chains, &has_new_bits);
     if (count == 0)
         return JITDIS_REASON_INSTRUCTION;
-    /* The step that is not alike shows the change by itself, if it is one. */
+    /* The first step that differs in form is judged as an instruction, which reports any change. */
     if (count < JD_MAX(chains[0].count, chains[1].count))
         return is_page                                             ? JITDIS_REASON_UNNAMED_TARGET
                : has_equal_bytes(chains[0].steps, chains[1].steps) ? JITDIS_REASON_NONE

@@ -1,5 +1,6 @@
-/* Constants that a linked file keeps apart from the code, in its read-only sections. */
-#include "diff/judge/judge.h"
+#include "diff/judge/content.h"
+
+#include "diff/judge/operand.h"
 #include "model/symbols.h"
 
 enum {
@@ -12,7 +13,7 @@ struct contents {
     size_t size; /* that both have */
 };
 
-static uint32_t case_position(const struct jd_judge *judge, const struct jd_operand *table,
+static uint32_t case_position(const struct jd_judge *judge, const struct jd_operand_pair *table,
                               const uint8_t *entry, size_t side, bool is_relative)
 {
     size_t size = is_relative ? 4 : judge->arch->pointer_size;
@@ -24,7 +25,7 @@ static uint32_t case_position(const struct jd_judge *judge, const struct jd_oper
 
 /* Returns whether it starts as a jump table, which goes on for as long as it leads into the method.
  * What follows may pass for more entries, so a mismatch is not sure to be a change. */
-static bool judge_table(const struct jd_judge *judge, const struct jd_operand *table,
+static bool judge_table(const struct jd_judge *judge, const struct jd_operand_pair *table,
                         struct contents contents, bool is_relative, enum jitdis_reason *reason)
 {
     size_t size = is_relative ? 4 : judge->arch->pointer_size, at = 0;
@@ -81,7 +82,7 @@ static enum jitdis_reason judge_object(struct jd_judge *judge, struct contents c
 {
     enum jitdis_reason reason = JITDIS_REASON_NONE;
     for (size_t at = 0; at < contents.size && reason < JITDIS_REASON_ENCODING;) {
-        struct jd_operand load = {
+        struct jd_operand_pair load = {
             .data_size = (uint8_t)JD_MIN(judge->arch->pointer_size, contents.size - at)};
         const uint8_t *words[2] = {contents.bytes[0] + at, contents.bytes[1] + at};
         reason = jd_worse(reason, jd_judge_literal(judge, &load, words));
@@ -90,7 +91,8 @@ static enum jitdis_reason judge_object(struct jd_judge *judge, struct contents c
     return reason;
 }
 
-static enum jitdis_reason judge_unsized(struct jd_judge *judge, const struct jd_operand *operand,
+static enum jitdis_reason judge_unsized(struct jd_judge *judge,
+                                        const struct jd_operand_pair *operand,
                                         struct contents contents)
 {
     enum jitdis_reason reason;
@@ -104,7 +106,7 @@ static enum jitdis_reason judge_unsized(struct jd_judge *judge, const struct jd_
                                                               : JITDIS_REASON_NONE;
 }
 
-bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand *operand,
+bool jd_judge_read_only(struct jd_judge *judge, const struct jd_operand_pair *operand,
                         enum jitdis_reason *reason)
 {
     struct contents contents = {.size = LONGEST_CONSTANT};

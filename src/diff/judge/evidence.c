@@ -1,7 +1,6 @@
-/* Whether two values that differ, and that nothing names, may be a moved address. This never makes
- * anything the same: it only chooses between unproven and different. */
+#include "diff/judge/evidence.h"
+
 #include "base/sort.h"
-#include "diff/judge/judge.h"
 #include "model/symbols.h"
 
 enum {
@@ -59,7 +58,8 @@ static bool are_pointer_shaped(const struct jd_judge *judge, const struct jd_val
     uint64_t least = JD_MIN(values[0], values[1]), most = JD_MAX(values[0], values[1]);
     bool is_wide = least > UINT32_MAX;
     uint64_t low_half = is_wide ? UINT32_MAX : UINT16_MAX;
-    /* Moving keeps the alignment and the tag. */
+    /* An object that moves keeps the low bits of its address, which hold its alignment and any tag.
+     */
     if (least < FAR || most >> 48 || (values[0] ^ values[1]) & 3 ||
         (is_round(least, low_half) && is_round(most, low_half)))
         return false;
@@ -85,7 +85,7 @@ static bool are_far_offsets(const uint64_t values[2])
            values[1] + FAR >= 2 * (uint64_t)FAR;
 }
 
-enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_operand *operand)
+enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_operand_pair *operand)
 {
     uint64_t mask = operand->size == 4 || judge->arch->pointer_size == 4 ? UINT32_MAX : UINT64_MAX;
     const struct jd_value_pair pair = {{jd_method_of(judge, 0), jd_method_of(judge, 1)},

@@ -1,6 +1,12 @@
 /* From two items to their operands. Every bit outside an operand must be equal. */
 #include "diff/judge/judge.h"
 
+#include "diff/judge/constant.h"
+#include "diff/judge/encoding.h"
+#include "diff/judge/operand.h"
+#include "diff/judge/relocation.h"
+#include "isa/operands.h"
+
 /* The relocations of an item that are about its operands. More than two are no real code's. */
 struct relocations {
     const struct jd_relocation *at[2];
@@ -27,20 +33,21 @@ static bool has_equal_bytes(const struct jd_item items[2])
            memcmp(items[0].bytes, items[1].bytes, items[0].size) == 0;
 }
 
-static struct jd_operand operand_of(const struct jd_item items[2])
+static struct jd_operand_pair operand_of(const struct jd_item items[2])
 {
-    return (struct jd_operand){
+    return (struct jd_operand_pair){
         .ends = {items[0].address + items[0].size, items[1].address + items[1].size}};
 }
 
-static void attach(struct jd_operand *operand, size_t side, const struct jd_relocation *relocation)
+static void attach(struct jd_operand_pair *operand, size_t side,
+                   const struct jd_relocation *relocation)
 {
     operand->relocations[side] = relocation;
     if (relocation && relocation->pending && relocation->has_target)
         operand->values[side] = jd_relocation_target(relocation, operand->ends[side]);
 }
 
-static void take_target(struct jd_operand *operand, const struct jd_item items[2])
+static void take_target(struct jd_operand_pair *operand, const struct jd_item items[2])
 {
     const struct jd_facts *facts = &items[0].insn.facts;
     for (size_t side = 0; side < 2; side++)
@@ -60,22 +67,10 @@ static enum jitdis_reason judge_names(struct jd_judge *judge, const struct jd_it
 {
     if (!one && !other)
         return JITDIS_REASON_NONE;
-    struct jd_operand operand = operand_of(items);
+    struct jd_operand_pair operand = operand_of(items);
     attach(&operand, 0, one);
     attach(&operand, 1, other);
     return jd_judge_operand(judge, &operand);
-}
-
-unsigned jd_x86_jump_kind(const struct jd_item *item)
-{
-    const uint8_t *bytes = item->bytes;
-    if (item->kind != JD_ITEM_INSN || item->decoder->split)
-        return 0;
-    if (bytes[0] == 0xeb || bytes[0] == 0xe9)
-        return 0xeb;
-    return bytes[0] >> 4 == 7                       ? bytes[0]
-           : bytes[0] == 0x0f && bytes[1] >> 4 == 8 ? bytes[1] - 0x10U
-                                                    : 0;
 }
 
 static bool is_in_field(struct jd_field field, uint64_t offset)
@@ -107,10 +102,13 @@ static bool is_for_immediate(const struct jd_item *item, const struct jd_relocat
 /* lea also does plain sums, but not with a register that points into the runtime. */
 static bool reaches_memory(const struct jitdis_method *method, const struct jd_item *item)
 {
-    const uint8_t *opcode = item->bytes + (item->bytes[0] >> 4 == 4);
-    return *opcode != 0x8d ||
-           jd_is_base_register(method,
-                               item->decoder->isa->effect(item->bytes, &item->insn.facts, 0).base);
+    /* Operands can be had only for the instruction decoded last, and both sides share a decoder. */
+    struct jd_insn insn;
+    jd_decode(item->decoder, item->bytes, item->size, item->address, &insn);
+    const struct jd_operands *operands = jd_insn_outline(item->decoder, &insn);
+    struct jd_reg base = jd_memory_operand(operands)->reg;
+    return operands->action != JD_DOES_ADDRESS ||
+           (base.kind == JD_REG_GENERAL && jd_is_base_register(method, base.number));
 }
 
 static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct jd_item items[2],
@@ -118,7 +116,7 @@ static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct j
                                           const struct relocations relocations[2])
 {
     const struct jd_facts *facts = &items[0].insn.facts;
-    struct jd_operand operand = operand_of(items);
+    struct jd_operand_pair operand = operand_of(items);
     operand.size = number == JD_IMMEDIATE ? facts->immediate.size : facts->displacement.size;
     if (number == JD_DISPLACEMENT && facts->reference) {
         take_target(&operand, items);
@@ -163,52 +161,6 @@ static enum jitdis_reason judge_x86(struct jd_judge *judge, const struct jd_item
     return reason;
 }
 
-/* Not every ISA singles out its numbers, so this tries what the bit does. */
-static bool is_number_bit(const struct jd_decoder *decoder, const struct jd_insn *insn, size_t bit)
-{
-    uint8_t flipped[8];
-    size_t size = insn->facts.size;
-    memcpy(flipped, insn->bytes, size);
-    flipped[bit / 8] ^= (uint8_t)(1U << bit % 8);
-    struct jd_word word = decoder->split(insn->bytes, size), other = decoder->split(flipped, size);
-    if (other.size != size)
-        return false;
-    if ((word.bits ^ other.bits) & word.mask)
-        return true;
-    struct jd_facts facts = decoder->isa->describe(word.bits);
-    struct jd_facts other_facts = decoder->isa->describe(other.bits);
-    if (memcmp(&facts, &other_facts, sizeof facts) != 0)
-        return false;
-    facts.size = (uint8_t)size;
-    if (facts.reference)
-        return word.distance != other.distance;
-    struct jd_effect one = decoder->isa->effect(insn->bytes, &facts, 0);
-    struct jd_effect two = decoder->isa->effect(flipped, &facts, 0);
-    return one.value != two.value && one.operation == two.operation && one.to == two.to &&
-           one.base == two.base && one.index == two.index && one.size == two.size &&
-           one.keep == two.keep;
-}
-
-bool jd_only_numbers_differ(const struct jd_decoder *decoder, const struct jd_insn *one,
-                            const struct jd_insn *other)
-{
-    size_t size = one->facts.size;
-    if (memcmp(&one->facts, &other->facts, sizeof one->facts) != 0)
-        return false;
-    uint64_t changed = jd_load(one->bytes, size, false) ^ jd_load(other->bytes, size, false);
-    if (!changed)
-        return true;
-    struct jd_word word = decoder->split(one->bytes, size);
-    if (!((word.bits ^ decoder->split(other->bytes, size).bits) & ~word.mask))
-        return true;
-    for (; changed; changed &= changed - 1) {
-        size_t bit = (size_t)__builtin_ctzll(changed);
-        if (!is_number_bit(decoder, one, bit) && !is_number_bit(decoder, other, bit))
-            return false;
-    }
-    return true;
-}
-
 static enum jitdis_reason judge_word(struct jd_judge *judge, const struct jd_item items[2],
                                      const struct relocations relocations[2])
 {
@@ -228,7 +180,7 @@ static enum jitdis_reason judge_word(struct jd_judge *judge, const struct jd_ite
         return jd_worse(jd_worse(reason, finding & JD_FINDING_REASON),
                         judge_names(judge, items, one, other));
 
-    struct jd_operand operand = operand_of(items);
+    struct jd_operand_pair operand = operand_of(items);
     bool has_target = facts->reference && facts->reference != JD_REFERS_TO_PAGE;
     if (has_target)
         take_target(&operand, items);
@@ -242,7 +194,7 @@ static enum jitdis_reason judge_word(struct jd_judge *judge, const struct jd_ite
 }
 
 static enum jitdis_reason judge_case(struct jd_judge *judge, const struct jd_item items[2],
-                                     struct jd_operand *operand)
+                                     struct jd_operand_pair *operand)
 {
     enum {
         KEY_SIZE = 4
@@ -256,7 +208,8 @@ static enum jitdis_reason judge_case(struct jd_judge *judge, const struct jd_ite
     return jd_judge_operand(judge, operand);
 }
 
-/* The worst that loads have found, or a negative number if some byte is not loaded. */
+/* The worst reason that was recorded for these bytes when the loads of them were judged, or a
+ * negative number if some byte is not loaded. */
 static int settled_reason(const struct jd_judge *judge, const struct jd_item items[2])
 {
     enum jitdis_reason reason = JITDIS_REASON_NONE;
@@ -284,7 +237,7 @@ static enum jitdis_reason judge_data(struct jd_judge *judge, const struct jd_ite
     enum jitdis_reason reason =
         judge_names(judge, items, relocations[0].at[1], relocations[1].at[1]);
 
-    struct jd_operand operand = operand_of(items);
+    struct jd_operand_pair operand = operand_of(items);
     operand.size = (uint8_t)size;
     operand.usage = data->type == JD_INTEGER ? JD_USED_AS_NUMBER : JD_USED_AS_FLOAT;
     for (size_t side = 0; side < 2; side++) {
@@ -304,7 +257,8 @@ static enum jitdis_reason judge_data(struct jd_judge *judge, const struct jd_ite
     if (!is_word && !has_equal_bytes(items))
         return JITDIS_REASON_LITERAL;
     enum jitdis_reason own = jd_judge_operand(judge, &operand);
-    /* A load may have had a name for what is only an address here. */
+    /* The load may have had a symbol for this address, and then its verdict is the better informed.
+     */
     if (settled >= 0 && jd_verdict_of(own) == JITDIS_UNPROVEN)
         own = (enum jitdis_reason)settled;
     return jd_worse(reason, own == JITDIS_REASON_NUMBER ? JITDIS_REASON_LITERAL : own);

@@ -39,7 +39,8 @@ struct jd_namings {
         struct jd_symbols *table; /* retained */
         uint64_t *repeated;       /* their hashes, sorted; on the heap */
         size_t count;
-        uint64_t used; /* when last: a file's table must outlast those of single methods */
+        uint64_t
+            used; /* of its last use, so that a file's table outlasts those of single methods */
     } censuses[JD_KEPT_CENSUSES];
     uint64_t census_uses;
 };

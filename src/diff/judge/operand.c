@@ -1,6 +1,9 @@
-/* What two values mean: a place in the method, a literal, something with a name, or a number. */
+#include "diff/judge/operand.h"
+
 #include "base/sort.h"
-#include "diff/judge/judge.h"
+#include "diff/judge/content.h"
+#include "diff/judge/evidence.h"
+#include "diff/judge/relocation.h"
 #include "model/symbols.h"
 
 enum {
@@ -36,14 +39,14 @@ static bool has_symbol(const struct jd_relocation *relocation)
 }
 
 /* Whether a value that is taken for an address is beyond doubt one, if it fits. */
-static bool is_certain(const struct jd_judge *judge, const struct jd_operand *operand)
+static bool is_certain(const struct jd_judge *judge, const struct jd_operand_pair *operand)
 {
     return operand->usage >= JD_USED_AS_ADDRESS || operand->relocations[0] ||
            ((operand->size >= judge->arch->pointer_size || operand->usage == JD_USED_AS_OFFSET) &&
             JD_MIN(operand->values[0], operand->values[1]) >= JD_LEAST_POINTER);
 }
 
-static uint32_t position_inside(const struct jd_judge *judge, const struct jd_operand *operand,
+static uint32_t position_inside(const struct jd_judge *judge, const struct jd_operand_pair *operand,
                                 size_t side)
 {
     const struct jd_span *span = jd_span_at(&judge->sides[side].analysis, operand->values[side]);
@@ -52,13 +55,13 @@ static uint32_t position_inside(const struct jd_judge *judge, const struct jd_op
     return span->position + (uint32_t)(operand->values[side] - span->address);
 }
 
-enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand *load,
+enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand_pair *load,
                                     const uint8_t *const bytes[2])
 {
     size_t size = load->data_size;
     if (load->data_type != JD_INTEGER || (size != 4 && size != 8))
         return memcmp(bytes[0], bytes[1], size) ? JITDIS_REASON_LITERAL : JITDIS_REASON_NONE;
-    struct jd_operand literal = {.size = (uint8_t)size};
+    struct jd_operand_pair literal = {.size = (uint8_t)size};
     for (size_t side = 0; side < 2; side++) {
         literal.values[side] = jd_load(bytes[side], size, judge->arch->big_endian);
         /* A runtime puts a literal's relocation on the load; a linker's is about the place. */
@@ -70,7 +73,7 @@ enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_oper
 }
 
 /* A literal with a relocation of its own is judged where it lies. */
-static bool is_plain_literal(const struct jd_judge *judge, const struct jd_operand *load,
+static bool is_plain_literal(const struct jd_judge *judge, const struct jd_operand_pair *load,
                              size_t side, uint32_t position)
 {
     const struct jd_analysis *analysis = &judge->sides[side].analysis;
@@ -83,7 +86,8 @@ static bool is_plain_literal(const struct jd_judge *judge, const struct jd_opera
             method->relocations.at[at].address - load->values[side] >= load->data_size);
 }
 
-static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_operand *operand,
+static enum jitdis_reason judge_inside(struct jd_judge *judge,
+                                       const struct jd_operand_pair *operand,
                                        const uint32_t positions[2])
 {
     const uint8_t *bytes[2] = {NULL, NULL};
@@ -120,7 +124,8 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge, const struct jd_o
                                             : JITDIS_REASON_NONE;
 }
 
-/* One record of one process, met twice, means the same in all that it does not say. */
+/* Whether both sides are the same record of the same process. Equal addresses then mean equal
+ * things. */
 static bool is_one_record(const struct jd_judge *judge)
 {
     const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
@@ -141,7 +146,8 @@ static bool stands_for_any_callee(const struct jd_judge *judge, size_t side, uin
            judge->runtime->stands_for_any_callee(jd_method_of(judge, side), address);
 }
 
-static enum jitdis_reason judge_address(struct jd_judge *judge, const struct jd_operand *operand)
+static enum jitdis_reason judge_address(struct jd_judge *judge,
+                                        const struct jd_operand_pair *operand)
 {
     const uint64_t *values = operand->values;
     enum jd_naming naming = jd_naming_of(judge->namings, values[0], values[1]);
@@ -181,7 +187,7 @@ enum jitdis_reason jd_judge_page(struct jd_judge *judge, const uint64_t pages[2]
                : JITDIS_REASON_NONE;
 }
 
-static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_operand *operand)
+static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_operand_pair *operand)
 {
     const uint64_t *values = operand->values;
     bool is_equal = values[0] == values[1];
@@ -214,7 +220,8 @@ static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_op
     return jd_weigh_values(judge, operand);
 }
 
-JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge, const struct jd_operand *operand)
+JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge,
+                                         const struct jd_operand_pair *operand)
 {
     const struct jd_relocation *const *relocations = operand->relocations;
     bool has_relocation = relocations[0] || relocations[1];
@@ -245,7 +252,7 @@ JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge, const struct jd
                     is_address ? judge_address(judge, operand) : judge_value(judge, operand));
 }
 
-enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand *operand)
+enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand_pair *operand)
 {
     enum jitdis_reason reason = judge_meanings(judge, operand);
     for (size_t side = 0; side < 2 && reason == JITDIS_REASON_TARGET; side++)

@@ -1,10 +1,10 @@
-/* What a producer's relocations prove. */
-#include "diff/judge/judge.h"
+#include "diff/judge/relocation.h"
+
 #include "diff/pair/identity.h"
 #include "model/symbols.h"
 
 /* A compiler numbers its own constants as it likes, so those go by content alone. */
-static enum jitdis_reason judge_contents(const struct jd_operand *operand, bool has_one_name)
+static enum jitdis_reason judge_contents(const struct jd_operand_pair *operand, bool has_one_name)
 {
     const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
     size_t sizes[2] = {one->content_size, other->content_size};
@@ -16,7 +16,8 @@ static enum jitdis_reason judge_contents(const struct jd_operand *operand, bool 
                                                                           : JITDIS_REASON_TARGET;
 }
 
-enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge, const struct jd_operand *operand)
+enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge,
+                                    const struct jd_operand_pair *operand)
 {
     const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
     bool is_spelled_alike = strcmp(one->symbol, other->symbol) == 0;
@@ -39,8 +40,9 @@ enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge, const struct j
     return is_ambiguous ? JITDIS_REASON_AMBIGUOUS_NAME : JITDIS_REASON_NONE;
 }
 
-/* An object file against what was linked from it. */
-static bool is_named_by_table(const struct jd_judge *judge, const struct jd_operand *operand,
+/* When an object file is compared with what was linked from it, one side has a relocation and the
+ * other a symbol. */
+static bool is_named_by_table(const struct jd_judge *judge, const struct jd_operand_pair *operand,
                               size_t side)
 {
     const struct jd_relocation *relocation = operand->relocations[!side];
@@ -52,7 +54,8 @@ static bool is_named_by_table(const struct jd_judge *judge, const struct jd_oper
                (uint64_t)relocation->addend + jd_relocation_bias(relocation, operand->ends[!side]);
 }
 
-/* If so they are compared as rows, even where the code finds them by a register. */
+/* Constants in a segment of the method are compared as rows, even where the code finds them by a
+ * register. */
 static bool has_constants(const struct jitdis_method *method)
 {
     for (size_t i = 0; i < method->segments.count; i++)
@@ -61,8 +64,8 @@ static bool has_constants(const struct jitdis_method *method)
     return false;
 }
 
-enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge, const struct jd_operand *operand,
-                                     bool is_inside)
+enum jitdis_reason jd_judge_nameless(const struct jd_judge *judge,
+                                     const struct jd_operand_pair *operand, bool is_inside)
 {
     enum jitdis_reason reason = JITDIS_REASON_NONE;
     for (size_t side = 0; side < 2; side++) {

@@ -17,7 +17,7 @@ const struct jd_relocation *jd_hotspot_implied_relocation(const struct jitdis_me
                                                           uint64_t address);
 
 /* idioms.c: what instructions are for. */
-bool jd_hotspot_is_poll(const struct jd_insn *insn);
+bool jd_hotspot_is_poll(struct jd_decoder *decoder, const struct jd_insn *insn);
 bool jd_hotspot_may_trap(struct jd_decoder *decoder, const struct jd_insn *insn);
 void jd_hotspot_annotate_relocation(const struct jd_code_view *view, uint64_t address,
                                     const struct jd_relocation *relocation);

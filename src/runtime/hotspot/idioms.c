@@ -1,8 +1,11 @@
 /* What instructions in the code of HotSpot's compilers are for. */
+#include "isa/operands.h"
 #include "runtime/hotspot/hotspot.h"
 
 enum {
     LONGEST_PROLOGUE = 16, /* instructions */
+    X86_RAX = 0,
+    X86_RSP = 4,
 };
 
 /* Instructions that mean something only at the start of a method. The first bytes are read as a
@@ -36,13 +39,14 @@ static const struct {
 };
 
 /* On x86, "test [page], eax" or "cmp rsp, [thread + n]". */
-bool jd_hotspot_is_poll(const struct jd_insn *insn)
+bool jd_hotspot_is_poll(struct jd_decoder *decoder, const struct jd_insn *insn)
 {
-    const uint8_t *opcode = insn->bytes + ((insn->bytes[0] & 0xf0) == 0x40);
-    if (opcode + 2 > insn->bytes + insn->facts.size || opcode[1] >> 6 == 3)
+    const struct jd_operands *operands = jd_insn_outline(decoder, insn);
+    if (!jd_arch_is_x86(decoder->arch) || !jd_memory_operand(operands)->kind)
         return false;
-    unsigned reg = opcode[1] >> 3 & 7;
-    return (opcode[0] == 0x85 && reg == 0) || (opcode[0] == 0x3b && reg == 4);
+    const struct jd_operand *other = &operands->at[!operands->memory];
+    return (operands->action == JD_DOES_TEST && jd_is_general(other->reg, X86_RAX)) ||
+           (operands->action == JD_DOES_COMPARE && jd_is_general(other->reg, X86_RSP));
 }
 
 /* Null checks and checks for a zero divisor are left to the processor. */
@@ -50,11 +54,10 @@ bool jd_hotspot_may_trap(struct jd_decoder *decoder, const struct jd_insn *insn)
 {
     if (!jd_arch_is_x86(decoder->arch))
         return insn->facts.flow != JD_FLOW_CALL;
-    char text[JD_TEXT_ROOM + 1];
-    *jd_insn_text(decoder, insn, text) = 0;
-    return (strpbrk(text, "[(") && strncmp(text, "lea", 3) != 0 &&
-            !(insn->facts.flags & JD_IS_FILLER)) ||
-           strstr(text, "div");
+    const struct jd_operands *operands = jd_insn_outline(decoder, insn);
+    return operands->action == JD_DOES_DIVIDE ||
+           (jd_memory_operand(operands)->kind && operands->action != JD_DOES_ADDRESS &&
+            !(insn->facts.flags & JD_IS_FILLER));
 }
 
 void jd_hotspot_annotate_relocation(const struct jd_code_view *view, uint64_t address,
