@@ -283,11 +283,36 @@ static enum order order_after(struct jd_decoder *decoder, const struct jd_insn *
     }
 }
 
+/* Most indirect jumps are tail calls whose target has just been loaded from a fixed place: a
+ * literal, or a slot in the runtime's own structures. Seeing that spares the search for a table. */
+static bool has_fixed_target(const struct jd_analysis *analysis, const struct jd_isa *isa,
+                             uint32_t position)
+{
+    uint32_t before = position ? jd_instruction_holding(analysis, position - 1) : JD_NOWHERE;
+    if (before == JD_NOWHERE || analysis->marks[position] & JD_MARK_BOUNDARY ||
+        (analysis->marks[before] ^ analysis->marks[position]) & JD_MARK_OTHER_ISA)
+        return false;
+    struct jd_insn insn;
+    uint64_t address = jd_decode_at(analysis, position, &insn);
+    struct jd_effect jump = isa->effect(insn.bytes, &insn.facts, address);
+    address = jd_decode_at(analysis, before, &insn);
+    if (jump.operation != JD_OP_ADD || jump.index != JD_NO_REGISTER ||
+        insn.facts.flow != JD_FLOW_NEXT)
+        return false;
+    struct jd_effect load = isa->effect(insn.bytes, &insn.facts, address);
+    return jd_loses_register(&insn.facts, &load, jump.base) &&
+           (load.operation == JD_OP_LOAD
+                ? load.index == JD_NO_REGISTER && jd_is_base_register(analysis->method, load.base)
+                : insn.facts.reference == JD_REFERS_TO_DATA);
+}
+
 void jd_follow_switch(struct jd_tracer *tracer, uint32_t position, bool is_reached)
 {
     struct jd_analysis *analysis = tracer->analysis;
     uint8_t isa = analysis->marks[position] & JD_MARK_OTHER_ISA;
     struct jd_decoder *decoder = analysis->decoders[!!isa];
+    if (has_fixed_target(analysis, decoder->isa, position))
+        return;
     uint32_t window[WINDOW], count = 0;
     for (uint32_t at = position;
          count < WINDOW && at != JD_NOWHERE && (analysis->marks[at] & JD_MARK_OTHER_ISA) == isa;

@@ -15,6 +15,7 @@ struct search {
     struct jd_block *blocks;
     uint32_t *depths; /* on the current path, from 1; 0 before the visit and FINISHED after it */
     size_t steps_left;
+    bool has_loop;
 };
 
 static bool is_on_path(const struct search *search, uint32_t block)
@@ -41,7 +42,7 @@ static void enclose(struct search *search, uint32_t block, uint32_t header)
 static void follow_known_edge(struct search *search, uint32_t from, uint32_t to)
 {
     if (is_on_path(search, to)) {
-        search->blocks[to].is_header = true;
+        search->blocks[to].is_header = search->has_loop = true;
         enclose(search, from, to);
         return;
     }
@@ -72,6 +73,8 @@ static void search_from(struct search *search, const uint32_t *successors, struc
         uint32_t to = successors[top->next_edge++];
         if (search->depths[to]) {
             follow_known_edge(search, top->block, to);
+        } else if (blocks[to].first_successor == blocks[to + 1].first_successor) {
+            search->depths[to] = FINISHED; /* a block that leads nowhere is in no loop */
         } else {
             path[depth++] = (struct frame){to, blocks[to].first_successor};
             search->depths[to] = depth;
@@ -99,20 +102,20 @@ bool jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena)
     if (!search.depths || !path || !finish_order)
         return false;
     /* The header is the block where the search enters a loop, so it starts where flow does. */
-    for (int round = 0; round < 2 && finished < count; round++)
+    for (int round = 0; round < 2; round++)
         for (uint32_t root = 0; root < count; root++)
-            if (!search.depths[root] && (round || is_entry(analysis, root)))
+            if (!search.depths[root] &&
+                blocks[root].first_successor != blocks[root + 1].first_successor &&
+                (round || is_entry(analysis, root)))
                 search_from(&search, analysis->successors, path, finish_order, &finished, root);
 
     /* A header finishes after the blocks of its loop. */
-    bool has_loop = false;
-    while (finished-- > 0) {
+    while (search.has_loop && finished-- > 0) {
         struct jd_block *block = &blocks[finish_order[finished]];
         if (search.steps_left == 0)
             block->loop = JD_NOWHERE;
         unsigned outer = block->loop == JD_NOWHERE ? 0 : blocks[block->loop].depth;
         block->depth = (uint16_t)JD_MIN(outer + block->is_header, UINT16_MAX);
-        has_loop |= block->is_header;
     }
-    return has_loop;
+    return search.has_loop;
 }

@@ -3,8 +3,6 @@
 #include "runtime/v8/v8.h"
 
 enum {
-    X86_ROOTS = 13,
-    AARCH64_ROOTS = 26,
     EXIT_SIZE = 4,
 };
 
@@ -19,24 +17,24 @@ bool jd_v8_never_returns(const char *callee)
     return builtin && jd_has_any_prefix(builtin, prefixes) && !jd_after_prefix(builtin, "AbortJS");
 }
 
-static bool reads_roots(const struct jd_code_view *view, const struct jd_insn *insn, unsigned roots)
+static bool reads_roots(const struct jd_code_view *view, const struct jd_insn *insn)
 {
     const struct jd_operand *memory = jd_memory_operand(jd_insn_outline(view->decoder, insn));
-    return jd_is_plain_memory(memory) && memory->reg.number == roots;
+    return jd_is_plain_memory(memory) && jd_is_base_register(view->method, memory->reg.number);
 }
 
 static bool is_short_root_call(const struct jd_code_view *view, uint64_t address)
 {
     struct jd_insn insn;
     return view->decode(view, address, &insn) && insn.facts.flow == JD_FLOW_CALL &&
-           insn.facts.size == EXIT_SIZE && reads_roots(view, &insn, X86_ROOTS);
+           insn.facts.size == EXIT_SIZE && reads_roots(view, &insn);
 }
 
 /* "ldur x16, [x26, #n]; br x16" */
 static bool jumps_through_roots(const struct jd_code_view *view, uint64_t address)
 {
     struct jd_insn insn;
-    return view->decode(view, address, &insn) && reads_roots(view, &insn, AARCH64_ROOTS) &&
+    return view->decode(view, address, &insn) && reads_roots(view, &insn) &&
            view->decode(view, address + insn.facts.size, &insn) &&
            insn.facts.flow == JD_FLOW_JUMP && !insn.facts.reference;
 }

@@ -33,8 +33,10 @@ const struct jd_runtime jd_v8_runtime = {
     .never_returns = jd_v8_never_returns,
     .is_exit = jd_v8_is_exit,
     .traps_after_throws = jd_v8_traps_after_throws,
-    /* r13 points at the roots. */
-    .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, 13}, {0}},
+    /* r13 and x26 point at the roots. */
+    .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, 13},
+                                                         {JITDIS_ARCH_AARCH64, 26},
+                                                         {0}},
 
     .own_code = own_code,
     .files = (const char *const[]){"node", "nodejs", "libnode.so*", "libv8*", "d8", "deno", NULL},
