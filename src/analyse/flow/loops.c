@@ -101,13 +101,20 @@ bool jd_find_loops(struct jd_analysis *analysis, struct jd_arena *arena)
     uint32_t *finish_order = jd_arena_alloc(arena, count * sizeof *finish_order);
     if (!search.depths || !path || !finish_order)
         return false;
-    /* The header is the block where the search enters a loop, so it starts where flow does. */
-    for (int round = 0; round < 2; round++)
-        for (uint32_t root = 0; root < count; root++)
-            if (!search.depths[root] &&
-                blocks[root].first_successor != blocks[root + 1].first_successor &&
-                (round || is_entry(analysis, root)))
-                search_from(&search, analysis->successors, path, finish_order, &finished, root);
+    /* A header is the block where the search enters a loop, so it starts where flow does. The
+     * other blocks wait for a second round. */
+    uint32_t first_left = count;
+    for (uint32_t root = 0; root < count; root++) {
+        if (search.depths[root] || blocks[root].first_successor == blocks[root + 1].first_successor)
+            continue;
+        if (is_entry(analysis, root))
+            search_from(&search, analysis->successors, path, finish_order, &finished, root);
+        else
+            first_left = JD_MIN(first_left, root);
+    }
+    for (uint32_t root = first_left; root < count; root++)
+        if (!search.depths[root])
+            search_from(&search, analysis->successors, path, finish_order, &finished, root);
 
     /* A header finishes after the blocks of its loop. */
     while (search.has_loop && finished-- > 0) {
