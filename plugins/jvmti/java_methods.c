@@ -1,4 +1,5 @@
 #include "java_methods.h"
+#include "base/utf8.h"
 
 #include <jvmticmlr.h>
 #include <stdlib.h>
@@ -35,6 +36,9 @@ static void describe(jvmtiEnv *jvmti, struct java_method *method)
         /* Native and generated methods lack these. */
         (*jvmti)->GetSourceFileName(jvmti, holder, &method->file);
         (*jvmti)->GetLineNumberTable(jvmti, method->id, &method->line_count, &method->lines);
+        jd_join_surrogates(method->name);
+        jd_join_surrogates(method->signature);
+        jd_join_surrogates(method->file);
     }
     give_back(jvmti, name);
     give_back(jvmti, class_signature);

@@ -126,6 +126,19 @@ static unsigned narrow_by_next_methods(struct jd_file *file, unsigned possible)
     return possible;
 }
 
+/* A bit for each instruction set whose addresses reach as high as the code; 0 for all. */
+static unsigned arches_that_reach(const struct jitdis_method *method,
+                                  const struct jd_survey *survey)
+{
+    uint64_t highest = jitdis_method_address(method);
+    for (size_t i = 0; i < survey->count; i++)
+        highest = JD_MAX(highest, survey->code[i].address);
+    unsigned arches = 0;
+    for (unsigned arch = 1; highest > UINT32_MAX && arch < JD_ARCH_COUNT; arch++)
+        arches |= (unsigned)(jd_arch(arch)->pointer_size == 8) << arch;
+    return arches;
+}
+
 static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *decoders,
                                      struct jitdis_error *error)
 {
@@ -134,6 +147,12 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
     struct jd_segment read[1 + JD_MOST_READ_AHEAD];
     size_t count = 0, size = 0;
     unsigned possible = narrow_by_next_methods(file, first->possible_arches);
+    unsigned reaching = arches_that_reach(first, survey);
+    enum jitdis_arch claimed = first->arch;
+    if (reaching) {
+        possible = possible & reaching ? possible & reaching : reaching;
+        claimed = reaching >> claimed & 1 ? claimed : JITDIS_ARCH_UNKNOWN;
+    }
     struct jd_guess guess;
     enum jitdis_status status;
     /* A live log must not be waited for, so it is read on only while there is doubt. */
@@ -144,7 +163,7 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
             size += read[1 + count].size;
         }
         status = jd_guess_arch(survey->count ? survey->code : read + !read[0].size,
-                               survey->count ? survey->count : count + !!read[0].size, first->arch,
+                               survey->count ? survey->count : count + !!read[0].size, claimed,
                                possible, decoders, error, &guess);
     } while (status == JITDIS_OK && !guess.arch && !survey->count && size < JD_GUESS_SAMPLE_SIZE &&
              file->ahead_end < JD_MOST_READ_AHEAD &&

@@ -105,16 +105,16 @@ static void add_stays(struct jitdis_profile *profile, const struct jitdis_method
 {
     struct jd_stay stay = {.address = segment->address,
                            .size = segment->size,
-                           .from = method->time,
+                           .from = jd_nanoseconds(method, method->time),
                            .home = segment->address,
                            .code = (uint32_t)profile->codes.count};
     for (size_t i = 0; i < method->moves.count; i++) {
         const struct jd_move *move = &method->moves.at[i];
-        stay.until = move->time;
+        stay.until = jd_nanoseconds(method, move->time);
         add_stay(profile, stay);
         stay.address = move->address + (segment->address - jitdis_method_address(method));
-        stay.from = move->time;
-        profile->last_load = JD_MAX(profile->last_load, move->time);
+        stay.from = stay.until;
+        profile->last_load = JD_MAX(profile->last_load, stay.from);
     }
     stay.until = 0;
     add_stay(profile, stay);
@@ -131,9 +131,10 @@ static void add_method(struct jitdis_profile *profile, const struct jitdis_metho
     if (method->pid &&
         (!profile->pids.count || profile->pids.at[profile->pids.count - 1] != method->pid))
         JD_APPEND(&profile->arena, profile->pids, method->pid);
-    if (method->time && (!profile->first_load || method->time < profile->first_load))
-        profile->first_load = method->time;
-    profile->last_load = JD_MAX(profile->last_load, method->time);
+    uint64_t time = jd_nanoseconds(method, method->time);
+    if (time && (!profile->first_load || time < profile->first_load))
+        profile->first_load = time;
+    profile->last_load = JD_MAX(profile->last_load, time);
 
     size_t stay_count = profile->stays.count;
     for (size_t i = 0; i < method->segments.count; i++)

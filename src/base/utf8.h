@@ -29,6 +29,10 @@ static inline size_t jd_utf8_decode(const char *text, size_t left, uint32_t *cod
     return size;
 }
 
+/* Turns Java's "modified UTF-8", which spells a character past U+FFFF as two surrogates, into
+ * UTF-8, in place. Returns `text`, which may be NULL. */
+char *jd_join_surrogates(char *text);
+
 /* False for what a terminal would act on: C0 and C1 controls and the overrides of direction. */
 static inline bool jd_is_printable(uint32_t code)
 {

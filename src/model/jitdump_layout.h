@@ -6,6 +6,7 @@ enum {
     JD_JITDUMP_MAGIC = 0x4a695444,
     JD_JITDUMP_HEADER_SIZE = 40,
     JD_RECORD_HEADER_SIZE = 16,
+    JD_JITDUMP_ARCH_TIMESTAMP = 1, /* a flag in the header: times are a CPU's counter */
 };
 
 enum jd_record_id {

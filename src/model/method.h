@@ -152,7 +152,8 @@ struct jitdis_method {
     const struct jd_runtime *runtime; /* that made the code; NULL: not known */
     uint32_t pid;                     /* 0: not known */
     uint64_t time;                    /* of loading, in the producer's clock; 0: not known */
-    uint64_t load_number;             /* 1 + a jitdump's code_index; 0: not known */
+    bool time_is_ticks;   /* of a CPU's counter, so it only orders the loads of one process */
+    uint64_t load_number; /* 1 + a jitdump's code_index; 0: not known */
 
     /* The first is the main code, which every method has. They do not overlap. */
     JD_VEC(struct jd_segment) segments;
@@ -185,6 +186,12 @@ void jd_method_add_words(struct jitdis_method *method, enum jd_segment_kind kind
 
 /* Says that the input lacks these bytes. False if that only extends the last gap. */
 bool jd_method_add_gap(struct jitdis_method *method, uint64_t address, uint64_t size);
+
+/* One of the method's times, such as that of a move, if it is in nanoseconds; else 0. */
+static inline uint64_t jd_nanoseconds(const struct jitdis_method *method, uint64_t time)
+{
+    return method->time_is_ticks ? 0 : time;
+}
 
 /* A table of symbols for this method alone, made when first asked for. NULL if memory ran out. */
 struct jd_symbols *jd_method_own_symbols(struct jitdis_method *method);

@@ -73,7 +73,6 @@ static void what_the_runtimes_get_wrong_is_put_right_or_named(void **state)
     } rows[] = {
         {"dotnet/x64-cut-off.dump", "DOTNET_PerfMapStubGranularity=2"},
         {"v8/x64-killed.dump.zst", "cut off after 197 bytes"},
-        {"v8/x64-base.dump.zst", " 16 method"},
         {"beam/a64-small.dump", "claims x86-64, but its code is aarch64"},
     };
     for (size_t i = 0; i < JD_COUNT(rows); i++) {
@@ -82,6 +81,12 @@ static void what_the_runtimes_get_wrong_is_put_right_or_named(void **state)
         assert_contains(result.err, rows[i].warning);
     }
     assert_string_equal(run("jitdis \"$CORPUS\"/v8/x64-missized.dump").err, "");
+    assert_string_equal(run("jitdis \"$CORPUS\"/v8/x64-base.dump.zst").err, "");
+    assert_string_equal(
+        output_of(
+            "jitdis \"$CORPUS\"/faults/orc-21-functions.dump --format json | grep -c '\"source\"'"),
+        "21\n");
+    assert_contains(output_of("jitdis list \"$CORPUS\"/faults/cpython313.dump"), " x86-64 ");
 }
 
 static void node_20s_calls_to_remapped_builtins_are_named(void **state)

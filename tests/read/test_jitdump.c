@@ -235,7 +235,7 @@ static void damage_costs_no_more_than_it_must(void **state)
         {"a close record in the middle", CLOSE, "abc", "", true},
         {"V8 14.6 writes more than it says", SHORT_DEBUG, "abc", "", true},
         {"a size that swallows the next record", LONG_DEBUG, "abc", "", true},
-        {"V8 11.3 writes stray memory", CORRUPT_DEBUG, "abc", "corrupt", false},
+        {"an entry that is not about the code", CORRUPT_DEBUG, "abc", "corrupt", false},
         {"a load states its size twice", SHORT_LOAD, "abc", "", true},
         {"and one of the two may be absurd", HUGE_LOAD, "abc", "", true},
         {"a write that broke off, and more after it", HALF_LOAD, "ac", "damaged bytes", false},
@@ -255,7 +255,7 @@ static void damage_costs_no_more_than_it_must(void **state)
         add_lines(dump, 0x2000, 0x2000, "a/long/path/to/b.js", 3);
         end_record(dump, damage == SHORT_DEBUG ? -16 : damage == LONG_DEBUG ? 40 : 0);
         if (damage == CORRUPT_DEBUG)
-            dump->bytes[dump->record + 52] = 0;
+            dump->bytes[dump->record + 36] = 1;
         add_load(dump, "b", 0x2000, "55 4889e5 4883ec20 4883c420 5d c3");
         end_record(dump, damage == SHORT_LOAD ? -9 : damage == HUGE_LOAD ? 0x7f000000 : 0);
         dump->size -= damage == HALF_LOAD ? 7 : 0;
@@ -321,7 +321,95 @@ static void names_stay_text(void **state)
     assert_int_equal(json_array_size(methods), 2);
 }
 
-TEST_MAIN(TEST(both_byte_orders_are_read), TEST(source_lines_lose_their_bias),
+/* V8 frees the name before it writes it. The bytes are those of glibc's free list. */
+static void spoilt_file_names_keep_their_lines(void **state)
+{
+    static const char spoilt[16] = "%>\3\0\0\0\0\0\x13"
+                                   "cr2\xb1\xad\0\xe7";
+    static const struct {
+        const char *own, *written, *want;
+    } rows[] = {
+        {"/home/a/project/solo.js", "/home/a/project/solo.js", "/home/a/project/solo.js:3"},
+        {"/app/demo.js", "/app/demo.js", "/app/demo.js:3"},
+        {"/a.js", "/a.js", "/a.js:3"},
+        {"/home/a/project/solo.js", "/home/a/project/lib/util.js", " lib/util.js:3"},
+        {"/home/a/project/solo.js", "/home/a/project/util.js", " util.js:3"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct dump *dump = start_dump(EM_X86_64, V8, false);
+        size_t size = strlen(rows[i].written);
+        start_record(dump, 2);
+        put(dump, 0x7f0000002000, 8);
+        put(dump, 3, 8);
+        for (size_t line = 1; line <= 3; line++) {
+            put(dump, 0x7f0000002000 + 64 + line - 1, 8);
+            put(dump, line, 8);
+            put_bytes(dump, rows[i].written, size + 1);
+            memcpy(dump->bytes + dump->size - size - 1, spoilt, JD_MIN(size, sizeof spoilt));
+        }
+        put(dump, 0, -(dump->size - dump->record) % 8);
+        end_record(dump, 0);
+        add_load(dump, format("JS:*f %s:1:9", rows[i].own), 0x7f0000002000, "90 90 c3");
+        struct run result = show(dump, "");
+        assert_string_equal(result.err, "");
+        assert_contains(result.out, rows[i].want);
+    }
+}
+
+static void any_number_of_debug_records_may_come_first(void **state)
+{
+    enum {
+        COUNT = 300
+    };
+    struct dump *dump = start_dump(EM_X86_64, 0, false);
+    for (uint64_t i = 0; i < COUNT; i++)
+        add_lines(dump, 0x1000 + 16 * i, 0x1000 + 16 * i, format("f%d.c", (int)i), 1);
+    for (uint64_t i = 0; i < COUNT; i++)
+        add_load(dump, "f", 0x1000 + 16 * (i * 7 % COUNT), "c3");
+    const json_t *methods = json_lines(show(dump, "--format json").out);
+    for (uint64_t i = 0; i < COUNT; i++)
+        assert_contains(text_of(item_at(methods, 0x1000 + 16 * i), "source"),
+                        format("f%d.c:1", (int)i));
+}
+
+static void a_high_address_rules_out_32_bits(void **state)
+{
+    /* CPython's trampoline, which reads well in both modes. Its header names no machine. */
+    static const char code[] = "55 4889e5 ffd1 5d c3";
+    for (unsigned machine = EM_NONE; machine <= EM_386; machine += EM_386) {
+        struct dump *dump = start_dump(machine, 0, false);
+        for (uint64_t i = 0; i < 20; i++)
+            add_load(dump, "py::f", 0x7f0000001000 + 16 * i, code);
+        assert_int_equal(count_of(show(dump, "list").out, " x86-64 "), 20);
+    }
+}
+
+static void times_in_ticks_are_not_held_against_samples(void **state)
+{
+    struct dump *dump = start_dump(EM_X86_64, 0, false);
+    put_at(dump, 32, 1, 8);
+    add_load(dump, "early", 0x1000, "90 90 c3");
+    dump->time *= 3; /* between the two samples, were it nanoseconds */
+    add_load(dump, "late", 0x2000, "90 90 c3");
+    output_of("printf '2.0: 2001\\n4.0: 2001\\n' > samples");
+    struct run result = show(dump, "hot --profile samples");
+    assert_string_equal(result.err, "");
+    assert_contains(result.out, "100.00%        2  compiled  late");
+    assert_lacks(show(dump, "--format json").out, "\"time\"");
+}
+
+static void modified_utf8_is_converted(void **state)
+{
+    struct dump *dump = start_dump(EM_X86_64, 0, false);
+    add_load(dump, "A::\xed\xa0\xb5\xed\xb1\xa5", 0x1000, "c3");
+    add_load(dump, "caller", 0x2000, "e8 fbefffff c3");
+    assert_int_equal(count_of(show(dump, "").out, "A::\U0001d465"), 2);
+}
+
+TEST_MAIN(TEST(spoilt_file_names_keep_their_lines),
+          TEST(any_number_of_debug_records_may_come_first), TEST(a_high_address_rules_out_32_bits),
+          TEST(times_in_ticks_are_not_held_against_samples), TEST(modified_utf8_is_converted),
+          TEST(both_byte_orders_are_read), TEST(source_lines_lose_their_bias),
           TEST(beam_of_otp_29_has_its_flag_and_footer_data),
           TEST(a_call_is_named_by_what_was_there_at_the_time),
           TEST(positions_that_are_alike_stay_apart), TEST(a_perf_map_names_what_the_dump_does_not),

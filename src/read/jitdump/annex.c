@@ -1,5 +1,6 @@
 #include "read/jitdump/annex.h"
 
+#include "base/utf8.h"
 #include "model/frames.h"
 #include "model/jitdump_layout.h"
 #include "read/json/facts.h"
@@ -69,7 +70,7 @@ static void read_positions(struct jitdis_method *method, struct jd_cursor *secti
     if (!strings || !frames)
         return;
     for (size_t i = 1; i <= string_count && !section->overrun; i++)
-        strings[i] = jd_arena_string(&method->arena, jd_cursor_string(section));
+        strings[i] = jd_join_surrogates(jd_arena_string(&method->arena, jd_cursor_string(section)));
     for (size_t i = 0; i < frame_count && !section->overrun; i++) {
         struct jd_frame *frame = &frames[i].frame;
         bool is_linked = jd_link_frame(frames, i, jd_cursor_u32(section));

@@ -6,11 +6,16 @@
 #include "base/hash.h"
 #include "base/os/pages.h"
 #include "read/io/lines.h"
+#include "runtime/runtime.h"
 
 enum {
     /* Runtimes add or subtract a little; an entry further from the code is garbage. */
     MOST_STRAY = 4096,
     MOST_PADDING = 7,
+    ENTRY_HEAD_SIZE = 16,
+    /* V8 may free a file's name before it writes it, and the allocator then overwrites this much.
+     */
+    SPOILT_SIZE = 16,
     MOST_RECENT_FRAMES = 1 << 14,
 };
 
@@ -24,31 +29,93 @@ struct comments {
     JD_VEC(const char *) lines;
 };
 
-static struct entry next_entry(struct jd_cursor *body, const char *previous_file)
+/* The entries of one record, in order. */
+struct entries {
+    struct jd_cursor body;
+    uint64_t left;
+    const struct jd_segment *code;
+    const char *own_file; /* as the method's name has it; "" if it does not */
+};
+
+static bool is_near_code(const struct entries *entries, uint64_t address)
 {
-    struct entry entry;
-    entry.address = jd_cursor_u64(body);
-    entry.line = jd_cursor_u32(body);
-    entry.column = jd_cursor_u32(body);
-    entry.file = jd_cursor_string(body);
-    if (strcmp(entry.file, "\xff") == 0)
-        entry.file = previous_file;
+    return address - entries->code->address + MOST_STRAY <=
+           entries->code->size + 2 * (uint64_t)MOST_STRAY;
+}
+
+/* Whether the name at the cursor can have this size, going by what would follow it. */
+static bool can_name_have(const struct entries *entries, size_t size)
+{
+    struct jd_cursor body = entries->body;
+    const uint8_t *name = jd_cursor_bytes(&body, size + 1);
+    if (body.overrun || name[size])
+        return false;
+    if (!entries->left)
+        return jd_cursor_left(&body) <= MOST_PADDING;
+    return jd_cursor_left(&body) > ENTRY_HEAD_SIZE && is_near_code(entries, jd_cursor_u64(&body));
+}
+
+static bool lacks_controls(const char *text)
+{
+    while ((unsigned char)*text >= ' ')
+        text++;
+    return !*text;
+}
+
+/* Returns what is left of a spoilt name: the method's own file, or else the end of another's name.
+ * NULL if the entry cannot be delimited. */
+static const char *take_spoilt_name(struct entries *entries)
+{
+    const char *name = (const char *)entries->body.bytes + entries->body.offset;
+    size_t size = strlen(entries->own_file), start = JD_MIN(size, (size_t)SPOILT_SIZE);
+    if (size && can_name_have(entries, size) &&
+        memcmp(name + start, entries->own_file + start, size - start) == 0) {
+        jd_cursor_bytes(&entries->body, size + 1);
+        return entries->own_file;
+    }
+    size_t left = jd_cursor_left(&entries->body);
+    size_t longest =
+        left <= SPOILT_SIZE ? left : SPOILT_SIZE + strnlen(name + SPOILT_SIZE, left - SPOILT_SIZE);
+    for (size = 0; size <= longest; size++)
+        if (can_name_have(entries, size)) {
+            jd_cursor_bytes(&entries->body, size + 1);
+            const char *end = name + JD_MIN(size, (size_t)SPOILT_SIZE);
+            return lacks_controls(end) ? end : NULL;
+        }
+    return NULL;
+}
+
+/* The entry's file is NULL if the record is corrupt. */
+static struct entry next_entry(struct entries *entries, const char *previous_file)
+{
+    struct entry entry = {0};
+    entry.address = jd_cursor_u64(&entries->body);
+    entry.line = jd_cursor_u32(&entries->body);
+    entry.column = jd_cursor_u32(&entries->body);
+    entries->left--;
+    struct jd_cursor after = entries->body;
+    const char *name = jd_cursor_string(&after);
+    if (after.overrun || !is_near_code(entries, entry.address))
+        return entry;
+
+    size_t size = after.offset - entries->body.offset - 1;
+    bool is_text = lacks_controls(name);
+    if (is_text && can_name_have(entries, size)) {
+        entry.file = strcmp(name, "\xff") == 0 ? previous_file : name;
+        entries->body = after;
+    } else if (!(entry.file = take_spoilt_name(entries)) && is_text && !entries->left &&
+               jd_cursor_left(&after) && after.bytes[after.offset] == 0) {
+        entry.file = name; /* a writer may pad the record with any number of zeros */
+    }
     return entry;
 }
 
-/* V8 sometimes writes stray memory as the file name, with NULs in it, which derails the walk. */
-static bool can_be_walked(struct jd_cursor body, uint64_t count, const struct jd_segment *code)
+static bool can_be_walked(struct entries entries)
 {
-    for (uint64_t i = 0; i < count; i++) {
-        struct entry entry = next_entry(&body, "");
-        if (body.overrun ||
-            entry.address - code->address + MOST_STRAY > code->size + 2 * (uint64_t)MOST_STRAY)
+    while (entries.left)
+        if (!next_entry(&entries, "").file)
             return false;
-        for (const char *at = entry.file; *at; at++)
-            if ((unsigned char)*at < ' ')
-                return false;
-    }
-    return jd_cursor_left(&body) <= MOST_PADDING || body.bytes[body.offset] == 0;
+    return true;
 }
 
 /* Only a plain file beside the dump is read: a dump must not pull other files into a report. */
@@ -103,7 +170,10 @@ bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uin
     struct jd_arena *arena = &method->arena;
     jd_cursor_u64(&body);
     uint64_t count = jd_cursor_u64(&body);
-    if (!can_be_walked(body, count, &method->segments.at[0]))
+    struct jd_piece own = jd_parse_name(jd_runtime_of(method), method->name).file;
+    struct entries entries = {body, count, method->segments.at,
+                              jd_arena_copy(arena, own.at, own.size)};
+    if (!entries.own_file || !can_be_walked(entries))
         return false;
 
     struct frames frames = {.recent_count = JD_MIN(count / 4 + 1, (size_t)MOST_RECENT_FRAMES)};
@@ -116,7 +186,9 @@ bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uin
     bool is_comment_file = false;
     struct comments comments = {0};
     for (uint64_t i = 0; i < count && !arena->failed; i++) {
-        struct entry entry = next_entry(&body, file);
+        struct entry entry = next_entry(&entries, file);
+        if (!entry.file)
+            break;
         if (strcmp(entry.file, file) != 0) {
             file = jd_arena_string(arena, entry.file);
             is_comment_file = fnmatch("jit-*.cmts", basename(entry.file), 0) == 0;
@@ -136,7 +208,7 @@ bool jd_add_debug_notes(struct jitdis_method *method, struct jd_cursor body, uin
         }
         if (note.text || note.frame)
             JD_APPEND(arena, method->notes, note);
-        jd_release_pages(&held, body.bytes + body.offset);
+        jd_release_pages(&held, body.bytes + entries.body.offset);
     }
     return true;
 }

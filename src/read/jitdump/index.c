@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "model/symbols.h"
-#include "read/demangle.h"
 #include "read/jitdump/annex.h"
 #include "runtime/runtime.h"
 
@@ -28,7 +27,7 @@ static void add_name(struct jd_jitdump_index *index, const struct jd_load_record
                      struct jd_move place)
 {
     struct jd_arena scratch = {0};
-    const char *name = jd_demangle(&scratch, load->name);
+    const char *name = jd_readable_load_name(&scratch, load->name);
     jd_symbols_add(index->symbols,
                    (struct jd_symbol){place.address, place.time, name, (uint32_t)load->size,
                                       (uint32_t)strlen(name)});

@@ -6,33 +6,23 @@
 #include "base/os/pages.h"
 #include "base/sort.h"
 #include "model/symbols.h"
-#include "read/demangle.h"
 #include "read/jitdump/annex.h"
 #include "read/jitdump/debug_records.h"
 #include "read/jitdump/index.h"
+#include "read/jitdump/pending.h"
 
 /* Writers that derive from V8's fill the header's padding with this. */
 #define V8_PADDING 0xdeadbeef
-
-enum {
-    MOVED_AT_ONCE = 1 << 20,
-    MOST_PENDING_DEBUG = 8, /* threads may interleave their debug and load records */
-};
-
-struct pending_debug {
-    uint64_t address;
-    struct jd_cursor body; /* no bytes: the slot is free */
-    struct jd_arena arena;
-};
 
 struct jitdump {
     struct jd_record_walk walk;
     uint32_t header_size;
     enum jitdis_arch arch;
     uint32_t padding; /* the header's unused word */
+    bool counts_ticks;
     struct jd_jitdump_index index;
-    struct pending_debug pending[MOST_PENDING_DEBUG];
-    size_t next_slot, corrupt_debug_count;
+    struct jd_pending pending;
+    size_t corrupt_debug_count;
 };
 
 static bool recognise(struct jd_input *input)
@@ -62,6 +52,8 @@ static enum jitdis_status read_header(struct jitdump *dump, struct jd_input *inp
         dump->header_size = JD_JITDUMP_HEADER_SIZE;
     dump->arch = jd_arch_from_elf(jd_cursor_u32(&header), header.big_endian);
     dump->padding = jd_cursor_u32(&header);
+    jd_cursor_bytes(&header, 4 + 8); /* the process and a time */
+    dump->counts_ticks = jd_cursor_u64(&header) & JD_JITDUMP_ARCH_TIMESTAMP;
     return JITDIS_OK;
 }
 
@@ -101,40 +93,13 @@ static bool wants_lines(const struct jitdump *dump)
     return !options->skip_notes && !options->skip_lines;
 }
 
-/* A copy of bytes that are not read again, which never holds much of both. */
-static const uint8_t *move_to(struct jd_arena *arena, const uint8_t *bytes, size_t size)
-{
-    uint8_t *copy = jd_arena_alloc(arena, size);
-    const void *held = bytes;
-    for (size_t done = 0, piece; copy && done < size; done += piece) {
-        piece = JD_MIN(size - done, (size_t)MOVED_AT_ONCE);
-        memcpy(copy + done, bytes + done, piece);
-        jd_release_pages(&held, bytes + done + piece);
-    }
-    return copy;
-}
-
 static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
 {
     if (!wants_lines(dump) && !jd_find_annex(body).bytes) {
         jd_release_pages(&(const void *){body.bytes}, body.bytes + body.size);
         return true;
     }
-    struct pending_debug *slot = &dump->pending[dump->next_slot++ % MOST_PENDING_DEBUG];
-    jd_arena_reset(&slot->arena);
-    slot->body = body;
-    slot->address = jd_cursor_u64(&body);
-    slot->body.bytes = move_to(&slot->arena, body.bytes, body.size);
-    return slot->body.bytes != NULL;
-}
-
-/* Of the load at `address`; no bytes if it has none. */
-static struct jd_cursor pending_annex(const struct jitdump *dump, uint64_t address)
-{
-    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
-        if (dump->pending[i].body.bytes && dump->pending[i].address == address)
-            return jd_find_annex(dump->pending[i].body);
-    return (struct jd_cursor){0};
+    return jd_pending_add(&dump->pending, body);
 }
 
 static void read_debug_record(struct jitdump *dump, struct jd_cursor body,
@@ -147,42 +112,30 @@ static void read_debug_record(struct jitdump *dump, struct jd_cursor body,
         dump->corrupt_debug_count++;
 }
 
-/* Hands the load's debug records to `method`, or drops them if that is NULL. */
-static void take_debug_records(struct jitdump *dump, uint64_t address, struct jitdis_method *method)
-{
-    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++) {
-        struct pending_debug *slot = &dump->pending[(dump->next_slot + i) % MOST_PENDING_DEBUG];
-        if (!slot->body.bytes || slot->address != address)
-            continue;
-        if (method)
-            read_debug_record(dump, slot->body, method);
-        slot->body.bytes = NULL;
-        jd_arena_reset(&slot->arena);
-    }
-}
-
-static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record *record,
+static enum jitdis_status read_load(struct jitdump *dump, struct jd_load_record load, uint64_t time,
+                                    const struct jd_pending_record *debug,
                                     struct jitdis_error *error, struct jitdis_method **out)
 {
-    struct jd_load_record load = jd_parse_load(record->body);
     struct jitdis_method *method = jd_method_create(load.name, strlen(load.name), dump->arch);
     if (!method)
         return jd_no_memory(error);
-    method->name = jd_demangle(&method->arena, method->name);
     method->arch_is_doubtful = true; /* BeamAsm always says x86-64, and Thumb has no number */
     method->runtime = dump->index.runtime;
-    struct jd_cursor annex = pending_annex(dump, load.address);
+    struct jd_cursor annex = debug ? jd_find_annex(debug->body) : (struct jd_cursor){0};
     bool is_whole = jd_read_annex_identity(method, annex);
+    method->name = jd_readable_load_name(&method->arena, method->name);
+    if (method->signature)
+        method->signature = jd_readable_load_name(&method->arena, method->signature);
     if (!method->arena.failed &&
         (!is_whole || !jd_reading_wants(dump->walk.reading, method->name))) {
         jitdis_method_destroy(method);
-        take_debug_records(dump, load.address, NULL);
         return JITDIS_OK;
     }
 
     *out = method;
     method->pid = load.pid;
-    method->time = record->time;
+    method->time = time;
+    method->time_is_ticks = dump->counts_ticks;
     method->load_number = load.index + 1;
     for (size_t i = JD_LOWER_BOUND(dump->index.moves, load.index);
          i < dump->index.moves.count && dump->index.moves.at[i].index == load.index; i++)
@@ -190,7 +143,8 @@ static enum jitdis_status read_load(struct jitdump *dump, const struct jd_record
     jd_method_add_segment(method, JD_SEGMENT_CODE, load.address, load.code, load.size);
     if (method->arena.failed)
         return jd_no_memory(error);
-    take_debug_records(dump, load.address, method);
+    for (; debug; debug = debug->next)
+        read_debug_record(dump, debug->body, method);
     jd_method_settle_symbols(method, dump->index.symbols);
     return JITDIS_OK;
 }
@@ -204,7 +158,10 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
         if (record.id == JD_RECORD_DEBUG && !keep_debug_record(dump, record.body))
             return jd_no_memory(error);
         if (record.id == JD_RECORD_LOAD) {
-            enum jitdis_status status = read_load(dump, &record, error, out);
+            struct jd_load_record load = jd_parse_load(record.body);
+            struct jd_pending_record *debug = jd_pending_take(&dump->pending, load.address);
+            enum jitdis_status status = read_load(dump, load, record.time, debug, error, out);
+            jd_pending_free_list(debug);
             if (status != JITDIS_OK || *out)
                 return status;
         }
@@ -212,8 +169,7 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     if (dump->corrupt_debug_count)
         jd_reading_warn(
             reading,
-            "the debug records of %zu method(s) are corrupt, as some versions of V8 write "
-            "them; those are shown without source lines",
+            "the debug records of %zu method(s) are corrupt; those are shown without source lines",
             dump->corrupt_debug_count);
     return JITDIS_OK;
 }
@@ -222,8 +178,7 @@ static void close_dump(void *state)
 {
     struct jitdump *dump = state;
     jd_jitdump_index_deinit(&dump->index);
-    for (size_t i = 0; i < MOST_PENDING_DEBUG; i++)
-        jd_arena_deinit(&dump->pending[i].arena);
+    jd_pending_deinit(&dump->pending);
 }
 
 const struct jd_format jd_jitdump_format = {

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "base/utf8.h"
+#include "read/demangle.h"
 
 enum {
     LOAD_FIXED_SIZE = 56,
@@ -230,4 +232,12 @@ struct jd_load_record jd_parse_load(struct jd_cursor body)
     /* As perf reads it: any padding comes before the code. */
     load.code = body.bytes + (body.size - load.size);
     return load;
+}
+
+const char *jd_readable_load_name(struct jd_arena *arena, const char *name)
+{
+    /* Java agents pass on the JVM's own encoding. */
+    const char *joined =
+        strchr(name, '\xed') ? jd_join_surrogates(jd_arena_string(arena, name)) : NULL;
+    return joined ? joined : jd_demangle(arena, name);
 }

@@ -32,4 +32,7 @@ struct jd_load_record {
 /* For the body of a load record that jd_next_record gave. */
 struct jd_load_record jd_parse_load(struct jd_cursor body);
 
+/* The name of a load as people read it: demangled, and in UTF-8. It may be `name` itself. */
+const char *jd_readable_load_name(struct jd_arena *arena, const char *name);
+
 #endif

@@ -223,7 +223,7 @@ static void write_moves(struct jd_output *output, const struct jitdis_method *me
                                    move->address,
                                    jitdis_method_size(method),
                                    stamp.index};
-        start_record(output, JD_RECORD_MOVE, MOVE_FIELDS_SIZE, move->time);
+        start_record(output, JD_RECORD_MOVE, MOVE_FIELDS_SIZE, jd_nanoseconds(method, move->time));
         jd_write(output, fields, sizeof fields);
         from = move->address;
     }
@@ -260,7 +260,8 @@ void jd_write_jitdump_header(struct jd_output *output, enum jitdis_arch arch, ui
 
 uint64_t jd_index_of(const struct jitdis_method *method)
 {
-    const uint64_t identity[] = {jitdis_method_address(method), method->time, method->pid,
+    const uint64_t identity[] = {jitdis_method_address(method),
+                                 jd_nanoseconds(method, method->time), method->pid,
                                  jd_hash_bytes(method->name, strlen(method->name), 0)};
     uint64_t seed = jd_hash_bytes(identity, sizeof identity, 0);
     return jd_hash_bytes(jitdis_method_code(method), jitdis_method_size(method), seed) >> 1;

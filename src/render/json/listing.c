@@ -30,14 +30,14 @@ static void write_origin(struct jd_output *output, const struct jitdis_method *m
 {
     jd_json_text(output, "runtime", jd_runtime_of(method)->name);
     jd_json_count(output, "pid", method->pid);
-    if (method->time)
+    if (jd_nanoseconds(method, method->time))
         jd_json_address(output, "time", method->time);
     if (method->load_number)
         jd_json_address(output, "code_index", method->load_number - 1);
     struct jd_json_list list = {output, "moves"};
     for (size_t i = 0; i < method->moves.count; i++) {
         jd_json_next_at(&list, method->moves.at[i].address);
-        jd_json_address(output, "time", method->moves.at[i].time);
+        jd_json_address(output, "time", jd_nanoseconds(method, method->moves.at[i].time));
         jd_puts(output, "}");
     }
     jd_json_end(&list);
