@@ -1,4 +1,5 @@
 #include "analyse/code_view.h"
+#include "runtime/roles.h"
 
 static struct jd_analysis *analysis_of(const struct jd_code_view *view)
 {
@@ -34,17 +35,16 @@ struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena
 
 void jd_annotate_idioms(struct jd_analysis *analysis, struct jd_arena *arena)
 {
-    const struct jd_runtime *runtime = jd_runtime_of(analysis->method);
+    const struct jd_role_rules *rules = jd_roles_of(analysis->method->runtime);
     const struct jd_analysis_view view = jd_view_of(analysis, arena);
-    size_t remark_count = runtime->annotate_relocation ? analysis->remarks.count : 0;
+    size_t remark_count = rules->annotate_relocation ? analysis->remarks.count : 0;
     for (size_t i = 0; i < remark_count; i++) {
         struct jd_remark remark = analysis->remarks.at[i];
         if (remark.kind == JD_REMARK_RELOCATION)
-            runtime->annotate_relocation(&view.public, remark.address, remark.relocation);
+            rules->annotate_relocation(&view.public, remark.address, remark.relocation);
     }
-    for (size_t i = 0; runtime->annotate_data && i < analysis->data.count; i++)
-        runtime->annotate_data(&view.public, analysis->data.at[i].address,
-                               analysis->data.at[i].what);
-    if (runtime->annotate_method)
-        runtime->annotate_method(&view.public);
+    for (size_t i = 0; rules->annotate_data && i < analysis->data.count; i++)
+        rules->annotate_data(&view.public, analysis->data.at[i].address, analysis->data.at[i].what);
+    if (rules->annotate_method)
+        rules->annotate_method(&view.public);
 }

@@ -3,7 +3,7 @@
 #define JD_ANALYSE_CODE_VIEW_H
 
 #include "analyse/analysis.h"
-#include "runtime/runtime.h"
+#include "runtime/code_view.h"
 
 /* The rules get `public`. */
 struct jd_analysis_view {

@@ -3,6 +3,7 @@
 #include "analyse/code_view.h"
 #include "analyse/vm_tables.h"
 #include "base/sort.h"
+#include "runtime/roles.h"
 
 /* Where the instructions start that start in a range, or else end in it. Returns how many. */
 static size_t find_candidates(const struct jd_analysis *analysis, uint64_t address, uint32_t size,
@@ -35,7 +36,7 @@ static uint64_t place_relocation(const struct jd_analysis *analysis,
         struct jd_insn insn;
         uint64_t address = jd_decode_at(analysis, starts[i], &insn);
         if (relocation->traits & JD_RELOCATION_IS_POLL
-                ? analysis->method->runtime->is_poll(analysis->decoders[0], &insn)
+                ? analysis->method->runtime->roles->is_poll(analysis->decoders[0], &insn)
                 : insn.facts.displacement.size >= 4 || insn.facts.immediate.size >= 4)
             return address;
     }
@@ -56,7 +57,7 @@ static int trap_likelihood(const struct jd_analysis *analysis, uint32_t position
         if (method->relocations.at[i].traits & JD_RELOCATION_IS_POLL &&
             place_relocation(analysis, &method->relocations.at[i]) == address)
             return 3;
-    return method->runtime->may_trap(analysis->decoders[0], &insn);
+    return method->runtime->roles->may_trap(analysis->decoders[0], &insn);
 }
 
 /* Debug information is keyed to an address: where a call returns to, or where an instruction starts
@@ -68,7 +69,8 @@ static uint64_t place_note(const struct jd_analysis *analysis, const struct jd_n
     if (!count)
         return note->address;
     uint32_t best = starts[0];
-    bool has_map = note->kind == JD_NOTE_STACK_MAP && jd_runtime_of(analysis->method)->may_trap;
+    bool has_map =
+        note->kind == JD_NOTE_STACK_MAP && jd_roles_of(analysis->method->runtime)->may_trap;
     int best_likelihood = 0;
     for (size_t i = 0; note->anchor == JD_ENDS_IN && (count > 1 || has_map) && i < count; i++) {
         struct jd_insn insn;

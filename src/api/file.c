@@ -7,7 +7,7 @@
 #include "base/options.h"
 #include "model/symbols.h"
 #include "read/io/text.h"
-#include "runtime/runtime.h"
+#include "runtime/references.h"
 
 static void close_reader(struct jd_file *file)
 {
@@ -197,11 +197,11 @@ static enum jitdis_status settle_arch(struct jd_file *file, struct jitdis_error 
         status = guess_arch(file, &decoders, error);
     method->arch = options->arch ? options->arch : needs_guess ? file->guessed : method->arch;
 
-    const struct jd_runtime *runtime = jd_runtime_of(method);
+    const struct jd_reference_rules *rules = jd_references_of(method->runtime);
     struct jd_decoder *decoder;
-    if (status == JITDIS_OK && survey->symbols && runtime->find_prebuilt_copy &&
+    if (status == JITDIS_OK && survey->symbols && rules->find_prebuilt_copy &&
         jd_decoders_get(&decoders, method->arch, NULL, &decoder) == JITDIS_OK &&
-        !runtime->find_prebuilt_copy(survey->code, survey->count, decoder, survey->symbols))
+        !rules->find_prebuilt_copy(survey->code, survey->count, decoder, survey->symbols))
         status = jd_no_memory(error);
     survey->symbols = NULL; /* from now on they are shared */
     jd_decoders_deinit(&decoders);

@@ -25,6 +25,7 @@ static void start_judging(struct jd_judge *judge)
     judge->arch = jd_arch(jd_method_of(judge, 0)->arch);
     judge->shift_count = 0;
     judge->runtime = judge->namings->runtime;
+    judge->rules = jd_reruns_of(judge->runtime);
     judge->takes_data_address = false;
     memset(judge->value_memo, 0, sizeof judge->value_memo);
     jd_learn_shift(judge, addresses);

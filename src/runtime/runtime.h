@@ -56,31 +56,6 @@ enum {
     JD_MOST_PATCH_PARTS = 5
 };
 
-/* An analysed method, as a runtime's rules see it. */
-struct jd_code_view {
-    const struct jitdis_method *method;
-    struct jd_decoder *decoder; /* for the operands of what `decode` gave last */
-    /* False unless an instruction starts at `address`. */
-    bool (*decode)(const struct jd_code_view *view, uint64_t address, struct jd_insn *insn);
-    bool (*has_label)(const struct jd_code_view *view, uint64_t address);
-    /* Shows `text`, which must outlive the analysis, beside the instruction at `address`. */
-    void (*annotate)(const struct jd_code_view *view, uint64_t address, const char *text);
-};
-
-/* A field that differs between two compilations, and that nothing names. Old comes before new. */
-struct jd_value_pair {
-    const struct jitdis_method *methods[2];
-    uint64_t values[2];
-    uint64_t ends[2]; /* of the instructions that hold them */
-    uint8_t size;     /* of the field */
-    uint64_t *memo;   /* JD_VALUE_MEMO_SIZE words for the rule's own use; zero for each new pair of
-                         methods */
-};
-
-enum {
-    JD_VALUE_MEMO_SIZE = 3
-};
-
 /* Which part of a runtime some code is. */
 enum jd_code_kind {
     JD_CODE_COMPILED,
@@ -94,11 +69,18 @@ struct jd_name_rule {
     enum jd_code_kind kind;
 };
 
-/* A register that holds the same thing in all of a runtime's code. */
-struct jd_fixed_register {
-    enum jitdis_arch arch; /* unknown ends a list */
-    uint8_t number;        /* as in the encoding */
+enum jd_thread_kind {
+    JD_THREAD_OF_PROGRAM,
+    JD_THREAD_COMPILES,
+    JD_THREAD_COLLECTS, /* garbage */
 };
+
+struct jd_thread_rule {
+    const char *pattern; /* for fnmatch, on the 15 characters that Linux keeps; NULL ends a list */
+    enum jd_thread_kind kind;
+};
+
+struct jd_code_view;
 
 /* ---- The table ---- */
 
@@ -114,10 +96,6 @@ struct jd_runtime {
     void (*parse_name)(const char *name, struct jd_name_parts *parts);
     /* Whether code of this name was compiled ahead of time, and lies in the runtime's own file. */
     bool (*is_prebuilt)(const char *name);
-    /* Tells `symbols` if a sample of the generated `code` shows that the prebuilt code runs from a
-     * copy. False if memory ran out. */
-    bool (*find_prebuilt_copy)(const struct jd_segment *code, size_t count,
-                               struct jd_decoder *decoder, struct jd_symbols *symbols);
 
     /* -- Code and data -- */
 
@@ -145,42 +123,11 @@ struct jd_runtime {
      * loop. It only saves time. */
     bool (*traps_after_throws)(const struct jitdis_method *method);
 
-    /* -- What instructions are for -- */
+    /* -- The larger groups of rules, each with a header of its own -- */
 
-    /* Registers that point into the runtime's own structures. */
-    const struct jd_fixed_register *base_registers;
-    /* Whether this can be the instruction that a relocation marks as a poll. */
-    bool (*is_poll)(struct jd_decoder *decoder, const struct jd_insn *insn);
-    /* Whether the runtime may stop a thread here by a signal, and so keeps a stack map for it. */
-    bool (*may_trap)(struct jd_decoder *decoder, const struct jd_insn *insn);
-    /* Each annotates idioms: of the instruction that a relocation was placed at, of the code before
-     * a run of data that is called `what` (or NULL), and of the method as a whole. */
-    void (*annotate_relocation)(const struct jd_code_view *view, uint64_t address,
-                                const struct jd_relocation *relocation);
-    void (*annotate_data)(const struct jd_code_view *view, uint64_t address, const char *what);
-    void (*annotate_method)(const struct jd_code_view *view);
-
-    /* -- Comparing two runs. None of these can make code the same; they only make it unproven. --
-     */
-
-    /* Whether each process picks such a value anew. */
-    bool (*are_process_values)(const struct jd_value_pair *pair);
-    /* Whether they are pointers in a form that only this runtime has. */
-    bool (*are_pointers)(const struct jd_value_pair *pair);
-    /* Whether the instruction at `address` holds bits of a pointer that several registers build. */
-    bool (*builds_pointer)(const struct jitdis_method *method, uint64_t address);
-    /* Whether the instruction at `address` holds what is overwritten when a call is linked. */
-    bool (*awaits_linking)(const struct jitdis_method *method, uint64_t address);
-    /* Whether a call that leads to `address` may be for any method. */
-    bool (*stands_for_any_callee)(const struct jitdis_method *method, uint64_t address);
-
-    /* -- What the input leaves unsaid -- */
-
-    /* A relocation that the instruction at `address` must have, though it was not printed. */
-    const struct jd_relocation *(*implied_relocation)(const struct jitdis_method *method,
-                                                      uint64_t address);
-    /* If not 0, a method's constants lie at most this many bytes before it. */
-    uint64_t constant_reach;
+    const struct jd_reference_rules *references; /* references.h: what code refers to */
+    const struct jd_role_rules *roles;           /* roles.h: what instructions are for */
+    const struct jd_rerun_rules *reruns;         /* reruns.h: what differs between two runs */
 
     /* -- Profiles -- */
 
@@ -190,7 +137,8 @@ struct jd_runtime {
     bool (*is_stub)(const char *name);
     const char *default_tier; /* the name for time in methods that are no stubs, and have no tier */
     const char *const *files; /* patterns for its executables and libraries; NULL ends the list */
-    bool reports_late;        /* a method may run before the time that its dump gives */
+    const struct jd_thread_rule *threads; /* its own */
+    bool reports_late;                    /* a method may run before the time that its dump gives */
 };
 
 /* ---- Finding and applying one ---- */
@@ -232,8 +180,6 @@ size_t jd_read_patch(const struct jitdis_method *method, const struct jd_insn *j
 
 /* By the rule of the method's runtime, or as a function of the C and C++ libraries. */
 bool jd_never_returns(const struct jitdis_method *method, const char *callee);
-
-bool jd_is_base_register(const struct jitdis_method *method, unsigned number);
 
 /* ---- For the modules ---- */
 

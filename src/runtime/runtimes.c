@@ -100,12 +100,3 @@ bool jd_never_returns(const struct jitdis_method *method, const char *callee)
     return (runtime->never_returns && runtime->never_returns(callee)) ||
            jd_c_function_never_returns(callee);
 }
-
-bool jd_is_base_register(const struct jitdis_method *method, unsigned number)
-{
-    const struct jd_fixed_register *each = jd_runtime_of(method)->base_registers;
-    for (; each && each->arch; each++)
-        if (each->arch == method->arch && each->number == number)
-            return true;
-    return false;
-}

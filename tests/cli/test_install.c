@@ -71,7 +71,8 @@ static void the_libraries_show_only_our_names(void **state)
     for (size_t i = 0; i < JD_COUNT(commands); i++) {
         const char *names = format("\n%s", output_of("%s", commands[i]));
         assert_true(count_of(names, "\n") > 20);
-        assert_int_equal(count_of(names, "\njitdis_") + 1, count_of(names, "\n"));
+        assert_int_equal(count_of(names, "\njitdis_") + count_of(names, "\nJITDIS_") + 1,
+                         count_of(names, "\n"));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "analyse/flow/claims.h"
 #include "analyse/flow/jump_table.h"
 #include "isa/operands.h"
+#include "runtime/roles.h"
 
 enum {
     WINDOW = 24, /* instructions */

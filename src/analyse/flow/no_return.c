@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "isa/operands.h"
 #include "model/symbols.h"
+#include "runtime/runtime.h"
 
 enum {
     MEMO_SIZE = 64,

@@ -64,7 +64,7 @@ static bool are_pointer_shaped(const struct jd_judge *judge, const struct jd_val
         (is_round(least, low_half) && is_round(most, low_half)))
         return false;
 
-    if (judge->runtime->are_pointers && judge->runtime->are_pointers(pair))
+    if (judge->rules->are_pointers && judge->rules->are_pointers(pair))
         return true;
     /* Only a value that may be patched gets a field twice its size. */
     if (judge->arch->pointer_size == 8 && !is_wide)
@@ -101,7 +101,7 @@ enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_opera
         jd_learn_shift(judge, pair.values);
         return JITDIS_REASON_POINTER;
     }
-    return judge->runtime->are_process_values && judge->runtime->are_process_values(&pair)
+    return judge->rules->are_process_values && judge->rules->are_process_values(&pair)
                ? JITDIS_REASON_PROCESS_VALUE
                : JITDIS_REASON_NUMBER;
 }

@@ -6,6 +6,7 @@
 #include "diff/judge/operand.h"
 #include "diff/judge/relocation.h"
 #include "isa/operands.h"
+#include "runtime/roles.h"
 
 /* The relocations of an item that are about its operands. More than two are no real code's. */
 struct relocations {
@@ -17,8 +18,8 @@ JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
                                          const struct jd_item *item)
 {
     struct relocations found = {0};
-    if (item->remark_count > 1 && jd_runtime_of(method)->implied_relocation)
-        found.at[0] = method->runtime->implied_relocation(method, item->address);
+    if (item->remark_count > 1 && jd_reruns_of(method->runtime)->implied_relocation)
+        found.at[0] = method->runtime->reruns->implied_relocation(method, item->address);
     found.count = found.at[0] != NULL;
     for (size_t i = 0; i < item->remark_count; i++)
         if (item->remarks[i].kind == JD_REMARK_RELOCATION && found.count < JD_COUNT(found.at) &&
@@ -285,12 +286,12 @@ enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item i
     enum jitdis_reason reason = judge_by_kind(judge, items);
     if (reason != JITDIS_REASON_NUMBER && reason != JITDIS_REASON_TARGET)
         return reason;
-    const struct jd_runtime *runtime = judge->runtime;
-    if (reason == JITDIS_REASON_NUMBER && runtime->builds_pointer &&
-        runtime->builds_pointer(jd_method_of(judge, 0), items[0].address))
+    const struct jd_rerun_rules *rules = judge->rules;
+    if (reason == JITDIS_REASON_NUMBER && rules->builds_pointer &&
+        rules->builds_pointer(jd_method_of(judge, 0), items[0].address))
         return JITDIS_REASON_POINTER;
-    for (size_t side = 0; side < 2 && runtime->awaits_linking; side++)
-        if (runtime->awaits_linking(jd_method_of(judge, side), items[side].address))
+    for (size_t side = 0; side < 2 && rules->awaits_linking; side++)
+        if (rules->awaits_linking(jd_method_of(judge, side), items[side].address))
             return JITDIS_REASON_LINK_STATE;
     return reason;
 }

@@ -135,15 +135,15 @@ static bool is_one_record(const struct jd_judge *judge)
 /* Whether one address on both sides may hold a constant that neither input has. */
 static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
 {
-    uint64_t reach = judge->runtime->constant_reach;
+    uint64_t reach = judge->rules->constant_reach;
     return !is_one_record(judge) &&
            (!reach || jitdis_method_address(jd_method_of(judge, 0)) - address <= reach);
 }
 
 static bool stands_for_any_callee(const struct jd_judge *judge, size_t side, uint64_t address)
 {
-    return judge->runtime->stands_for_any_callee &&
-           judge->runtime->stands_for_any_callee(jd_method_of(judge, side), address);
+    return judge->rules->stands_for_any_callee &&
+           judge->rules->stands_for_any_callee(jd_method_of(judge, side), address);
 }
 
 static enum jitdis_reason judge_address(struct jd_judge *judge,

@@ -6,7 +6,7 @@
 #include "analyse/walk.h"
 #include "diff/judge/naming.h"
 #include "jitdis/diff.h"
-#include "runtime/runtime.h"
+#include "runtime/reruns.h"
 
 enum {
     JD_MOST_SHIFTS = 8,
@@ -37,7 +37,8 @@ struct jd_judge {
     struct jd_side sides[2];
     struct jd_namings *namings;
     const struct jd_arch *arch;
-    const struct jd_runtime *runtime; /* that of `namings` */
+    const struct jd_runtime *runtime;   /* that of `namings` */
+    const struct jd_rerun_rules *rules; /* that runtime's */
 
     /* How far things have moved that are known to be addresses. */
     uint64_t shifts[JD_MOST_SHIFTS];

@@ -43,6 +43,18 @@ static bool never_returns(const char *callee)
     return jd_has_any_prefix(graal_stub ? graal_stub : callee, others);
 }
 
+static const struct jd_thread_rule threads[] = {
+    {"C[12] CompilerThre*", JD_THREAD_COMPILES},
+    {"JVMCI*", JD_THREAD_COMPILES},
+    {"GC Thread#*", JD_THREAD_COLLECTS},
+    {"GC task thread*", JD_THREAD_COLLECTS},
+    {"G1 *", JD_THREAD_COLLECTS},
+    {"[XZ]Worker*", JD_THREAD_COLLECTS},
+    {"[XZ]Driver*", JD_THREAD_COLLECTS},
+    {"Shenandoah*", JD_THREAD_COLLECTS},
+    {NULL},
+};
+
 const struct jd_runtime jd_hotspot_runtime = {
     .name = "hotspot",
     .recognises = recognises,
@@ -59,24 +71,14 @@ const struct jd_runtime jd_hotspot_runtime = {
 
     .never_returns = never_returns,
 
-    .is_poll = jd_hotspot_is_poll,
-    .may_trap = jd_hotspot_may_trap,
-    .annotate_relocation = jd_hotspot_annotate_relocation,
-    .annotate_data = jd_hotspot_annotate_data,
-    .annotate_method = jd_hotspot_annotate_method,
-
-    .are_process_values = jd_hotspot_are_class_bases,
-    .are_pointers = jd_hotspot_are_pointers,
-    .builds_pointer = jd_hotspot_builds_pointer,
-    .awaits_linking = jd_hotspot_awaits_linking,
-    .stands_for_any_callee = jd_hotspot_stands_for_any_callee,
-
-    .implied_relocation = jd_hotspot_implied_relocation,
-    .constant_reach = 1 << 20,
+    .references = &jd_hotspot_references,
+    .roles = &jd_hotspot_roles,
+    .reruns = &jd_hotspot_reruns,
 
     .own_code = (const struct jd_name_rule[]){{"Interpreter", JD_CODE_INTERPRETER}, {NULL}},
     .is_stub = is_stub,
     .files = (const char *const[]){"java", "libjvm.so", "libjava.so", "libjvmcicompiler.so", NULL},
+    .threads = threads,
     /* Agents hear of a method through a queue. */
     .reports_late = true,
 };

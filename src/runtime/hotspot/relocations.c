@@ -1,5 +1,4 @@
 /* What HotSpot's words for relocations mean. */
-#include "base/sort.h"
 #include "runtime/hotspot/hotspot.h"
 
 static unsigned traits_of_kind(const char *kind)
@@ -53,30 +52,4 @@ unsigned jd_hotspot_relocation_traits(const struct jd_relocation *relocation)
     if (relocation->symbol && names_many_routines(relocation->symbol))
         traits |= JD_RELOCATION_NAMES_A_GROUP;
     return traits;
-}
-
-static bool starts_exception_handler(const struct jitdis_method *method, uint64_t address)
-{
-    for (size_t i = JD_LOWER_BOUND(method->entries, address);
-         i < method->entries.count && method->entries.at[i].address == address; i++)
-        if (method->entries.at[i].name &&
-            strcmp(method->entries.at[i].name, "exception handler") == 0)
-            return true;
-    return false;
-}
-
-/* A log shows only the first relocation of an address, and at the start of the stubs that is a
- * filler. Where the exception handler starts there, C2 has nothing in it but this jump. */
-const struct jd_relocation *jd_hotspot_implied_relocation(const struct jitdis_method *method,
-                                                          uint64_t address)
-{
-    static const struct jd_relocation jump = {.kind = "runtime_call", .symbol = "ExceptionBlob"};
-    if (!starts_exception_handler(method, address) || !method->tier ||
-        strcmp(method->tier, "c2") != 0)
-        return NULL;
-    size_t at = JD_LOWER_BOUND(method->relocations, address);
-    bool is_hidden = at < method->relocations.count &&
-                     method->relocations.at[at].address == address &&
-                     method->relocations.at[at].traits & JD_RELOCATION_IS_FILLER;
-    return is_hidden ? &jump : NULL;
 }

@@ -1,6 +1,8 @@
 /* What differs between two runs of one Java program, though the compiler made the same code. */
+#include "base/sort.h"
 #include "model/symbols.h"
 #include "runtime/hotspot/hotspot.h"
+#include "runtime/reruns.h"
 
 enum {
     PAGE_SIZE = 0x1000,
@@ -25,7 +27,7 @@ static const struct {
     {JITDIS_ARCH_AARCH64, 12, 12, "\xe9\xff\x9f\xd2\xe9\xff\xbf\xf2\xe9\xff\xdf\xf2"},
 };
 
-bool jd_hotspot_awaits_linking(const struct jitdis_method *method, uint64_t address)
+static bool awaits_linking(const struct jitdis_method *method, uint64_t address)
 {
     for (size_t i = 0; i < JD_COUNT(unlinked); i++) {
         size_t size = unlinked[i].known_size;
@@ -48,7 +50,7 @@ static bool is_static_stub(const struct jitdis_method *method, uint64_t address)
     return bytes && method->arch == JITDIS_ARCH_AARCH64 && jd_load(bytes, 4, false) == 0xd5033fdf;
 }
 
-bool jd_hotspot_stands_for_any_callee(const struct jitdis_method *method, uint64_t address)
+static bool stands_for_any_callee(const struct jitdis_method *method, uint64_t address)
 {
     if (is_static_stub(method, address))
         return true;
@@ -60,7 +62,7 @@ bool jd_hotspot_stands_for_any_callee(const struct jitdis_method *method, uint64
 
 /* On x86-64 a class pointer is widened by "mov r, base; add", and narrowed by a sub or by the
  * negated base. Each process picks its base, on a boundary of 16 MB. */
-bool jd_hotspot_are_class_bases(const struct jd_value_pair *pair)
+static bool are_class_bases(const struct jd_value_pair *pair)
 {
     enum {
         ALIGNMENT = 16 << 20
@@ -83,7 +85,7 @@ bool jd_hotspot_are_class_bases(const struct jd_value_pair *pair)
 
 /* A compressed pointer fits in 32 bits, and moves by whole pages. A class in the usual class space
  * has few bits set, and moves only by the size of those that were loaded before it. */
-bool jd_hotspot_are_pointers(const struct jd_value_pair *pair)
+static bool are_pointers(const struct jd_value_pair *pair)
 {
     uint64_t least = JD_MIN(pair->values[0], pair->values[1]);
     uint64_t most = JD_MAX(pair->values[0], pair->values[1]);
@@ -95,7 +97,7 @@ bool jd_hotspot_are_pointers(const struct jd_value_pair *pair)
 }
 
 /* On RISC-V: "lui t; lui r; slli t, 18; add r, t", and the low bits in what follows. */
-bool jd_hotspot_builds_pointer(const struct jitdis_method *method, uint64_t address)
+static bool builds_pointer(const struct jitdis_method *method, uint64_t address)
 {
     static const uint8_t places[] = {0, 4, 16};
     for (size_t i = 0; i < JD_COUNT(places) && method->arch == JITDIS_ARCH_RISCV64; i++) {
@@ -106,3 +108,40 @@ bool jd_hotspot_builds_pointer(const struct jitdis_method *method, uint64_t addr
     }
     return false;
 }
+
+static bool starts_exception_handler(const struct jitdis_method *method, uint64_t address)
+{
+    for (size_t i = JD_LOWER_BOUND(method->entries, address);
+         i < method->entries.count && method->entries.at[i].address == address; i++)
+        if (method->entries.at[i].name &&
+            strcmp(method->entries.at[i].name, "exception handler") == 0)
+            return true;
+    return false;
+}
+
+/* A log shows only the first relocation of an address, and at the start of the stubs that is a
+ * filler. Where the exception handler starts there, C2 has nothing in it but this jump. */
+static const struct jd_relocation *implied_relocation(const struct jitdis_method *method,
+                                                      uint64_t address)
+{
+    static const struct jd_relocation jump = {.kind = "runtime_call", .symbol = "ExceptionBlob"};
+    if (!starts_exception_handler(method, address) || !method->tier ||
+        strcmp(method->tier, "c2") != 0)
+        return NULL;
+    size_t at = JD_LOWER_BOUND(method->relocations, address);
+    bool is_hidden = at < method->relocations.count &&
+                     method->relocations.at[at].address == address &&
+                     method->relocations.at[at].traits & JD_RELOCATION_IS_FILLER;
+    return is_hidden ? &jump : NULL;
+}
+
+const struct jd_rerun_rules jd_hotspot_reruns = {
+    .are_process_values = are_class_bases,
+    .are_pointers = are_pointers,
+    .builds_pointer = builds_pointer,
+    .awaits_linking = awaits_linking,
+    .stands_for_any_callee = stands_for_any_callee,
+
+    .implied_relocation = implied_relocation,
+    .constant_reach = 1 << 20,
+};

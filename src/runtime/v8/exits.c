@@ -1,5 +1,6 @@
 /* Calls in V8's code that never return. */
 #include "isa/operands.h"
+#include "runtime/roles.h"
 #include "runtime/v8/v8.h"
 
 enum {

@@ -27,16 +27,15 @@ const struct jd_runtime jd_v8_runtime = {
     .recognises = jd_v8_recognises,
     .parse_name = jd_v8_parse_name,
     .is_prebuilt = jd_v8_is_builtin,
-    .find_prebuilt_copy = jd_v8_find_builtin_copy,
 
     .markers = markers,
     .never_returns = jd_v8_never_returns,
     .is_exit = jd_v8_is_exit,
     .traps_after_throws = jd_v8_traps_after_throws,
-    /* r13 and x26 point at the roots. */
-    .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, 13},
-                                                         {JITDIS_ARCH_AARCH64, 26},
-                                                         {0}},
+
+    .references = &jd_v8_references,
+    .roles = &jd_v8_roles,
+    .reruns = &jd_v8_reruns,
 
     .own_code = own_code,
     .files = (const char *const[]){"node", "nodejs", "libnode.so*", "libv8*", "d8", "deno", NULL},

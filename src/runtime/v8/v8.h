@@ -18,4 +18,8 @@ bool jd_v8_traps_after_throws(const struct jitdis_method *method);
 bool jd_v8_find_builtin_copy(const struct jd_segment *code, size_t count,
                              struct jd_decoder *decoder, struct jd_symbols *symbols);
 
+extern const struct jd_reference_rules jd_v8_references;
+extern const struct jd_role_rules jd_v8_roles;
+extern const struct jd_rerun_rules jd_v8_reruns;
+
 #endif

@@ -1,28 +1,6 @@
-/* .NET's RyuJIT. A method's name is "void [Assembly] Class::Method(int32)[Tier]". */
-#include "runtime/runtime.h"
-
-/* Empty if the name does not end in one. */
-static struct jd_piece tier_in(const char *name)
-{
-    const char *open = strrchr(name, '[');
-    size_t size = open ? strlen(open) : 0;
-    return size > 2 && open > name && open[-1] == ')' && open[size - 1] == ']'
-               ? (struct jd_piece){open + 1, size - 2}
-               : jd_piece_of(NULL);
-}
-
-static bool recognises(const char *name, uint32_t dump_padding)
-{
-    (void)dump_padding;
-    return (tier_in(name).size && strstr(name, "::")) || jd_after_prefix(name, "stub <");
-}
-
-static void parse_name(const char *name, struct jd_name_parts *parts)
-{
-    parts->tier = tier_in(name);
-    if (parts->tier.size)
-        parts->function.size = (size_t)(parts->tier.at - 1 - name);
-}
+/* The values that each .NET process picks anew. */
+#include "runtime/dotnet/dotnet.h"
+#include "runtime/reruns.h"
 
 /* A frame is guarded with a value that each process picks: it is stored at the start, and at the
  * end comes "cmp [frame], value; je over; call fail". Returns it, or 0. */
@@ -102,20 +80,6 @@ static bool are_process_values(const struct jd_value_pair *pair)
             is_hash_seed(pair, 6));
 }
 
-/* The library's other helpers, such as ThrowIfNull, throw only at times. */
-static bool never_returns(const char *callee)
-{
-    const char *rest =
-        jd_after_prefix(callee, "void [System.Private.CoreLib] System.ThrowHelper::Throw");
-    return rest && strncmp(rest, "If", 2) != 0 && strncmp(rest, "For", 3) != 0;
-}
-
-const struct jd_runtime jd_dotnet_runtime = {
-    .name = "dotnet",
-    .recognises = recognises,
-    .parse_name = parse_name,
-    .never_returns = never_returns,
+const struct jd_rerun_rules jd_dotnet_reruns = {
     .are_process_values = are_process_values,
-    .own_code = (const struct jd_name_rule[]){{"stub[ <]*", JD_CODE_STUB}, {NULL}},
-    .files = (const char *const[]){"dotnet", "libcoreclr.so", "libclrjit.so", "libclrgc*", NULL},
 };
