@@ -25,7 +25,7 @@ static void hold_signals(struct record_child *child)
 }
 
 bool record_child_prepare(struct record_child *child, char *const *command, size_t word_count,
-                          const char *folder)
+                          const char *folder, bool takes_callers)
 {
     struct record_libraries libraries;
     record_find_libraries(&libraries);
@@ -45,6 +45,8 @@ bool record_child_prepare(struct record_child *child, char *const *command, size
     char go;
     if (read(ends[1], &go, 1) == 1) {
         sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
+        if (takes_callers)
+            record_keep_frame_pointers();
         record_execute(command, word_count, folder, &libraries);
     }
     int error_number = errno;

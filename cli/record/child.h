@@ -17,7 +17,7 @@ struct record_child {
 /* Makes the process, which waits. From here on, signals that would end us are held.
  * Complains if it fails. */
 bool record_child_prepare(struct record_child *child, char *const *command, size_t word_count,
-                          const char *folder);
+                          const char *folder, bool takes_callers);
 
 /* Lets it run, and waits for its end. Complains if the command could not be started. */
 bool record_child_run(struct record_child *child, const char *name);

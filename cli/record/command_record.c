@@ -9,6 +9,7 @@ enum {
     FOLDER,
     EVENT,
     FREQUENCY,
+    CALLERS,
     NO_REPORT,
 };
 
@@ -20,6 +21,7 @@ static const struct cli_option options[] = {
     [FOLDER] = {"output", 'o', "DIR", "a new or empty folder (default: jitdis-record, -2, ...)"},
     [EVENT] = {"event", 'e', "NAME", "what perf counts (default: cycles, or else cpu-clock)"},
     [FREQUENCY] = {"frequency", 'F', "N", "samples a second (default: 4000)"},
+    [CALLERS] = {"callers", 'g', NULL, "also take each sample's call chain"},
     [NO_REPORT] = {"no-report", 0, NULL, "only record"},
     {NULL},
 };
@@ -56,11 +58,12 @@ static int record(const struct record_folder *folder, const struct cli_arguments
 {
     char *const *command = arguments->operands;
     struct record_child child;
-    if (!record_child_prepare(&child, command, arguments->operand_count, folder->path.text)) {
+    if (!record_child_prepare(&child, command, arguments->operand_count, folder->path.text,
+                              arguments->own[CALLERS])) {
         record_folder_abandon(folder);
         return CLI_TROUBLE;
     }
-    struct record_perf perf = {folder, arguments->own[EVENT], frequency};
+    struct record_perf perf = {folder, arguments->own[EVENT], frequency, arguments->own[CALLERS]};
     bool is_sampled = record_perf_start(&perf, child.pid);
     bool has_started = record_child_run(&child, command[0]);
     if (is_sampled)

@@ -89,6 +89,12 @@ bool record_is_users_dump(const char *path)
     return chosen && strcmp(path_resolve(chosen).text, path_parent(path).text) == 0;
 }
 
+void record_keep_frame_pointers(void)
+{
+    put_first("JAVA_TOOL_OPTIONS", "-XX:+PreserveFramePointer");
+    put_first("ERL_AFLAGS", "+JPperf fp");
+}
+
 static bool is_dart(const char *program)
 {
     return strcmp(basename(program), "dart") == 0 || strcmp(basename(program), "dartvm") == 0;

@@ -17,6 +17,9 @@ void record_find_libraries(struct record_libraries *libraries);
 void record_execute(char *const *command, size_t word_count, const char *folder,
                     const struct record_libraries *libraries);
 
+/* Adds the settings that call chains need to this process's own. */
+void record_keep_frame_pointers(void);
+
 /* Whether the user chose where this dump is. */
 bool record_is_users_dump(const char *path);
 

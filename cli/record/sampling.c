@@ -85,6 +85,8 @@ bool record_perf_start(struct record_perf *perf, pid_t process)
         *next++ = "-F";
         *next++ = frequency.text;
     }
+    if (perf->takes_callers)
+        *next++ = "-g";
     /* perf samples for as long as this runs: it tells us of the start, and ends when we hang up. */
     static const char *const timer[] = {"--", "/bin/sh", "-c", "echo; read line; :"};
     memcpy((void *)next, (const void *)timer, sizeof timer);
@@ -110,8 +112,8 @@ void record_perf_stop(struct record_perf *perf)
 }
 
 /* A runtime maps its dump, so that perf learns where that is:
- * "... PERF_RECORD_MMAP2 PID/TID: [RANGE]: r-xp PATH". Says whether the line is of that kind. */
-static bool take_mapping(const struct record_folder *folder, char *line)
+ * "... PERF_RECORD_MMAP2 PID/TID: [RANGE]: r-xp PATH". */
+static void take_mapping(const struct record_folder *folder, char *line)
 {
     static const char event[] = ": PERF_RECORD_MMAP";
     char *start = strstr(line, event), *range_end = start ? strstr(start, "]: ") : NULL;
@@ -120,7 +122,6 @@ static bool take_mapping(const struct record_folder *folder, char *line)
         path[strcspn(path, "\n")] = '\0';
         record_folder_fetch_dump(folder, path, strtol(start + sizeof event, NULL, 10));
     }
-    return start;
 }
 
 static enum jitdis_status copy_samples(const struct record_folder *folder, FILE *text,
@@ -129,9 +130,10 @@ static enum jitdis_status copy_samples(const struct record_folder *folder, FILE 
     char *line = NULL;
     size_t room = 0;
     enum jitdis_status status = JITDIS_OK;
-    for (ssize_t size; status == JITDIS_OK && (size = getline(&line, &room, text)) > 0;)
-        if (!take_mapping(folder, line))
-            status = jitdis_recording_add_samples(folder->recording, line, (size_t)size, error);
+    for (ssize_t size; status == JITDIS_OK && (size = getline(&line, &room, text)) > 0;) {
+        status = jitdis_recording_add_samples(folder->recording, line, (size_t)size, error);
+        take_mapping(folder, line);
+    }
     free(line);
     return status;
 }

@@ -10,6 +10,7 @@ struct record_perf {
     const struct record_folder *folder;
     const char *event;  /* NULL for perf's default */
     unsigned frequency; /* 0 likewise */
+    bool takes_callers;
 
     struct path program, data;
     struct tool recorder;

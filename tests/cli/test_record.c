@@ -87,7 +87,7 @@ static void node_loop_is_on_top(void **state)
     assert_string_equal(
         output_of("find . work -maxdepth 1 -name 'jit-*' -o -name 'iso*' -o -name .debug"), "");
     assert_contains(result.err, output_of("PATH=$PWD/bin \"$BUILD/jitdis\" hot out"));
-    assert_lacks(output_of("zstd -dc out/samples.txt.zst"), "PERF_RECORD");
+    assert_contains(output_of("zstd -dc out/samples.txt.zst"), "PERF_RECORD_MMAP");
 }
 
 static void java_loop_is_on_top(void **state)
