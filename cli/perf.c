@@ -35,7 +35,7 @@ bool is_perf_data(const char *path)
  * Loading symbols takes nine tenths of perf's time, so unless asked it is shown where none are. */
 static struct tool start_script(const char *program, const char *path, bool names_native_code)
 {
-    const char *fields = "--fields=pid,tid,time,event,ip,sym,dso";
+    const char *fields = "--fields=pid,tid,time,period,event,ip,sym,dso";
     const char *symbols = names_native_code ? NULL : "--symfs=/dev/null";
     const char *const arguments[] = {program, "script", "--header", "--ns",  "--hide-call-graph",
                                      fields,  "-i",     path,       symbols, NULL};

@@ -97,6 +97,7 @@ struct jitdis_line {
     const struct jitdis_highlight *highlights; /* what changed, in order */
     size_t highlight_count;
     uint64_t samples; /* 0 unless its method was read with a profile */
+    uint64_t weight;  /* the sum of their periods, which shares go by */
 };
 
 struct jitdis_row {

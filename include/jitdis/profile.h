@@ -45,24 +45,24 @@ enum jitdis_time_kind {
 JITDIS_API const char *jitdis_time_kind_name(enum jitdis_time_kind kind);
 
 struct jitdis_hot_share {
-    uint64_t samples;
+    uint64_t weight, samples;
     enum jitdis_time_kind kind;
     const char *name; /* a tier, a kind of runtime code, or a file */
 };
 
 /* A stretch of one method. The regions of a method do not overlap. */
 struct jitdis_hot_region {
-    uint64_t samples;
+    uint64_t weight, samples;
     size_t method;         /* index in `methods` */
     uint64_t address, end; /* of its first instruction, and just past its last */
     /* The loop that it is, or is a part of; all 0 if there is none. */
-    uint64_t loop_address, loop_samples; /* the samples include those of inner loops */
+    uint64_t loop_address, loop_weight, loop_samples; /* the samples include those of inner loops */
     uint32_t loop_label, loop_depth;
 };
 
 /* One compilation, or a native function that only perf has named. */
 struct jitdis_hot_method {
-    uint64_t samples;
+    uint64_t weight, samples;
     enum jitdis_time_kind kind;
     const char *name;
     const char *share;                  /* the name of the share that it counts in */
@@ -76,7 +76,7 @@ struct jitdis_hot_method {
 
 /* Everything in it is hottest first, and lasts until jitdis_hot_destroy. */
 struct jitdis_hot {
-    uint64_t samples;                      /* in the profile: what percentages are of */
+    uint64_t samples;                      /* in the profile */
     uint64_t in_code;                      /* of them, those in the code of the inputs */
     uint64_t ambiguous;                    /* of them, those that may belong elsewhere */
     size_t process_count;                  /* of those whose code has samples */
@@ -86,6 +86,9 @@ struct jitdis_hot {
     size_t share_count, method_count, region_count;
     uint64_t unlisted_count, unlisted_samples; /* of the methods past `most_methods` */
     size_t unread_count; /* inputs that could not be read; `warn` has heard why */
+    uint64_t weight;     /* of all samples: what percentages are of */
+    uint64_t unlisted_weight;
+    enum jitdis_weight_unit unit;
 };
 
 struct jitdis_hot_options {

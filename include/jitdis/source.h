@@ -7,6 +7,13 @@
 struct jitdis_profile;
 struct jitdis_source;
 
+/* A sample's weight is its period: how much of the event it stands for. */
+enum jitdis_weight_unit {
+    JITDIS_WEIGHT_SAMPLES, /* the profile has no periods, so each sample weighs 1 */
+    JITDIS_WEIGHT_NANOSECONDS,
+    JITDIS_WEIGHT_EVENTS,
+};
+
 struct jitdis_open_options {
     size_t size;
     const char *format;    /* NULL: tell it from the content */

@@ -27,7 +27,7 @@ struct hot {
     JD_VEC(uint64_t) listed_names; /* their hashes, sorted */
 };
 
-/* For structs that start with their samples. Equal ones keep their order. */
+/* For structs that start with their weight. Equal ones keep their order. */
 static void sort_hottest_first(struct jd_arena *arena, void *items, size_t count, size_t size)
 {
     for (int pass = 0; pass < 2; pass++) {
@@ -60,11 +60,12 @@ static void split_time(struct hot *hot)
     for (size_t i = 0; i < profile->sampled.count; i++) {
         const struct jd_code *code = &profile->codes.at[profile->sampled.at[i].index];
         JD_APPEND(&hot->arena, parts,
-                  (struct jitdis_hot_share){code->samples, code->kind, code->share});
+                  (struct jitdis_hot_share){code->weight, code->samples, code->kind, code->share});
     }
     for (size_t i = 0; i < profile->places.count; i++) {
         struct jitdis_hot_share share = jd_share_of_place(&profile->places.at[i]);
         share.samples = profile->places.at[i].samples;
+        share.weight = profile->places.at[i].weight;
         if (share.samples)
             JD_APPEND(&hot->arena, parts, share);
     }
@@ -72,10 +73,12 @@ static void split_time(struct hot *hot)
         qsort(parts.at, parts.count, sizeof *parts.at, by_name);
 
     for (size_t i = 0, first = 0; i < parts.count && !hot->arena.failed; i++) {
-        if (i && by_name(&parts.at[i], &parts.at[i - 1]) == 0)
+        if (i && by_name(&parts.at[i], &parts.at[i - 1]) == 0) {
             hot->shares.at[hot->shares.count - 1].samples += parts.at[i].samples;
-        else
+            hot->shares.at[hot->shares.count - 1].weight += parts.at[i].weight;
+        } else {
             JD_APPEND(&hot->arena, hot->shares, parts.at[i]);
+        }
         if (i + 1 == parts.count || parts.at[i + 1].kind != parts.at[i].kind) {
             sort_hottest_first(&hot->arena, hot->shares.at + first, hot->shares.count - first,
                                sizeof *hot->shares.at);
@@ -110,8 +113,8 @@ static void collect_candidates(struct hot *hot, const struct jitdis_open_options
         if (code->samples && name &&
             (jd_reading_wants(&selection, code->name) || jd_reading_wants(&selection, name)))
             JD_APPEND(&hot->arena, hot->candidates,
-                      (struct candidate){{code->samples, code->kind, name, code->share,
-                                          code->address, code->size, code->pid},
+                      (struct candidate){{code->weight, code->samples, code->kind, name,
+                                          code->share, code->address, code->size, code->pid},
                                          i});
     }
     for (size_t i = 0; !only_code && i < profile->places.count; i++) {
@@ -120,8 +123,9 @@ static void collect_candidates(struct hot *hot, const struct jitdis_open_options
             continue;
         struct jitdis_hot_share share = jd_share_of_place(place);
         JD_APPEND(&hot->arena, hot->candidates,
-                  (struct candidate){{place->samples, share.kind, place->symbol, share.name},
-                                     JD_NO_CODE});
+                  (struct candidate){
+                      {place->weight, place->samples, share.kind, place->symbol, share.name},
+                      JD_NO_CODE});
     }
     SORT_HOTTEST_FIRST(&hot->arena, hot->candidates);
 }
@@ -150,6 +154,7 @@ static void rank_methods(struct hot *hot, size_t most)
         } else {
             hot->report.unlisted_count++;
             hot->report.unlisted_samples += candidate->method.samples;
+            hot->report.unlisted_weight += candidate->method.weight;
         }
         has_jit_code |= is_jit_code;
     }
@@ -288,6 +293,8 @@ enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count
     status = build(hot, paths, path_count, full_open, &full, error);
     struct jitdis_hot *report = &hot->report;
     report->samples = profile->sample_count;
+    report->weight = profile->weight;
+    report->unit = profile->unit;
     report->in_code = profile->in_code;
     report->ambiguous = profile->ambiguous;
     report->shares = hot->shares.at;

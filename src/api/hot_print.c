@@ -37,19 +37,19 @@ static enum jitdis_status write_regions(struct jitdis_printer *printer,
 {
     lines = JD_MIN(lines, UINT32_MAX);
     region_count = JD_MIN(region_count, hot->region_count);
-    uint64_t samples = 0;
+    uint64_t weight = 0;
     for (size_t i = 0; i < region_count; i++)
-        samples += hot->regions[i].samples;
+        weight += hot->regions[i].weight;
 
-    /* Each region has a few lines for certain, and a share of the rest by its samples. */
+    /* Each region has a few lines for certain, and a share of the rest by its weight. */
     size_t least = region_count ? JD_MIN((size_t)LEAST_LINES, lines / region_count) : 0;
     lines -= least * region_count;
     enum jitdis_status status = JITDIS_OK;
     for (size_t i = 0; i < region_count && status == JITDIS_OK; i++) {
         const struct jitdis_hot_region *region = &hot->regions[i];
         const struct jitdis_method *method = hot->methods[region->method].method;
-        size_t share = (size_t)((double)lines * ((double)region->samples / (double)samples));
-        samples -= region->samples;
+        size_t share = (size_t)((double)lines * ((double)region->weight / (double)weight));
+        weight -= region->weight;
         lines -= JD_MIN(share, lines);
         struct jd_analysis analysis;
         struct jd_rendering rendering;

@@ -263,7 +263,9 @@ bool jd_profile_attach(const struct jitdis_profile *profile, struct jitdis_metho
                        bool *is_taken)
 {
     uint32_t index = jd_profile_find(profile, method);
-    method->samples = (struct jd_samples){.in_profile = profile->sample_count};
+    method->samples = (struct jd_samples){.in_profile = profile->sample_count,
+                                          .profile_weight = profile->weight,
+                                          .unit = profile->unit};
     if (index == JD_NO_CODE || is_taken[index])
         return true;
     is_taken[index] = true;

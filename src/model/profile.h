@@ -26,6 +26,7 @@ enum jd_address_kind {
 struct jd_sample {
     uint64_t address;
     uint64_t time; /* in nanoseconds; 0: not known */
+    uint64_t weight;
     uint32_t process;
     uint32_t place;
     uint8_t id_kind;      /* enum jd_id_kind */
@@ -38,7 +39,7 @@ struct jd_place {
     uint64_t load_number;      /* for a file that `perf inject` made; else 0 */
     uint32_t pid;              /* where the file's name tells it; else 0 */
     bool is_generated;         /* the memory has no file behind it */
-    uint64_t samples;          /* that no code of the inputs has taken */
+    uint64_t samples, weight;  /* that no code of the inputs has taken */
 };
 
 /* A method that has a sample in its range, at some time and in some process. */
@@ -51,7 +52,7 @@ struct jd_code {
     enum jitdis_time_kind kind;
     const char *share;
 
-    uint64_t samples;
+    uint64_t samples, weight;
     JD_VEC(struct jd_sample_count) counts; /* in no order, and an address may repeat */
 };
 
@@ -75,6 +76,8 @@ struct jitdis_profile {
 
     struct jd_sample *samples; /* on the heap; sorted once there is code, and freed when finished */
     size_t sample_count, sample_capacity;
+    uint64_t weight;
+    enum jitdis_weight_unit unit;
     JD_VEC(struct jd_place) places;
     JD_VEC(struct jd_keyed_index) injected; /* the places that have a load number, by that */
     bool has_same_clock, has_other_clock;   /* as the runtimes, if perf's header says */

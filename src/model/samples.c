@@ -2,12 +2,15 @@
 
 #include "base/sort.h"
 
-uint64_t jd_samples_in(const struct jd_samples *samples, uint64_t address, uint64_t size)
+const char *const jd_weight_units[] = {"samples", "nanoseconds", "events", NULL};
+
+struct jd_heat jd_heat_in(const struct jd_samples *samples, uint64_t address, uint64_t size)
 {
-    uint64_t sum = 0;
+    struct jd_heat sum = {0};
     for (size_t i = JD_LOWER_BOUND(samples->counts, address);
          i < samples->counts.count && samples->counts.at[i].address - address < size; i++)
-        sum += samples->counts.at[i].count;
+        jd_add_heat(&sum,
+                    (struct jd_heat){samples->counts.at[i].weight, samples->counts.at[i].count});
     return sum;
 }
 
@@ -17,10 +20,16 @@ void jd_samples_finish(struct jd_samples *samples, struct jd_arena *arena)
     struct jd_sample_count *counts = samples->counts.at;
     size_t kept = 0;
     for (size_t i = 0; i < samples->counts.count; i++) {
-        if (kept && counts[kept - 1].address == counts[i].address)
+        if (!counts[i].weight)
+            counts[i].weight = counts[i].count;
+        if (kept && counts[kept - 1].address == counts[i].address) {
             counts[kept - 1].count += counts[i].count;
-        else
+            counts[kept - 1].weight += counts[i].weight;
+        } else {
             counts[kept++] = counts[i];
+        }
     }
     samples->counts.count = kept;
+    if (!samples->profile_weight)
+        samples->profile_weight = samples->in_profile;
 }

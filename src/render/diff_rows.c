@@ -106,8 +106,11 @@ static const struct jitdis_line *make_line(struct jd_rows *rows, size_t index)
                                       .text = side->text,
                                       .comment_start = (uint32_t)side->size,
                                       .highlights = side->highlights};
-    if (analysis->method->samples.counts.count)
-        side->line.samples = jd_samples_in(&analysis->method->samples, item.address, item.size);
+    if (analysis->method->samples.counts.count) {
+        struct jd_heat heat = jd_heat_in(&analysis->method->samples, item.address, item.size);
+        side->line.samples = heat.count;
+        side->line.weight = heat.weight;
+    }
     if (jd_may_have_comments(&item))
         add_comment(rows, side, item, &referent);
     side->text[side->size] = '\0';

@@ -5,10 +5,13 @@
 #include "jitdis/profile.h"
 #include "render/render.h"
 
-static inline double jd_hot_percent(const struct jitdis_hot *hot, uint64_t samples)
+static inline double jd_hot_percent(const struct jitdis_hot *hot, uint64_t weight)
 {
-    return hot->samples ? 100 * (double)samples / (double)hot->samples : 0;
+    return jd_percent(weight, hot->weight);
 }
+
+/* Of a share, a method, a region or a row. */
+#define JD_HEAT_OF(thing) ((struct jd_heat){(thing).weight, (thing).samples})
 
 /* Where the time went, and the ranking. */
 void jd_write_hot_tables(struct jd_output *output, const struct jitdis_hot *hot, bool color);

@@ -92,13 +92,14 @@ static bool give_item(void *user, const struct jd_item *item, struct jd_walk *wa
                                               referent.reference != 0,
                                               referent.reference ? referent.target : 0};
     jd_split_instruction(&split, jd_put_aliased_item(split.text, analysis, item));
+    struct jd_heat heat = jd_heat_in(&analysis->method->samples, item->address, item->size);
     give(giver,
-         (struct jitdis_part){
-             item->data ? JITDIS_PART_DATA : JITDIS_PART_INSTRUCTION, item->address, split.text,
-             &split.shown,
-             referent.reference ? jd_label_at(analysis, jd_position_of(analysis, referent.target))
-                                : 0,
-             jd_samples_in(&analysis->method->samples, item->address, item->size)});
+         (struct jitdis_part){item->data ? JITDIS_PART_DATA : JITDIS_PART_INSTRUCTION,
+                              item->address, split.text, &split.shown,
+                              referent.reference
+                                  ? jd_label_at(analysis, jd_position_of(analysis, referent.target))
+                                  : 0,
+                              heat.count, .weight = heat.weight});
     if (!jd_may_have_comments(item))
         return !giver->has_ended;
     struct jd_commenter commenter = {&giver->output, JD_FOR_TERMINAL, giver->rendering->namer,

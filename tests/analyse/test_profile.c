@@ -267,6 +267,28 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
     assert_int_equal(number_of(json_object_get(region, "loop"), "address"), 0x7f0000002002);
 }
 
+/* perf varies the period to keep its rate, so that a rare event's samples stand for few events. */
+static void shares_and_ranks_go_by_periods(void **state)
+{
+    write_dumps();
+    write_text("samples", "a 70 25.0: 10 faults: " REUSED "\na 70 25.1: 10 faults: " REUSED "\n"
+                          "a 70 25.2: 80 faults: " AT "\n");
+    static const char *const rows[][2] = {
+        {"hot jit-70.dump",
+         " 80.00%        1  compiled  alone  0x7f0000002000\n 20.00%        2  "},
+        {"hot jit-70.dump", "Region 1  80.00%"},
+        {"hot jit-70.dump --summary --format json",
+         "\"samples\":1,\"percent\":80.00,\"weight\":80"},
+        {"list jit-70.dump", " 80.00% 0x7f0000002000"},
+        {"jit-70.dump", "1 sample, 80.00%"},
+        {"jit-70.dump", " 80.00%   0x7f0000002004  imul"},
+        {"jit-70.dump --format json --profile samples | jitdis #",
+         " 80.00%   0x7f0000002004  imul"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++)
+        assert_contains(output_of("jitdis %s --profile samples", rows[i][0]), rows[i][1]);
+}
+
 static void a_long_region_is_cut_to_its_hot_lines(void **state)
 {
     char *body = format("%s", "");
@@ -461,7 +483,7 @@ static void slow_work_shows_progress_on_a_terminal(void **state)
 
 TEST_MAIN(TEST(every_form_of_line_is_read), TEST(a_sample_goes_to_its_time_and_process),
           TEST(samples_follow_code_that_moves), TEST(hot_splits_ranks_and_finds_the_loop),
-          TEST(a_long_region_is_cut_to_its_hot_lines),
+          TEST(shares_and_ranks_go_by_periods), TEST(a_long_region_is_cut_to_its_hot_lines),
           TEST(a_recording_brings_its_samples_and_names),
           TEST(a_recording_of_a_later_version_is_refused),
           TEST(the_library_takes_a_recording_and_its_callers_names),

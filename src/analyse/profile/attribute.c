@@ -205,12 +205,11 @@ static bool do_clocks_differ(const struct attribution *self)
             (misfits >= LEAST_MISFITS && misfits > tried / SAMPLES_PER_MISFIT));
 }
 
-static void count_in_code(struct jitdis_profile *profile, struct jd_code *code, uint64_t address)
+static void count_in_code(struct jitdis_profile *profile, struct jd_code *code, uint64_t address,
+                          uint64_t weight)
 {
-    if (code->counts.count && code->counts.at[code->counts.count - 1].address == address)
-        code->counts.at[code->counts.count - 1].count++;
-    else
-        JD_APPEND(&profile->arena, code->counts, (struct jd_sample_count){address, 1});
+    JD_APPEND(&profile->arena, code->counts, (struct jd_sample_count){address, 1, weight});
+    code->weight += weight;
     code->samples++;
     profile->in_code++;
 }
@@ -225,7 +224,7 @@ static bool count_by_number(const struct attribution *self, const struct jd_samp
         return false;
     struct jd_code *code = &profile->codes.at[self->numbered.at[at].index];
     if (sample->address < code->size)
-        count_in_code(profile, code, code->address + sample->address);
+        count_in_code(profile, code, code->address + sample->address, sample->weight);
     return sample->address < code->size;
 }
 
@@ -249,7 +248,8 @@ static bool count_by_address(const struct attribution *self, const struct jd_sam
     profile->lacks_times |= lacks_time;
     profile->ambiguous +=
         lacks_time || match.depends_on_process || (match.depends_on_time && profile->clocks_differ);
-    count_in_code(profile, code, match.stay->home + (sample->address - match.stay->address));
+    count_in_code(profile, code, match.stay->home + (sample->address - match.stay->address),
+                  sample->weight);
     return true;
 }
 
@@ -266,6 +266,7 @@ void jd_attribute_samples(struct jitdis_profile *profile)
                                   ? count_by_number(&self, sample)
                                   : count_by_address(&self, sample);
             profile->places.at[sample->place].samples += !is_counted;
+            profile->places.at[sample->place].weight += is_counted ? 0 : sample->weight;
         }
     } else {
         profile->arena.failed = true;

@@ -11,14 +11,14 @@ enum {
 
 /* With its inner loops. */
 struct loop {
-    uint64_t samples;
+    uint64_t weight, samples;
     uint32_t first, last; /* the positions of its samples */
 };
 
 struct stretch {
     uint32_t start, end; /* positions */
     uint32_t loop;       /* the index of its header, or JD_NOWHERE */
-    uint64_t samples;
+    struct jd_heat heat;
 };
 
 static uint32_t innermost_loop(const struct jd_analysis *analysis, uint32_t position)
@@ -45,7 +45,8 @@ static struct loop *weigh_loops(const struct jd_analysis *analysis, struct jd_ar
         uint32_t position = jd_position_of(analysis, samples->counts.at[i].address);
         uint32_t at = position == JD_NOWHERE ? JD_NOWHERE : innermost_loop(analysis, position);
         for (; at != JD_NOWHERE; at = analysis->blocks[at].loop)
-            loops[at] = (struct loop){loops[at].samples + samples->counts.at[i].count,
+            loops[at] = (struct loop){loops[at].weight + samples->counts.at[i].weight,
+                                      loops[at].samples + samples->counts.at[i].count,
                                       loops[at].samples ? loops[at].first : position, position};
     }
     return loops;
@@ -58,7 +59,7 @@ static uint32_t telling_loop(const struct jd_analysis *analysis, const struct lo
     uint32_t loop = innermost_loop(analysis, position);
     for (uint32_t outer; loop != JD_NOWHERE && (outer = analysis->blocks[loop].loop) != JD_NOWHERE;
          loop = outer)
-        if (2 * loops[loop].samples > loops[outer].samples ||
+        if (loops[loop].weight > loops[outer].weight / 2 ||
             loops[outer].last - loops[outer].first > WIDEST_NEST)
             break;
     return loop;
@@ -95,13 +96,15 @@ static struct jitdis_hot_region region_of(const struct jd_analysis *analysis,
                                           const struct stretch *stretch, const struct loop *loops)
 {
     uint64_t address = jd_address_of(analysis, stretch->start);
-    struct jitdis_hot_region region = {.samples = stretch->samples,
+    struct jitdis_hot_region region = {.weight = stretch->heat.weight,
+                                       .samples = stretch->heat.count,
                                        .address = address,
                                        .end = address + (stretch->end - stretch->start)};
     if (stretch->loop != JD_NOWHERE) {
         const struct jd_block *header = &analysis->blocks[stretch->loop];
         region.loop_address = jd_address_of(analysis, header->position);
         region.loop_samples = loops[stretch->loop].samples;
+        region.loop_weight = loops[stretch->loop].weight;
         region.loop_label = jd_label_at(analysis, header->position);
         region.loop_depth = header->depth;
     }
@@ -117,21 +120,22 @@ struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
     const struct loop *loops = weigh_loops(analysis, arena);
     struct jd_walk walk = jd_walk_from(analysis, 0);
     for (struct jd_item item; loops && jd_walk_next(&walk, &item);) {
-        uint64_t samples = jd_samples_in(&analysis->method->samples, item.address, item.size);
-        if (!samples)
+        struct jd_heat heat = jd_heat_in(&analysis->method->samples, item.address, item.size);
+        if (!heat.count)
             continue;
         uint32_t loop = telling_loop(analysis, loops, item.position);
         uint32_t longest_gap = loop == JD_NOWHERE ? LONGEST_GAP : LONGEST_GAP_IN_LOOP;
-        if (open.samples && open.loop == loop && open.start >= walk.span->position &&
+        if (open.heat.count && open.loop == loop && open.start >= walk.span->position &&
             item.position - open.end <= longest_gap) {
-            open = (struct stretch){open.start, walk.position, loop, open.samples + samples};
+            open.end = walk.position;
+            jd_add_heat(&open.heat, heat);
             continue;
         }
-        if (open.samples)
+        if (open.heat.count)
             JD_APPEND(arena, stretches, open);
-        open = (struct stretch){item.position, walk.position, loop, samples};
+        open = (struct stretch){item.position, walk.position, loop, heat};
     }
-    if (open.samples)
+    if (open.heat.count)
         JD_APPEND(arena, stretches, open);
 
     for (size_t i = 0; i < stretches.count; i++) {

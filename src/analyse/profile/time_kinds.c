@@ -9,7 +9,7 @@ static struct jitdis_hot_share share_of_own_code(enum jd_code_kind kind)
     static const char *const names[] = {[JD_CODE_INTERPRETER] = "interpreter",
                                         [JD_CODE_BUILTIN] = "builtins",
                                         [JD_CODE_STUB] = "stubs"};
-    return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, names[kind]};
+    return (struct jitdis_hot_share){0, 0, JITDIS_TIME_RUNTIME, names[kind]};
 }
 
 static enum jd_code_kind kind_by_name(const struct jd_runtime *runtime, const char *name)
@@ -40,7 +40,7 @@ struct jitdis_hot_share jd_share_of_code(const struct jd_code *code)
     if (kind != JD_CODE_COMPILED)
         return share_of_own_code(kind);
     const char *tier = code->tier ? code->tier : code->runtime->default_tier;
-    return (struct jitdis_hot_share){0, JITDIS_TIME_JIT, tier ? tier : "compiled"};
+    return (struct jitdis_hot_share){0, 0, JITDIS_TIME_JIT, tier ? tier : "compiled"};
 }
 
 static bool is_file_of_a_runtime(const char *file)
@@ -61,13 +61,13 @@ struct jitdis_hot_share jd_share_of_place(const struct jd_place *place)
             return share_of_own_code(kind);
     }
     if (place->is_generated)
-        return (struct jitdis_hot_share){0, JITDIS_TIME_JIT, "not in the input"};
+        return (struct jitdis_hot_share){0, 0, JITDIS_TIME_JIT, "not in the input"};
     const char *file = basename(place->file);
     if (is_file_of_a_runtime(file))
-        return (struct jitdis_hot_share){0, JITDIS_TIME_RUNTIME, file};
+        return (struct jitdis_hot_share){0, 0, JITDIS_TIME_RUNTIME, file};
     bool is_kernel =
         strncmp(file, "[kernel", 7) == 0 || strncmp(file, "vmlinux", 7) == 0 || strstr(file, ".ko");
-    return (struct jitdis_hot_share){0, JITDIS_TIME_OTHER,
+    return (struct jitdis_hot_share){0, 0, JITDIS_TIME_OTHER,
                                      is_kernel ? "kernel"
                                      : *file   ? file
                                                : "unknown"};

@@ -207,6 +207,7 @@ static void read_sample_count(struct jd_json_reader *reader, const json_t *objec
     (void)user;
     struct jd_sample_count count = {jd_json_get_address(reader, object)};
     count.count = get_u64(reader, object, "count");
+    count.weight = get_u64(reader, object, "weight");
     ADD(reader, samples.counts, count);
 }
 
@@ -258,7 +259,8 @@ static void read_item(struct jd_json_reader *reader, const json_t *object, void 
     uint64_t address = jd_json_get_address(reader, object);
     uint64_t count = get_u64(reader, object, "samples");
     if (count && wants_samples)
-        ADD(reader, samples.counts, (struct jd_sample_count){address, count});
+        ADD(reader, samples.counts,
+            (struct jd_sample_count){address, count, get_u64(reader, object, "weight")});
     const char *name = jd_json_get_text(reader, object, "symbol");
     if (name && jd_json_member(object, "target"))
         add_symbol(reader, (struct jd_symbol){get_u64(reader, object, "target"), 0, name});
@@ -299,8 +301,14 @@ static void read_samples_total(struct jd_json_reader *reader, const json_t *obje
 {
     struct jd_samples *samples = &reader->method->samples;
     samples->in_profile = get_u64(reader, object, "profile_total");
-    for (size_t i = 0; !jd_json_member(object, "profile_total") && i < samples->counts.count; i++)
-        samples->in_profile += samples->counts.at[i].count;
+    samples->profile_weight = get_u64(reader, object, "profile_weight");
+    samples->unit = jd_json_get_word(reader, object, "weight_unit", jd_weight_units);
+    for (size_t i = 0; !jd_json_member(object, "profile_total") && i < samples->counts.count; i++) {
+        const struct jd_sample_count *count = &samples->counts.at[i];
+        samples->in_profile += count->count;
+        if (!jd_json_member(object, "profile_weight"))
+            samples->profile_weight += count->weight ? count->weight : count->count;
+    }
 }
 
 void jd_read_json_facts(struct jd_json_reader *reader, bool with_notes)

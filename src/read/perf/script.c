@@ -144,6 +144,7 @@ static void add_sample(struct jitdis_profile *profile, struct jd_sample sample)
         profile->sample_capacity = capacity;
     }
     profile->samples[profile->sample_count++] = sample;
+    profile->weight += sample.weight;
 }
 
 static void release_held(struct script *script)
@@ -173,13 +174,18 @@ static bool is_counted(struct script *script, struct jd_slice event)
 static void hold(struct script *script, const struct jd_perf_line *line, uint64_t number)
 {
     release_held(script);
-    script->held = (struct jd_sample){
-        .time = line->time, .process = line->id, .id_kind = (uint8_t)line->id_kind};
+    script->held = (struct jd_sample){.time = line->time,
+                                      .weight = JD_MAX(line->period, 1),
+                                      .process = line->id,
+                                      .id_kind = (uint8_t)line->id_kind};
     script->is_held = true;
     script->in_chain = false;
     script->held_line = number;
     script->is_default_form = jd_size(line->event);
     script->is_of_other_event = !is_counted(script, line->event);
+    if (line->period && !script->is_of_other_event)
+        script->profile->unit =
+            jd_contains(line->event, "-clock") ? JITDIS_WEIGHT_NANOSECONDS : JITDIS_WEIGHT_EVENTS;
     locate(script, line, false);
 }
 

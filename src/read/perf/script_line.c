@@ -102,6 +102,7 @@ static void parse_after_time(struct jd_slice text, struct jd_perf_line *line)
     if (parse_number(first, &period)) {
         struct jd_slice after = rest, second = jd_take_word(&after);
         if (is_event(second) || is_surely_address(rest, second)) {
+            line->period = (uint64_t)period;
             text = rest;
             rest = after;
             first = second;
@@ -142,7 +143,9 @@ static void parse_without_time(struct jd_slice text, struct jd_perf_line *line)
         if (parse_id(word, line)) {
             before_last = last;
         } else if (is_event(word)) {
-            *line = before_last.id_kind ? before_last : *line;
+            if (before_last.id_kind)
+                *line = before_last;
+            line->period = before_last.id_kind ? last.id : 0;
             line->event = word;
         }
     }

@@ -7,7 +7,7 @@
 #include "read/io/slice.h"
 
 struct jd_perf_line {
-    uint64_t time, address, offset;
+    uint64_t time, period, address, offset;
     uint32_t id;
     enum jd_id_kind id_kind;
     bool has_address, has_offset;

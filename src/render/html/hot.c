@@ -7,6 +7,7 @@ static void write_share(struct jd_output *output, const struct jitdis_hot_share 
     jd_record_text(output, "", "kind", jitdis_time_kind_name(share->kind));
     jd_record_text(output, "", "name", share->name);
     jd_record_number(output, "", "samples", share->samples);
+    jd_record_number(output, "", "weight", share->weight);
     jd_close_record(output);
 }
 
@@ -17,6 +18,7 @@ static void write_region(struct jd_output *output, const struct jitdis_hot_regio
     jd_record_address(output, "", "address", region->address);
     jd_record_number(output, "", "size", region->end - region->address);
     jd_record_number(output, "", "samples", region->samples);
+    jd_record_number(output, "", "weight", region->weight);
     jd_record_number(output, "", "loop-label", region->loop_label);
     jd_record_number(output, "", "loop-depth", region->loop_depth);
     jd_close_record(output);
@@ -26,6 +28,7 @@ void jd_write_hot_html_summary(struct jd_output *output, const struct jitdis_hot
 {
     jd_open_record(output, "profile");
     jd_record_number(output, "", "samples", hot->samples);
+    jd_record_number(output, "", "weight", hot->weight);
     jd_record_number(output, "", "ambiguous", hot->ambiguous);
     jd_record_number(output, "", "unlisted", hot->unlisted_count);
     jd_close_record(output);
@@ -45,6 +48,8 @@ void jd_write_hot_html_stub(struct jd_output *output, const struct jitdis_hot *h
     jd_record_number(output, "", "size", method->size);
     jd_record_number(output, "", "pid", method->pid);
     jd_record_number(output, "", "samples", method->samples);
+    jd_record_number(output, "", "weight", method->weight);
     jd_record_number(output, "", "in-profile", hot->samples);
+    jd_record_number(output, "", "profile-weight", hot->weight);
     jd_close_record(output);
 }

@@ -14,6 +14,7 @@
  *   ,"crash":{...}           as in JSON
  *   KSIZE TEXT COMMENT TARGET SAMPLES BYTES
  *                            an item of kind K, in tabs. TARGET is "=" if TEXT ends in it.
+ *                            SAMPLES is their count and, if it differs, a space and their weight.
  *   |VERDICT REASON          a row of a diff starts. The lines of its sides follow, after < and >,
  *                            with what changed between \1 and \2. */
 #ifndef JD_RENDER_HTML_HTML_H

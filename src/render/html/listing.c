@@ -34,7 +34,8 @@ void jd_end_item_line(struct jd_output *code, const struct jd_analysis *analysis
                       bool has_bytes)
 {
     const struct jd_samples *samples = &analysis->method->samples;
-    uint64_t count = samples->counts.count ? jd_samples_in(samples, item->address, item->size) : 0;
+    struct jd_heat heat = samples->counts.count ? jd_heat_in(samples, item->address, item->size)
+                                                : (struct jd_heat){0};
     char *start = jd_output_room(code), *out = jd_put(start, "\t");
     if (jd_text_ends_in_target(item, referent) &&
         (item->data || jd_insn_target(&item->insn) == referent->target))
@@ -42,7 +43,11 @@ void jd_end_item_line(struct jd_output *code, const struct jd_analysis *analysis
     else if (referent->reference)
         out = jd_put_hex(out, referent->target);
     out = jd_put(out, "\t");
-    out = jd_put(count ? jd_put_decimal(out, count) : out, "\t");
+    if (heat.count)
+        out = jd_put_decimal(out, heat.count);
+    if (heat.weight != heat.count)
+        out = jd_put_decimal(jd_put(out, " "), heat.weight);
+    out = jd_put(out, "\t");
     if (has_bytes && !(item->data && item->data->kind == JD_DATA_MISSING))
         out = jd_put_hex_bytes(out, item->bytes, item->size);
     while (out > start && out[-1] == '\t')

@@ -80,6 +80,8 @@ void jd_record_method(struct jd_output *output, const char *prefix,
     jd_record_number(output, prefix, "time", method->time);
     jd_record_number(output, prefix, "samples", jd_samples_total(&method->samples));
     jd_record_number(output, prefix, "in-profile", method->samples.in_profile);
+    jd_record_number(output, prefix, "weight", jd_heat_total(&method->samples).weight);
+    jd_record_number(output, prefix, "profile-weight", method->samples.profile_weight);
 }
 
 void jd_close_record(struct jd_output *output)

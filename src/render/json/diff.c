@@ -26,7 +26,7 @@ static void write_line(const struct jd_diff_rendering *rendering, const struct j
     jd_json_text(output, "text", line->text);
     if (line->label)
         jd_printf(output, ",\"label\":\"L%" PRIu32 "\"", line->label);
-    jd_json_count(output, "samples", line->samples);
+    jd_json_heat(output, (struct jd_heat){line->weight, line->samples});
     jd_json_bytes(output, "code", rendering->options->bytes ? line->bytes : NULL, line->size);
     for (size_t i = 0; i < line->highlight_count; i++) {
         const struct jitdis_highlight *highlight = &line->highlights[i];
@@ -65,8 +65,11 @@ static void write_method(struct jd_output *output, const struct jitdis_compariso
     if (strcmp(method->name, named->name) != 0)
         jd_json_text(output, "name", method->name);
     jd_json_text(output, "tier", method->tier);
-    if (method->samples.in_profile)
-        jd_printf(output, ",\"samples\":%" PRIu64, jd_samples_total(&method->samples));
+    if (method->samples.in_profile) {
+        struct jd_heat heat = jd_heat_total(&method->samples);
+        jd_printf(output, ",\"samples\":%" PRIu64, heat.count);
+        jd_json_weight(output, heat);
+    }
     if (result->verdict >= JITDIS_DIFFERENT)
         jd_printf(output, ",\"instructions\":%" PRIu64, result->instructions[side]);
     jd_puts(output, "}");

@@ -129,10 +129,16 @@ static void write_tables(struct jd_output *output, const struct jitdis_method *m
 static void write_samples(struct jd_output *output, const struct jd_samples *samples)
 {
     jd_json_count(output, "profile_total", samples->in_profile);
+    if (samples->unit || samples->profile_weight != samples->in_profile) {
+        jd_json_count(output, "profile_weight", samples->profile_weight);
+        jd_json_text(output, "weight_unit", jd_weight_units[samples->unit]);
+    }
     struct jd_json_list list = {output, "sample_counts"};
     for (size_t i = 0; i < samples->counts.count; i++) {
         jd_json_next_at(&list, samples->counts.at[i].address);
         jd_json_count(output, "count", samples->counts.at[i].count);
+        jd_json_weight(output,
+                       (struct jd_heat){samples->counts.at[i].weight, samples->counts.at[i].count});
         jd_puts(output, "}");
     }
     jd_json_end(&list);

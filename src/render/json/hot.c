@@ -5,11 +5,13 @@
 #include "render/json/members.h"
 
 /* Not with %f, whose decimal point is the locale's. */
-static void write_samples(struct jd_output *output, const struct jitdis_hot *hot, uint64_t samples)
+static void write_samples(struct jd_output *output, const struct jitdis_hot *hot,
+                          struct jd_heat heat)
 {
-    uint64_t hundredths = (uint64_t)(100 * jd_hot_percent(hot, samples) + 0.5);
-    jd_printf(output, "\"samples\":%" PRIu64 ",\"percent\":%" PRIu64 ".%02" PRIu64, samples,
+    uint64_t hundredths = (uint64_t)(100 * jd_hot_percent(hot, heat.weight) + 0.5);
+    jd_printf(output, "\"samples\":%" PRIu64 ",\"percent\":%" PRIu64 ".%02" PRIu64, heat.count,
               hundredths / 100, hundredths % 100);
+    jd_json_weight(output, heat);
 }
 
 static void write_standing(struct jd_output *output, const struct jitdis_hot *hot,
@@ -18,21 +20,24 @@ static void write_standing(struct jd_output *output, const struct jitdis_hot *ho
     jd_json_text(output, "kind", jitdis_time_kind_name(method->kind));
     jd_json_text(output, "share", method->share);
     jd_puts(output, ",");
-    write_samples(output, hot, method->samples);
+    write_samples(output, hot, JD_HEAT_OF(*method));
 }
 
 void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot *hot)
 {
     jd_printf(output,
-              "{\"summary\":{\"samples\":%" PRIu64 ",\"in_code\":%" PRIu64 ",\"ambiguous\":%" PRIu64
-              ",\"shares\":[",
+              "{\"summary\":{\"samples\":%" PRIu64 ",\"in_code\":%" PRIu64
+              ",\"ambiguous\":%" PRIu64,
               hot->samples, hot->in_code, hot->ambiguous);
+    jd_json_weight(output, JD_HEAT_OF(*hot));
+    jd_json_text(output, "weight_unit", hot->unit ? jd_weight_units[hot->unit] : NULL);
+    jd_puts(output, ",\"shares\":[");
     for (size_t i = 0; i < hot->share_count; i++) {
         jd_printf(output, "%s{\"kind\":\"%s\",\"name\":", i ? "," : "",
                   jitdis_time_kind_name(hot->shares[i].kind));
         jd_write_json_string(output, hot->shares[i].name);
         jd_puts(output, ",");
-        write_samples(output, hot, hot->shares[i].samples);
+        write_samples(output, hot, JD_HEAT_OF(hot->shares[i]));
         jd_puts(output, "}");
     }
     jd_puts(output, "],\"methods\":[");
@@ -55,11 +60,11 @@ static void write_region(struct jd_output *output, const struct jitdis_hot *hot,
 {
     jd_printf(output, "{\"address\":\"0x%" PRIx64 "\",\"size\":%" PRIu64 ",", region->address,
               region->end - region->address);
-    write_samples(output, hot, region->samples);
+    write_samples(output, hot, JD_HEAT_OF(*region));
     if (region->loop_depth) {
         jd_printf(output, ",\"loop\":{\"address\":\"0x%" PRIx64 "\",\"depth\":%" PRIu32 ",",
                   region->loop_address, region->loop_depth);
-        write_samples(output, hot, region->loop_samples);
+        write_samples(output, hot, (struct jd_heat){region->loop_weight, region->loop_samples});
         jd_puts(output, "}");
     }
     jd_puts(output, "}");

@@ -22,7 +22,7 @@ static void write_identity(struct jd_output *output, const struct jitdis_method 
 void jd_write_json_summary(struct jd_output *output, const struct jitdis_method *method)
 {
     write_identity(output, method);
-    jd_json_count(output, "samples", jd_samples_total(&method->samples));
+    jd_json_heat(output, jd_heat_total(&method->samples));
     jd_puts(output, "}\n");
 }
 
@@ -116,7 +116,7 @@ static void write_item(struct items *items, const struct jd_item *item)
 
     const struct jd_samples *samples = &items->analysis->method->samples;
     if (samples->counts.count)
-        jd_json_count(output, "samples", jd_samples_in(samples, item->address, item->size));
+        jd_json_heat(output, jd_heat_in(samples, item->address, item->size));
     if (jd_may_have_comments(item))
         write_references(&items->commenter, item);
     jd_take_surroundings(&items->surroundings, item);

@@ -71,3 +71,15 @@ void jd_json_end(const struct jd_json_list *list)
     if (list->has_any)
         jd_puts(list->output, "]");
 }
+
+void jd_json_weight(struct jd_output *output, struct jd_heat heat)
+{
+    if (heat.weight != heat.count)
+        jd_json_count(output, "weight", heat.weight);
+}
+
+void jd_json_heat(struct jd_output *output, struct jd_heat heat)
+{
+    jd_json_count(output, "samples", heat.count);
+    jd_json_weight(output, heat);
+}

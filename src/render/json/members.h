@@ -4,6 +4,7 @@
 #define JD_RENDER_JSON_MEMBERS_H
 
 #include "base/escape.h"
+#include "model/samples.h"
 
 JD_HOT char *jd_put_key(struct jd_output *output, const char *key)
 {
@@ -28,6 +29,11 @@ JD_HOT void jd_json_count(struct jd_output *output, const char *key, uint64_t va
     else if (value)
         output->at = jd_put_decimal(jd_put_key(output, key), value);
 }
+
+/* "weight", unless it is the count, as in a profile without periods. */
+void jd_json_weight(struct jd_output *output, struct jd_heat heat);
+/* "samples" and "weight". */
+void jd_json_heat(struct jd_output *output, struct jd_heat heat);
 
 JD_HOT void jd_json_flag(struct jd_output *output, const char *key, bool value)
 {

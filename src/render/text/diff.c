@@ -56,10 +56,10 @@ static size_t write_offset(const struct page *page, const struct jitdis_line *li
 /* Nothing unless that side has a profile. */
 static size_t write_share(const struct page *page, const struct jitdis_line *line, size_t side)
 {
-    uint64_t in_profile = page->rendering->result->methods[side]->samples.in_profile;
-    if (!in_profile || !line || !line->samples)
-        return write_blanks(page->output, in_profile ? SHARE_WIDTH : 0);
-    jd_printf(page->output, "%7.2f%%", 100 * (double)line->samples / (double)in_profile);
+    uint64_t whole = page->rendering->result->methods[side]->samples.profile_weight;
+    if (!whole || !line || !line->samples)
+        return write_blanks(page->output, whole ? SHARE_WIDTH : 0);
+    jd_printf(page->output, "%7.2f%%", jd_percent(line->weight, whole));
     return SHARE_WIDTH;
 }
 

@@ -14,7 +14,7 @@ enum {
 
 struct row {
     uint32_t position, end;
-    uint64_t samples;
+    uint64_t weight;
     const struct jd_frame *frame; /* in effect here, if the row does not say so itself */
     uint32_t lines;
     bool is_shown;
@@ -39,8 +39,8 @@ static struct row row_of(const struct jd_analysis *analysis, const struct jd_ite
                          const struct jd_frame **frame)
 {
     struct row row = {item->position, item->position + item->size,
-                      jd_samples_in(&analysis->method->samples, item->address, item->size), *frame,
-                      1 + !!jd_item_label(analysis, item)};
+                      jd_heat_in(&analysis->method->samples, item->address, item->size).weight,
+                      *frame, 1 + !!jd_item_label(analysis, item)};
     for (size_t i = 0; i < item->remark_count; i++) {
         const struct jd_note *note =
             item->remarks[i].kind == JD_REMARK_NOTE ? item->remarks[i].note : NULL;
@@ -118,8 +118,8 @@ static void choose_rows(struct excerpt *excerpt, bool is_loop)
     size_t whole = 1;
     for (size_t i = excerpt->first; i <= excerpt->last; i++) {
         whole += excerpt->rows.at[i].lines;
-        if (excerpt->rows.at[i].samples)
-            JD_APPEND(arena, order, (struct by_heat){~excerpt->rows.at[i].samples, i});
+        if (excerpt->rows.at[i].weight)
+            JD_APPEND(arena, order, (struct by_heat){~excerpt->rows.at[i].weight, i});
     }
     JD_SORT(arena, order);
 
@@ -152,15 +152,15 @@ static void write_gap(const struct excerpt *excerpt, const struct jitdis_hot *ho
     bool color = excerpt->rendering->options->color;
     first = JD_MAX(first, excerpt->first);
     end = JD_MIN(end, excerpt->last + 1);
-    uint64_t samples = 0;
+    uint64_t weight = 0;
     for (size_t i = first; i < end; i++)
-        samples += excerpt->rows.at[i].samples;
+        weight += excerpt->rows.at[i].weight;
     if (first >= end)
         return;
     jd_puts(output, color ? JD_COLOR_FAINT : "");
-    if (samples)
-        jd_printf(output, "%6.2f%%", jd_hot_percent(hot, samples));
-    jd_printf(output, "%*s ... %zu more%s\n", samples ? 0 : 7, "", end - first,
+    if (weight)
+        jd_printf(output, "%6.2f%%", jd_hot_percent(hot, weight));
+    jd_printf(output, "%*s ... %zu more%s\n", weight ? 0 : 7, "", end - first,
               color ? JD_COLOR_OFF : "");
 }
 
@@ -181,13 +181,13 @@ static void write_heading(const struct jd_rendering *rendering, const struct jit
     struct jd_output *output = rendering->output;
     bool color = rendering->options->color;
     jd_printf(output, "\n%sRegion %zu%s  %.2f%%", color ? JD_COLOR_TITLE : "", index + 1,
-              color ? JD_COLOR_OFF : "", jd_hot_percent(hot, region->samples));
+              color ? JD_COLOR_OFF : "", jd_hot_percent(hot, region->weight));
     if (region->loop_depth)
         jd_puts(output, region->loop_samples > region->samples ? "  part of loop" : "  loop");
     if (region->loop_label)
         jd_printf(output, " L%" PRIu32, region->loop_label);
     if (region->loop_samples > region->samples)
-        jd_printf(output, " (%.2f%%)", jd_hot_percent(hot, region->loop_samples));
+        jd_printf(output, " (%.2f%%)", jd_hot_percent(hot, region->loop_weight));
     if (region->loop_depth > 1)
         jd_printf(output, ", depth %" PRIu32, region->loop_depth);
     jd_printf(output, "  0x%" PRIx64 "..0x%" PRIx64 "\n", region->address, region->end);

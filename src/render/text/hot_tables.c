@@ -15,10 +15,10 @@ struct tables {
     const char *bold, *faint, *plain;
 };
 
-static void start_row(const struct tables *tables, uint64_t samples)
+static void start_row(const struct tables *tables, struct jd_heat heat)
 {
-    jd_printf(tables->output, "%6.2f%% %8" PRIu64 "  ", jd_hot_percent(tables->hot, samples),
-              samples);
+    jd_printf(tables->output, "%6.2f%% %8" PRIu64 "  ", jd_hot_percent(tables->hot, heat.weight),
+              heat.count);
 }
 
 static void write_kind(const struct tables *tables, const struct jitdis_hot_share *shares,
@@ -33,17 +33,18 @@ static void write_kind(const struct tables *tables, const struct jitdis_hot_shar
     size_t shown = count <= MOST_SHARES_OF_A_KIND + 1 || shares->kind == JITDIS_TIME_JIT
                        ? count
                        : MOST_SHARES_OF_A_KIND;
-    uint64_t rest = 0;
+    struct jd_heat rest = {0};
     for (size_t i = 0; i < count; i++)
-        rest += shares[i].samples;
+        jd_add_heat(&rest, JD_HEAT_OF(shares[i]));
     start_row(tables, rest);
     jd_printf(output, "%s%s%s\n", tables->bold, headings[shares->kind], tables->plain);
     for (size_t i = 0; i < shown; i++) {
-        start_row(tables, shares[i].samples);
+        start_row(tables, JD_HEAT_OF(shares[i]));
         jd_puts(output, "  ");
         jd_write_text(output, JD_FOR_TERMINAL, shares[i].name);
         jd_puts(output, "\n");
-        rest -= shares[i].samples;
+        rest.count -= shares[i].samples;
+        rest.weight -= shares[i].weight;
     }
     if (shown < count) {
         start_row(tables, rest);
@@ -70,7 +71,7 @@ static void write_method(const struct tables *tables, const struct jitdis_hot_me
                          size_t width)
 {
     struct jd_output *output = tables->output;
-    start_row(tables, method->samples);
+    start_row(tables, JD_HEAT_OF(*method));
     jd_write_text(output, JD_FOR_TERMINAL, method->share);
     jd_printf(output, "%*s  ", (int)(width - strnlen(method->share, width)), "");
     jd_write_text(output, JD_FOR_TERMINAL, *method->name ? method->name : "(no name)");
@@ -93,7 +94,7 @@ static void write_methods(const struct tables *tables)
     for (size_t i = 0; i < hot->method_count; i++)
         write_method(tables, &hot->methods[i], width);
     if (hot->unlisted_count) {
-        start_row(tables, hot->unlisted_samples);
+        start_row(tables, (struct jd_heat){hot->unlisted_weight, hot->unlisted_samples});
         jd_printf(tables->output, "%s%" PRIu64 " more%s\n", tables->faint, hot->unlisted_count,
                   tables->plain);
     }

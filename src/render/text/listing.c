@@ -180,10 +180,10 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
 
 static void write_share(const struct listing *listing, const struct jd_item *item)
 {
-    uint64_t count = jd_samples_in(listing->samples, item->address, item->size);
-    double percent = 100 * (double)count / (double)listing->samples->in_profile;
+    struct jd_heat heat = jd_heat_in(listing->samples, item->address, item->size);
+    double percent = jd_percent(heat.weight, listing->samples->profile_weight);
     bool stands_out = listing->color && percent >= 1;
-    if (count)
+    if (heat.count)
         jd_printf(listing->output, "%s%6.2f%%%s ", stands_out ? JD_COLOR_BAD : "", percent,
                   stands_out ? JD_COLOR_OFF : "");
     else

@@ -26,10 +26,10 @@ void jd_write_title(struct jd_output *output, const struct jitdis_method *method
     out = jd_put(jd_put_hex(out, jitdis_method_address(method)), "  ");
     size_t size = jitdis_method_size(method);
     output->at = jd_put(jd_put_decimal(out, size), size == 1 ? " byte" : " bytes");
-    uint64_t samples = jd_samples_total(&method->samples);
-    if (samples && method->samples.in_profile)
-        jd_printf(output, "  %" PRIu64 " sample%s, %.2f%%", samples, samples == 1 ? "" : "s",
-                  100 * (double)samples / (double)method->samples.in_profile);
+    struct jd_heat heat = jd_heat_total(&method->samples);
+    if (heat.count && method->samples.in_profile)
+        jd_printf(output, "  %" PRIu64 " sample%s, %.2f%%", heat.count, heat.count == 1 ? "" : "s",
+                  jd_percent(heat.weight, method->samples.profile_weight));
 }
 
 void jd_write_text_summary(struct jd_output *output, const struct jitdis_method *method, bool color)
@@ -38,9 +38,9 @@ void jd_write_text_summary(struct jd_output *output, const struct jitdis_method 
         TIER_WIDTH = sizeof "c1-tier3-osr" - 1
     };
     const char *tier = method->tier ? method->tier : "-";
-    uint64_t samples = jd_samples_total(&method->samples);
-    if (samples && method->samples.in_profile)
-        jd_printf(output, "%6.2f%% ", 100 * (double)samples / (double)method->samples.in_profile);
+    struct jd_heat heat = jd_heat_total(&method->samples);
+    if (heat.count && method->samples.in_profile)
+        jd_printf(output, "%6.2f%% ", jd_percent(heat.weight, method->samples.profile_weight));
     else if (method->samples.in_profile)
         jd_puts(output, "        ");
     jd_printf(output, "0x%012" PRIx64 " %8zu  %-7s  ", jitdis_method_address(method),

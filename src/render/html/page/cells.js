@@ -60,7 +60,7 @@ export function destinationOf(subject, item) {
 export function heatOf(subject, item) {
   const { hottest } = subject.code;
   if (!hottest || !item.samples) return 0;
-  const share = (/** @type {Item} */ of) => of.samples / methodOf(subject, of).inProfile;
+  const share = (/** @type {Item} */ of) => of.weight / methodOf(subject, of).profileWeight;
   return Math.min(1, Math.sqrt(share(item) / share(hottest)));
 }
 
@@ -70,10 +70,10 @@ export function heatOf(subject, item) {
  */
 export function heatCell(subject, item) {
   const method = methodOf(subject, item);
-  const cell = make("span", "heat", percent(item.samples, method.inProfile));
+  const cell = make("span", "heat", percent(item.weight, method.profileWeight));
   if (item.samples) {
     cell.style.setProperty("--heat", heatOf(subject, item).toFixed(3));
-    cell.title = `${counted(item.samples, "sample")}: ${percent(item.samples, method.samples)} of this method`;
+    cell.title = `${counted(item.samples, "sample")}: ${percent(item.weight, method.weight)} of this method`;
   }
   return cell;
 }

@@ -12,6 +12,7 @@
  * @property {string} comment
  * @property {string} target  hex, "=" if the text ends in it, or ""
  * @property {number} samples
+ * @property {number} weight  of the samples; shares go by it
  * @property {string} bytes
  * @property {number} label
  * @property {Block | undefined} block
@@ -144,7 +145,8 @@ class CodeReader {
    * @param {number} side
    */
   readItem(kind, fields, side) {
-    const [size, text, comment = "", target = "", samples = "", bytes = ""] = fields.split("\t");
+    const [size, text, comment = "", target = "", heat = "", bytes = ""] = fields.split("\t");
+    const [samples, weight = samples] = heat.split(" ");
     const { code, label } = this;
     /** @type {Item} */
     const item = {
@@ -157,6 +159,7 @@ class CodeReader {
       comment,
       target,
       samples: Number(samples),
+      weight: Number(weight),
       bytes,
       label,
       block: code.blocks.at(-1),
@@ -165,7 +168,7 @@ class CodeReader {
     this.label = 0;
     item.block?.items.push(item);
     if (label) code.labels[side].set(label, item);
-    if (item.samples > (code.hottest?.samples ?? 0)) code.hottest = item;
+    if (item.weight > (code.hottest?.weight ?? 0)) code.hottest = item;
     return item;
   }
 }

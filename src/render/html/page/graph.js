@@ -23,7 +23,7 @@ function layoutLibrary() {
  */
 function blockRows(subject, block) {
   const items = block.items.filter((item) => item.repeats);
-  const hottest = items.filter((item) => item.samples).sort((a, b) => b.samples - a.samples);
+  const hottest = items.filter((item) => item.samples).sort((a, b) => b.weight - a.weight);
   const third = MOST_ROWS_IN_BLOCK / 3;
   const kept = new Set([
     ...items.slice(0, third),
@@ -57,7 +57,7 @@ function blockRows(subject, block) {
 function blockNode(subject, block) {
   const { entry } = subject;
   const [{ address, label }] = block.items;
-  const samples = sumOf(block.items, (item) => item.samples);
+  const weight = sumOf(block.items, (item) => item.weight);
   const title = make(
     "header",
     "",
@@ -67,7 +67,7 @@ function blockNode(subject, block) {
       title: "Show in the listing",
     }),
     block.isHeader && make("span", "loop", block.depth > 1 ? `loop, depth ${block.depth}` : "loop"),
-    samples > 0 && make("span", "share", percent(samples, entry.method.inProfile)),
+    weight > 0 && make("span", "share", percent(weight, entry.method.profileWeight)),
   );
   const node = make(
     "div",
@@ -75,8 +75,8 @@ function blockNode(subject, block) {
     title,
     ...blockRows(subject, block),
   );
-  if (samples)
-    title.style.setProperty("--heat", Math.sqrt(samples / entry.method.samples).toFixed(3));
+  if (weight)
+    title.style.setProperty("--heat", Math.sqrt(weight / entry.method.weight).toFixed(3));
   return having(node, { "data-block": block.index });
 }
 

@@ -18,7 +18,7 @@ function factsOf(method, side, shownName) {
         method.size > 0 && hex(method.address),
         method.size > 0 && counted(method.size, "byte"),
         method.samples > 0 &&
-          `${counted(method.samples, "sample")}, ${percent(method.samples, method.inProfile)}`,
+          `${counted(method.samples, "sample")}, ${percent(method.weight, method.profileWeight)}`,
       ]
     : ["not there"];
   for (const fact of facts) if (fact) line.append(make("span", "", fact));

@@ -79,24 +79,24 @@ function ranking(entries, count, measure, figure, detail = (entry) => entry.meth
 
 /** @param {Element} profile */
 function timeSection(profile) {
-  const total = numberOf(profile, "samples");
+  const total = numberOf(profile, "weight");
   const shares = recordsOf("share");
-  const samplesOf = (/** @type {Element} */ share) => numberOf(share, "samples");
+  const weightOf = (/** @type {Element} */ share) => numberOf(share, "weight");
   const slices = Object.entries(TIME_KINDS)
     .map(([kind, name]) => {
       const amount = sumOf(
         shares.filter((share) => textOf(share, "kind") === kind),
-        samplesOf,
+        weightOf,
       );
       return { name, className: kind, amount, figure: percent(amount, total) };
     })
     .filter((slice) => slice.amount);
-  const largest = shares.sort((one, other) => samplesOf(other) - samplesOf(one)).slice(0, 6);
+  const largest = shares.sort((one, other) => weightOf(other) - weightOf(one)).slice(0, 6);
   const rows = largest.map((share) => {
     const kind = textOf(share, "kind");
     const row = rankRow(
-      percent(samplesOf(share), total),
-      samplesOf(share) / samplesOf(largest[0]),
+      percent(weightOf(share), total),
+      weightOf(share) / weightOf(largest[0]),
       textOf(share, "name"),
       TIME_KINDS[kind],
     );
@@ -113,12 +113,12 @@ function regionRows(entries) {
     .slice(0, USUAL_TOP);
   return regions.map((region) => {
     const entry = entries[numberOf(region, "method")];
-    const samples = numberOf(region, "samples");
+    const weight = numberOf(region, "weight");
     const label = numberOf(region, "loop-label");
     const loop = numberOf(region, "loop-depth") ? `in loop${label ? ` L${label}` : ""}` : "";
     return rankRow(
-      percent(samples, entry.method.inProfile),
-      samples / numberOf(regions[0], "samples"),
+      percent(weight, entry.method.profileWeight),
+      weight / numberOf(regions[0], "weight"),
       entry.method.name,
       [loop, counted(numberOf(region, "size"), "byte"), entry.method.tier]
         .filter(Boolean)
@@ -198,7 +198,7 @@ export function overviewOf({ entries, tally, profile }) {
   const hottest = ranking(
     entries,
     USUAL_TOP,
-    ({ method }) => method.samples,
+    ({ method }) => method.weight,
     ({ method }) => percent(shareOf(method), 1),
   );
   if (profile)

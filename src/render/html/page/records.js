@@ -11,7 +11,9 @@
  * @property {number} pid
  * @property {number} time
  * @property {number} samples
- * @property {number} inProfile  what percentages are of; 0 without a profile
+ * @property {number} inProfile  the samples of all code; 0 without a profile
+ * @property {number} weight
+ * @property {number} profileWeight  what percentages are of
  */
 
 /**
@@ -75,6 +77,8 @@ function readMethod(record, prefix) {
     time: numberOf(record, `${prefix}time`),
     samples: numberOf(record, `${prefix}samples`),
     inProfile: numberOf(record, `${prefix}in-profile`),
+    weight: numberOf(record, `${prefix}weight`),
+    profileWeight: numberOf(record, `${prefix}profile-weight`),
   };
 }
 
@@ -116,7 +120,7 @@ export function holds(method, address) {
 
 /** @param {Method | null} method */
 export function shareOf(method) {
-  return method?.inProfile ? method.samples / method.inProfile : 0;
+  return method?.profileWeight ? method.weight / method.profileWeight : 0;
 }
 
 /** @param {Entry} entry */

@@ -27,7 +27,7 @@ export function linkTo({ entry, at, side, isGraph }) {
 function entryNamed(entries, name) {
   const near = entries
     .filter((entry) => entry.method.name.includes(name))
-    .sort((one, other) => other.method.samples - one.method.samples);
+    .sort((one, other) => other.method.weight - one.method.weight);
   return near.find((entry) => entry.method.name === name) ?? near[0];
 }
 
