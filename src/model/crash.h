@@ -16,8 +16,12 @@ struct jd_crash {
     uint64_t method_start; /* of the compiled method that holds the pc; 0: not known */
     /* This method is the bytes that the file shows around the pc, not a whole one that holds it. */
     bool is_window;
+    /* The report does not say where the code lay, so addresses only count its bytes. */
+    bool is_unplaced;
     bool has_fault_address;
     uint64_t fault_address;
+    uint64_t sure_start;      /* instructions before this address rest on a guessed start */
+    const char *cpu_features; /* the report's own words, for an illegal instruction; may be NULL */
     JD_VEC(struct jd_register_value) registers;
 };
 
