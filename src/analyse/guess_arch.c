@@ -26,7 +26,7 @@ static uint32_t leading_bits(const struct jd_decoder *decoder, const struct jd_i
     return (uint32_t)(decoder->arch == JITDIS_ARCH_S390X ? bits >> 16 : bits);
 }
 
-static int score_insn(const struct jd_decoder *decoder, const struct jd_insn *insn)
+int jd_score_insn(const struct jd_decoder *decoder, const struct jd_insn *insn)
 {
     if (insn->facts.flow == JD_FLOW_INVALID)
         return -INVALID_COST;
@@ -54,7 +54,7 @@ static int score(struct jd_decoder *decoder, const struct jd_segment *code, size
             /* Padding and zeros repeat, and say nothing. */
             bool repeats = previous_size == insn.facts.size &&
                            memcmp(insn.bytes - previous_size, insn.bytes, previous_size) == 0;
-            total += repeats ? 0 : score_insn(decoder, &insn);
+            total += repeats ? 0 : jd_score_insn(decoder, &insn);
         }
     }
     return total;

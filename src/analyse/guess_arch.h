@@ -15,6 +15,9 @@ struct jd_guess {
     char candidates[128];  /* then the likeliest, such as "x86-64 or x86"; may be empty */
 };
 
+/* How many bits shorter than noise the instruction is; negative for a rare or invalid one. */
+int jd_score_insn(const struct jd_decoder *decoder, const struct jd_insn *insn);
+
 /* `claimed` is what the input says, if it says anything: that stands unless the bytes speak clearly
  * against it. `possible` has a bit for each ISA to consider; 0 means all. */
 enum jitdis_status jd_guess_arch(const struct jd_segment *code, size_t count,

@@ -157,6 +157,9 @@ struct jitdis_method {
 
     /* The first is the main code, which every method has. They do not overlap. */
     JD_VEC(struct jd_segment) segments;
+    /* If the input leaves open whether its groups of digits are bytes or little-endian values: the
+     * main code as it is if they are values. NULL once the source has chosen. */
+    const uint8_t *code_as_values;
 
     /* Sorted by address once finished; equal addresses keep their order. */
     JD_VEC(struct jd_note) notes;

@@ -288,6 +288,9 @@ static void read_crash(struct jd_json_reader *reader, const json_t *object)
     crash->frame = jd_json_get_text(reader, object, "frame");
     crash->method_start = get_u64(reader, object, "method_start");
     crash->is_window = jd_json_get_flag(reader, object, "window");
+    crash->is_unplaced = jd_json_get_flag(reader, object, "unplaced");
+    crash->sure_start = get_u64(reader, object, "sure_start");
+    crash->cpu_features = jd_json_get_text(reader, object, "cpu_features");
     crash->has_fault_address = jd_json_member(object, "fault_address");
     crash->fault_address = get_u64(reader, object, "fault_address");
     jd_json_each(reader, object, "context", read_register, crash);

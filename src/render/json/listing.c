@@ -1,4 +1,5 @@
 /* A method as one line of JSON; docs/json.md describes it. */
+#include "model/crash.h"
 #include "model/json_words.h"
 #include "render/comments.h"
 #include "render/json/facts.h"
@@ -117,6 +118,9 @@ static void write_item(struct items *items, const struct jd_item *item)
     const struct jd_samples *samples = &items->analysis->method->samples;
     if (samples->counts.count)
         jd_json_heat(output, jd_heat_in(samples, item->address, item->size));
+    const struct jd_crash *crash = items->analysis->method->crash;
+    if (crash && item->address < crash->sure_start && !item->data)
+        jd_json_flag(output, "uncertain", true);
     if (jd_may_have_comments(item))
         write_references(&items->commenter, item);
     jd_take_surroundings(&items->surroundings, item);
@@ -179,7 +183,7 @@ static void write_items(const struct jd_rendering *rendering)
     jd_puts(items.output, ",\"items\":[");
     while (jd_walk_next(&walk, &item)) {
         write_item(&items, &item);
-        if (!analysis->method->samples.counts.count)
+        if (!analysis->method->samples.counts.count && !analysis->method->crash)
             write_usual_items(&items, &walk);
     }
     jd_puts(items.output, "]");
