@@ -68,7 +68,8 @@ struct jitdis_part {
     uint64_t samples;      /* of the instruction */
     const char *const *cells;
     size_t cell_count;
-    uint64_t weight; /* the sum of the periods of `samples`, which shares go by */
+    uint64_t weight;  /* the sum of the periods of `samples`, which shares go by */
+    const char *role; /* of the instruction, as in JSON: "range-check"; NULL if it has none */
 };
 
 /* Hands the listing to `take` instead of the printer's sink. A part holds until `take` returns,

@@ -8,6 +8,7 @@
 #include "analyse/flow/no_return.h"
 #include "analyse/flow/trace.h"
 #include "analyse/remarks.h"
+#include "analyse/roles/roles.h"
 #include "base/sort.h"
 
 enum {
@@ -267,5 +268,7 @@ enum jitdis_status jd_analyse(const struct jitdis_method *method,
     if ((may_loop || options->all_blocks) && !options->no_blocks && analysis->size &&
         !arena->failed)
         find_blocks_and_loops(analysis, options, arena);
+    if (options->roles && !options->linear && analysis->size && !arena->failed)
+        jd_find_roles(analysis, arena);
     return arena->failed ? jd_no_memory(error) : JITDIS_OK;
 }

@@ -7,6 +7,7 @@
 #include "base/ranked.h"
 #include "isa/decoder.h"
 #include "model/method.h"
+#include "model/role.h"
 
 /* A position is the number of a byte in the method, counting through its segments in address order.
  * This value is no position. */
@@ -72,6 +73,7 @@ enum jd_remark_kind {
     JD_REMARK_SWITCH, /* `number` cases */
     JD_REMARK_CASE,   /* a row of a table of branches */
     JD_REMARK_IDIOM,  /* `text` names it */
+    JD_REMARK_DETAIL, /* `text` says more about the role, or why the branch may deoptimize */
 };
 
 /* A remark is anything that a listing shows with an item, whether the producer said it or it was
@@ -109,6 +111,15 @@ struct jd_block {
     bool is_header;
 };
 
+/* Slow paths are left out of all these. */
+struct jd_summary {
+    uint32_t instructions;
+    uint32_t calls;                 /* that have no role */
+    uint32_t counts[JD_ROLE_COUNT]; /* of checks, barriers and so on, not of their instructions */
+    uint32_t vector_bits;           /* the widest; 0 for none */
+    bool has_scalable_vectors;      /* whose width the CPU decides */
+};
+
 struct jd_analysis {
     const struct jitdis_method *method;
     struct jd_decoder *decoders[2]; /* the second for JD_MARK_OTHER_ISA, if that occurs */
@@ -131,6 +142,12 @@ struct jd_analysis {
     struct jd_ranked leaders;
     struct jd_block *blocks;
     uint32_t *successors;
+
+    /* Made only on request. By position, each instruction's purpose: see model/role.h. */
+    uint8_t *purposes;
+    /* With those, if there are loops: by block, the summary of the loop that it is the header of.
+     */
+    struct jd_summary **loop_summaries;
 };
 
 struct jd_analysis_options {
@@ -139,6 +156,7 @@ struct jd_analysis_options {
     bool all_blocks;    /* make blocks for a method without loops too */
     bool no_blocks;     /* neither blocks nor loops */
     bool no_notes;      /* nothing that is only shown: notes, idioms, the values of plain numbers */
+    bool roles;         /* find roles, and sum up each loop; not with `linear` */
 };
 
 /* Keeps `method`, and the decoders that it takes from `decoders`. */
@@ -185,12 +203,35 @@ JD_HOT uint32_t jd_label_at(const struct jd_analysis *analysis, uint32_t positio
                : 0;
 }
 
+/* Of the instruction that starts at `position`. None unless roles were asked for. */
+JD_HOT uint8_t jd_purpose_at(const struct jd_analysis *analysis, uint32_t position)
+{
+    return analysis->purposes ? analysis->purposes[position] : 0;
+}
+
+JD_HOT enum jd_role jd_role_at(const struct jd_analysis *analysis, uint32_t position)
+{
+    return (enum jd_role)(jd_purpose_at(analysis, position) & JD_PURPOSE_ROLE);
+}
+
+/* Adds what lies from position `start` up to `end` to `summary`. Roles must have been asked for. */
+void jd_add_to_summary(const struct jd_analysis *analysis, uint32_t start, uint32_t end,
+                       struct jd_summary *summary);
+
 /* NULL if no blocks were made. */
 static inline const struct jd_block *jd_block_at(const struct jd_analysis *analysis,
                                                  uint32_t position)
 {
     return analysis->blocks ? &analysis->blocks[jd_ranked_through(&analysis->leaders, position) - 1]
                             : NULL;
+}
+
+/* NULL unless `block`, which may be NULL, is a loop's header and roles were asked for. */
+static inline const struct jd_summary *jd_loop_summary(const struct jd_analysis *analysis,
+                                                       const struct jd_block *block)
+{
+    return block && analysis->loop_summaries ? analysis->loop_summaries[block - analysis->blocks]
+                                             : NULL;
 }
 
 JD_HOT const uint32_t *jd_current_links(const struct jd_analysis *analysis)

@@ -1,4 +1,7 @@
 #include "analyse/code_view.h"
+
+#include "analyse/flow/callee.h"
+#include "base/sort.h"
 #include "runtime/roles.h"
 
 static struct jd_analysis *analysis_of(const struct jd_code_view *view)
@@ -21,16 +24,112 @@ static bool has_label(const struct jd_code_view *view, uint64_t address)
     return jd_label_at(analysis_of(view), jd_position_of(analysis_of(view), address));
 }
 
+void jd_read_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
+{
+    uint8_t mark = analysis->marks[position];
+    const struct jd_span *span = jd_span_of(analysis, position);
+    const uint32_t *links = jd_current_links(analysis);
+    uint32_t offset = position - span->position;
+    struct jd_decoder *decoder = analysis->decoders[!!(mark & JD_MARK_OTHER_ISA)];
+    struct jd_insn insn;
+    insn.it_state = 0;
+    step->address = span->address + offset;
+    if (links && links[position] && span->size - offset >= JD_READ_AHEAD)
+        jd_decode_linked(decoder, links[position], span->bytes + offset, span->bytes + offset,
+                         step->address, &insn);
+    else
+        jd_decode_at(analysis, position, &insn);
+    step->end = step->address + (mark & JD_MARK_SIZE);
+    step->target = insn.facts.reference == JD_REFERS_TO_CODE ? jd_insn_target(&insn) : 0;
+    step->purpose = analysis->purposes ? analysis->purposes + position : NULL;
+    step->has_label = mark & JD_MARK_BOUNDARY && jd_ranked_has(&analysis->labels, position);
+    step->falls_through = jd_falls_through(&insn.facts);
+    jd_insn_operands(decoder, &insn, &step->is);
+}
+
+static bool read_at(const struct jd_code_view *view, uint64_t address, struct jd_step *step)
+{
+    const struct jd_analysis *analysis = analysis_of(view);
+    uint32_t position = jd_position_of(analysis, address);
+    if (position == JD_NOWHERE || !(analysis->marks[position] & JD_MARK_SIZE))
+        return false;
+    jd_read_step(analysis, position, step);
+    return true;
+}
+
+static bool read_before(const struct jd_code_view *view, uint64_t end, struct jd_step *step)
+{
+    const struct jd_analysis *analysis = analysis_of(view);
+    uint32_t last = jd_position_of(analysis, end - 1);
+    uint32_t position = last == JD_NOWHERE ? last : jd_instruction_holding(analysis, last);
+    if (position == JD_NOWHERE)
+        return false;
+    jd_read_step(analysis, position, step);
+    return true;
+}
+
+size_t jd_find_remarks(const struct jd_analysis_view *view, uint64_t address,
+                       const struct jd_remark **first)
+{
+    const struct jd_analysis *analysis = view->analysis;
+    uint32_t position = jd_position_of(analysis, address);
+    size_t size = position == JD_NOWHERE ? 0 : analysis->marks[position] & JD_MARK_SIZE;
+    struct {
+        const struct jd_remark *at;
+        size_t count;
+    } sorted = {analysis->remarks.at, view->sorted_remarks};
+    size_t start = JD_LOWER_BOUND(sorted, address), end = start;
+    while (end < sorted.count && sorted.at[end].address - address < size)
+        end++;
+    *first = end > start ? sorted.at + start : NULL;
+    return end - start;
+}
+
+static const struct jd_relocation *relocation_at(const struct jd_code_view *view, uint64_t address,
+                                                 const char *kind)
+{
+    const struct jd_remark *remarks;
+    size_t count = jd_find_remarks((const struct jd_analysis_view *)view, address, &remarks);
+    for (size_t i = 0; i < count; i++)
+        if (remarks[i].kind == JD_REMARK_RELOCATION && remarks[i].relocation->kind &&
+            strcmp(remarks[i].relocation->kind, kind) == 0)
+            return remarks[i].relocation;
+    return NULL;
+}
+
+static const char *callee(const struct jd_code_view *view, uint64_t address)
+{
+    struct jd_item call = {.position = jd_position_of(analysis_of(view), address),
+                           .address = address,
+                           .decoder = view->decoder};
+    if (!decode(view, address, &call.insn))
+        return NULL;
+    call.size = call.insn.facts.size;
+    call.remark_count =
+        jd_find_remarks((const struct jd_analysis_view *)view, address, &call.remarks);
+    return jd_find_callee((struct jd_analysis_view *)view, &call).name;
+}
+
 static void annotate(const struct jd_code_view *view, uint64_t address, const char *text)
 {
-    JD_APPEND(((const struct jd_analysis_view *)view)->arena, analysis_of(view)->remarks,
+    JD_APPEND(view->arena, analysis_of(view)->remarks,
               (struct jd_remark){address, JD_REMARK_IDIOM, .text = text});
+}
+
+static void add_detail(const struct jd_code_view *view, uint64_t address, const char *text)
+{
+    if (text)
+        JD_APPEND(view->arena, analysis_of(view)->remarks,
+                  (struct jd_remark){address, JD_REMARK_DETAIL, .text = text});
 }
 
 struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena *arena)
 {
-    return (struct jd_analysis_view){
-        {analysis->method, analysis->decoders[0], decode, has_label, annotate}, analysis, arena};
+    return (struct jd_analysis_view){.public = {analysis->method, analysis->decoders[0], arena,
+                                                decode, read_at, read_before, has_label,
+                                                relocation_at, callee, annotate, add_detail},
+                                     .analysis = analysis,
+                                     .sorted_remarks = analysis->remarks.count};
 }
 
 void jd_annotate_idioms(struct jd_analysis *analysis, struct jd_arena *arena)

@@ -18,6 +18,7 @@ struct jd_item {
     uint64_t address;
     const uint8_t *bytes;
     uint8_t mark;
+    uint8_t purpose; /* see model/role.h */
 
     /* Its text can be had until the next use of the decoder. For data, the facts are all zero. */
     struct jd_insn insn;
@@ -60,6 +61,7 @@ JD_HOT bool jd_walk_next(struct jd_walk *walk, struct jd_item *item)
     item->address = walk->address + offset;
     item->bytes = walk->bytes + offset;
     item->mark = walk->marks[walk->position];
+    item->purpose = jd_purpose_at(walk->analysis, walk->position);
     item->size = item->mark & JD_MARK_SIZE;
     item->decoder = walk->analysis->decoders[!!(item->mark & JD_MARK_OTHER_ISA)];
     item->data = NULL;

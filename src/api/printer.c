@@ -10,6 +10,7 @@
 struct jitdis_printer {
     struct jitdis_print_options options;
     const struct jd_writer *writer;
+    bool shows_roles;
     struct jd_decoders decoders;
     struct jd_decoders plain_decoders; /* to explain a crash with */
     struct jd_arena scratch;
@@ -43,6 +44,7 @@ enum jitdis_status jitdis_printer_create(const struct jitdis_print_options *opti
 
     printer->options = full;
     printer->writer = writer;
+    printer->shows_roles = writer->listing != jd_write_hcf;
     printer->namer.ask = full.name_address;
     printer->namer.user = full.user;
     printer->namer.arena = &printer->scratch;
@@ -75,7 +77,8 @@ enum jitdis_status jd_start_printing(struct jitdis_printer *printer,
                                      struct jd_analysis *analysis, struct jd_rendering *rendering)
 {
     struct jd_analysis_options options = {.linear = printer->options.linear,
-                                          .all_blocks = printer->writer->needs_all_blocks};
+                                          .all_blocks = printer->writer->needs_all_blocks,
+                                          .roles = printer->shows_roles};
     *rendering = (struct jd_rendering){&printer->output, &printer->options, &printer->namer,
                                        &printer->scratch, analysis};
     jd_arena_reset(&printer->scratch);
@@ -108,7 +111,11 @@ enum jitdis_status jd_print_with(struct jitdis_printer *printer, const struct ji
 {
     struct jd_analysis analysis;
     struct jd_rendering rendering;
+    /* Other programs parse what HotSpot's own listing looks like. */
+    bool shows_roles = printer->shows_roles;
+    printer->shows_roles &= write != jd_write_hotspot_listing;
     enum jitdis_status status = jd_start_printing(printer, method, error, &analysis, &rendering);
+    printer->shows_roles = shows_roles;
     if (status != JITDIS_OK)
         return status;
     write(&rendering);

@@ -234,6 +234,43 @@ static void add_referent(struct parts *parts, const struct jd_item *item,
     }
 }
 
+char *jd_put_purpose(char *out, uint8_t purpose)
+{
+    enum jd_role role = purpose & JD_PURPOSE_ROLE;
+    out = jd_put(out, purpose & JD_PURPOSE_RELOADS ? "reload" : jd_role_words(role));
+    if (purpose & JD_PURPOSE_MAY_DEOPT)
+        out = jd_put(jd_put(out, role ? " " : ""), "-> deopt");
+    return out;
+}
+
+static const char *text_of_remark(const struct jd_item *item, enum jd_remark_kind kind)
+{
+    for (size_t i = 0; i < item->remark_count; i++)
+        if (item->remarks[i].kind == kind)
+            return item->remarks[i].text;
+    return NULL;
+}
+
+/* Returns whether it has named the class that a type check is for. */
+static bool add_purpose(struct parts *parts, const struct jd_item *item)
+{
+    uint8_t purpose = item->purpose;
+    /* An idiom's name says the same more exactly. */
+    if (!jd_purpose_has_words(purpose) || text_of_remark(item, JD_REMARK_IDIOM))
+        return false;
+    const char *detail = text_of_remark(item, JD_REMARK_DETAIL);
+    if (parts->commenter->omits_symbol && !detail &&
+        !(purpose & (JD_PURPOSE_MAY_DEOPT | JD_PURPOSE_RELOADS)))
+        return false;
+    struct jd_output *output = begin_part(parts);
+    output->at = jd_put_purpose(jd_output_room(output), purpose);
+    if (detail) {
+        jd_puts(output, ": ");
+        jd_write_text(output, parts->commenter->escape, detail);
+    }
+    return detail && (purpose & JD_PURPOSE_ROLE) == JD_ROLE_TYPE_CHECK && !item->insn.facts.flow;
+}
+
 bool jd_write_side_comments(const struct jd_commenter *commenter, const struct jd_item *item,
                             const struct jd_referent *referent, const char *opener,
                             size_t opener_size)
@@ -241,15 +278,41 @@ bool jd_write_side_comments(const struct jd_commenter *commenter, const struct j
     struct parts parts = {commenter, opener, opener_size, false};
     const uint8_t *literal = loaded_bytes(commenter->analysis, referent);
     struct jd_name name = symbol_of(commenter, item, referent, literal);
+    bool has_named_class = add_purpose(&parts, item);
     if (referent->reference != JD_REFERS_TO_CODE || referent->is_folded)
         add_referent(&parts, item, referent, literal, name.text != NULL);
-    if (name.text && !commenter->omits_symbol)
+    if (name.text && !commenter->omits_symbol && !has_named_class)
         jd_write_name(begin_part(&parts), commenter->escape, &name);
     if (item->data && item->data->what)
         add_text(&parts, "", item->data->what);
     for (size_t i = 0; i < item->remark_count; i++)
-        add_remark(&parts, item, &item->remarks[i]);
+        if (!has_named_class || item->remarks[i].kind != JD_REMARK_RELOCATION)
+            add_remark(&parts, item, &item->remarks[i]);
     return parts.has_any;
+}
+
+static char *put_count(char *out, uint32_t count, const char *what)
+{
+    if (!count)
+        return out;
+    out = jd_put(jd_put(jd_put_decimal(jd_put(out, ", "), count), " "), what);
+    return jd_put(out, count == 1 ? "" : "s");
+}
+
+char *jd_put_summary(char *out, const struct jd_summary *summary)
+{
+    out = jd_put(jd_put_decimal(out, summary->instructions), " instruction");
+    out = jd_put(out, summary->instructions == 1 ? "" : "s");
+    if (summary->has_scalable_vectors)
+        out = jd_put(out, ", scalable vectors");
+    else if (summary->vector_bits)
+        out = jd_put(jd_put_decimal(jd_put(out, ", "), summary->vector_bits), "-bit vectors");
+    for (enum jd_role role = JD_ROLE_RANGE_CHECK; role <= JD_ROLE_SPILL; role++) {
+        if (role == JD_ROLE_ALLOCATION)
+            out = put_count(out, summary->calls, "call");
+        out = put_count(out, summary->counts[role], jd_role_words(role));
+    }
+    return out;
 }
 
 const char *jd_text_above(const struct jd_remark *remark, bool is_past_end)

@@ -11,14 +11,25 @@ struct jd_commenter {
     enum jd_escape escape;
     struct jd_namer *namer;
     const struct jd_analysis *analysis;
-    bool omits_symbol; /* the format shows that elsewhere */
+    bool omits_symbol; /* and the bare role: the format shows those elsewhere */
 };
+
+JD_HOT bool jd_purpose_has_words(uint8_t purpose)
+{
+    return purpose & (JD_PURPOSE_ROLE | JD_PURPOSE_MAY_DEOPT);
+}
+
+/* "range check -> deopt" */
+char *jd_put_purpose(char *out, uint8_t purpose);
+/* "14 instructions, 256-bit vectors, 1 range check"; less than 400 bytes. */
+char *jd_put_summary(char *out, const struct jd_summary *summary);
 
 /* Whether jd_write_side_comments may have anything to say. */
 JD_HOT bool jd_may_have_comments(const struct jd_item *item)
 {
     const struct jd_facts *facts = &item->insn.facts;
-    return facts->reference | (facts->immediate.size & 8) || item->remark_count || item->data;
+    return facts->reference | (facts->immediate.size & 8) || item->remark_count || item->data ||
+           jd_purpose_has_words(item->purpose);
 }
 
 /* The symbol that an item refers to or holds the address of; no text if there is none. */

@@ -99,7 +99,8 @@ static bool give_item(void *user, const struct jd_item *item, struct jd_walk *wa
                               referent.reference
                                   ? jd_label_at(analysis, jd_position_of(analysis, referent.target))
                                   : 0,
-                              heat.count, .weight = heat.weight});
+                              heat.count, .weight = heat.weight,
+                              .role = jd_role_name(item->purpose & JD_PURPOSE_ROLE)});
     if (!jd_may_have_comments(item))
         return !giver->has_ended;
     struct jd_commenter commenter = {&giver->output, JD_FOR_TERMINAL, giver->rendering->namer,

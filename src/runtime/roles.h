@@ -14,6 +14,8 @@ struct jd_fixed_register {
 struct jd_role_rules {
     /* Registers that point into the runtime's own structures. */
     const struct jd_fixed_register *base_registers;
+    /* Those that point at the running thread. */
+    const struct jd_fixed_register *thread_registers;
     /* Whether this can be the instruction that a relocation marks as a poll. */
     bool (*is_poll)(struct jd_decoder *decoder, const struct jd_insn *insn);
     /* Whether the runtime may stop a thread here by a signal, and so keeps a stack map for it. */
@@ -24,6 +26,28 @@ struct jd_role_rules {
                                 const struct jd_relocation *relocation);
     void (*annotate_data)(const struct jd_code_view *view, uint64_t address, const char *what);
     void (*annotate_method)(const struct jd_code_view *view);
+
+    /* -- Roles, on x86-64 and AArch64. steps.h has what the rules are built of. Frames have their
+     * role before these are called, and spills get theirs afterwards. The first role given stays.
+     * -- */
+
+    /* Whether the compiler keeps all variables in the frame, so that none of them is a spill. */
+    bool (*is_unoptimized)(const struct jitdis_method *method);
+    /* Whether a slot whose address is taken is never the start of a variable of several slots. */
+    bool has_no_stack_objects;
+    void (*examine_method)(const struct jd_code_view *view);
+    /* Then, in address order: each call or jump out of the method, with its callee or NULL. */
+    void (*examine_call)(const struct jd_code_view *view, const struct jd_step *call,
+                         const char *callee);
+    /* Then each instruction that `is_telling` picks. That is asked once for each shape, so it must
+     * not look at any `value`. */
+    bool (*is_telling)(enum jitdis_arch arch, const struct jd_operands *outline);
+    void (*examine)(const struct jd_code_view *view, const struct jd_step *step);
+    void (*examine_relocation)(const struct jd_code_view *view, uint64_t address,
+                               const struct jd_relocation *relocation);
+    /* Last, each branch that has a slow path, which starts at `slow`, on one side. */
+    void (*examine_guard)(const struct jd_code_view *view, const struct jd_step *branch,
+                          const struct jd_step *slow);
 };
 
 static inline const struct jd_role_rules *jd_roles_of(const struct jd_runtime *runtime)
@@ -32,13 +56,18 @@ static inline const struct jd_role_rules *jd_roles_of(const struct jd_runtime *r
     return runtime && runtime->roles ? runtime->roles : &none;
 }
 
-static inline bool jd_is_base_register(const struct jitdis_method *method, unsigned number)
+static inline bool jd_is_listed(const struct jd_fixed_register *list, enum jitdis_arch arch,
+                                unsigned number)
 {
-    const struct jd_fixed_register *each = jd_roles_of(method->runtime)->base_registers;
-    for (; each && each->arch; each++)
-        if (each->arch == method->arch && each->number == number)
+    for (; list && list->arch; list++)
+        if (list->arch == arch && list->number == number)
             return true;
     return false;
+}
+
+static inline bool jd_is_base_register(const struct jitdis_method *method, unsigned number)
+{
+    return jd_is_listed(jd_roles_of(method->runtime)->base_registers, method->arch, number);
 }
 
 #endif

@@ -1,155 +1,17 @@
 #include "analyse/flow/no_return.h"
 
-#include "analyse/code_view.h"
-#include "analyse/walk.h"
-#include "base/hash.h"
-#include "base/sort.h"
-#include "isa/operands.h"
-#include "model/symbols.h"
+#include "analyse/flow/callee.h"
 #include "runtime/runtime.h"
 
-enum {
-    MEMO_SIZE = 64,
-    MOST_ARGUMENT_MOVES = 4, /* between the load of a callee's address and the call */
-};
-
-struct finder {
-    struct jd_analysis_view view;
-    /* Most calls go to a few targets. */
-    uint64_t targets[MEMO_SIZE];
-    bool verdicts[MEMO_SIZE];
-};
-
-/* What a call leads to. */
-struct callee {
-    uint64_t target; /* or a slot that holds its address; 0 if unknown */
-    uint64_t start;  /* of the first instruction that gives it, where a relocation would be */
-};
-
-static uint64_t loaded_pointer(const struct jitdis_method *method, const struct jd_insn *load)
+static bool never_returns(struct jd_analysis_view *view, const struct jd_item *call)
 {
-    const struct jd_arch *arch = jd_arch(method->arch);
-    const uint8_t *bytes =
-        load->facts.reference == JD_REFERS_TO_DATA
-            ? jd_method_bytes_at(method, jd_insn_target(load), arch->pointer_size)
-            : NULL;
-    return bytes ? jd_load(bytes, arch->pointer_size, arch->big_endian) : 0;
-}
-
-/* A trampoline in the method loads the callee's address and jumps there. */
-static uint64_t beyond_trampoline(const struct jd_code_view *view, uint64_t target)
-{
-    struct jd_insn load, jump;
-    if (!view->decode(view, target, &load))
-        return target;
-    bool jumps = view->decode(view, target + load.facts.size, &jump) &&
-                 jump.facts.flow == JD_FLOW_JUMP && !jump.facts.reference;
-    return jumps ? loaded_pointer(view->method, &load) : 0;
-}
-
-/* For a call through a register that one instruction has set, such as movabs or a load from a pool.
- */
-static struct callee callee_in_register(const struct jd_analysis *analysis,
-                                        const struct jd_item *call)
-{
-    struct callee unknown = {0, call->address};
-    const struct jd_operand *operand = &jd_insn_outline(call->decoder, &call->insn)->at[0];
-    if (operand->kind != JD_OPERAND_REGISTER)
-        return unknown;
-    struct jd_reg reg = operand->reg;
-    uint32_t position = call->position;
-    bool is_whole = true;
-    for (int n = 0; n <= MOST_ARGUMENT_MOVES; n++) {
-        if (!position || analysis->marks[position] & JD_MARK_BOUNDARY ||
-            (position = jd_instruction_holding(analysis, position - 1)) == JD_NOWHERE)
-            break;
-        struct jd_insn insn;
-        struct jd_operands operands;
-        uint64_t address = jd_decode_at(analysis, position, &insn);
-        jd_insn_operands(call->decoder, &insn, &operands);
-        bool sets_it = jd_is_same_reg(operands.at[0].reg, reg);
-        /* Graal leaves zeros in a chain of movk, and names the callee at the chain's start. */
-        if (sets_it && operands.action == JD_DOES_INSERT) {
-            is_whole = false;
-            continue;
-        }
-        if (operands.count != 2 || operands.action < JD_DOES_MOVE ||
-            operands.action > JD_DOES_ADDRESS)
-            break;
-        if (!sets_it)
-            continue;
-        uint64_t target = operands.at[1].kind == JD_OPERAND_IMMEDIATE
-                              ? (uint64_t)operands.at[1].value
-                              : loaded_pointer(analysis->method, &insn);
-        return (struct callee){is_whole ? target : 0, address};
-    }
-    return unknown;
-}
-
-static struct callee callee_of(const struct finder *finder, const struct jd_item *call)
-{
-    const struct jd_analysis *analysis = finder->view.analysis;
-    for (size_t i = 0; i < call->remark_count; i++)
-        if (call->remarks[i].kind == JD_REMARK_FOLD)
-            return (struct callee){call->remarks[i].fold->value, call->remarks[i].fold->start};
-    if (!call->insn.facts.reference)
-        return callee_in_register(analysis, call);
-    uint64_t target = jd_insn_target(&call->insn);
-    if (jd_span_at(analysis, target))
-        target = call->insn.facts.reference == JD_REFERS_TO_CODE
-                     ? beyond_trampoline(&finder->view.public, target)
-                     : loaded_pointer(analysis->method, &call->insn);
-    return (struct callee){target, call->address};
-}
-
-/* The relocation that says more about a call than its bytes do, or NULL. */
-static const struct jd_relocation *relocation_of(const struct jd_analysis *analysis,
-                                                 const struct jd_item *call, uint64_t start)
-{
-    const struct jd_remark *first = call->remarks;
-    size_t count = call->remark_count;
-    if (start != call->address && analysis->method->relocations.count) {
-        size_t at = JD_LOWER_BOUND(analysis->remarks, start);
-        first = analysis->remarks.at + at;
-        count = JD_LOWER_BOUND(
-                    analysis->remarks,
-                    start + (analysis->marks[jd_position_of(analysis, start)] & JD_MARK_SIZE)) -
-                at;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (first[i].kind == JD_REMARK_RELOCATION &&
-            (first[i].relocation->symbol || first[i].relocation->pending))
-            return first[i].relocation;
-    return NULL;
-}
-
-static bool target_never_returns(struct finder *finder, uint64_t target)
-{
-    const struct jitdis_method *method = finder->view.public.method;
-    size_t slot = jd_hash_step(0, target) % MEMO_SIZE;
-    if (finder->targets[slot] != target) {
-        const struct jd_symbol *symbol =
-            jd_symbols_find(method->symbols, target, method->time).symbol;
-        finder->targets[slot] = target;
-        finder->verdicts[slot] = symbol && jd_never_returns(method, symbol->name);
-    }
-    return finder->verdicts[slot];
-}
-
-static bool never_returns(struct finder *finder, const struct jd_item *call)
-{
-    const struct jitdis_method *method = finder->view.public.method;
-    struct callee callee = callee_of(finder, call);
-    const struct jd_relocation *relocation =
-        relocation_of(finder->view.analysis, call, callee.start);
-    /* A log gives a method's bare name, which may well be "exit". */
-    if (relocation)
-        return relocation->symbol && !(relocation->traits & JD_RELOCATION_CALLS_METHOD) &&
-               jd_never_returns(method, relocation->symbol);
-    if (callee.target)
-        return target_never_returns(finder, callee.target);
+    const struct jitdis_method *method = view->public.method;
+    struct jd_callee callee = jd_find_callee(view, call);
+    if (callee.name)
+        return jd_never_returns(method, callee.name);
     const struct jd_runtime *runtime = jd_runtime_of(method);
-    return runtime->is_exit && runtime->is_exit(&finder->view.public, call->address, &call->insn);
+    return !callee.is_known && runtime->is_exit &&
+           runtime->is_exit(&view->public, call->address, &call->insn);
 }
 
 static bool is_conditional(const struct jd_item *call)
@@ -174,12 +36,12 @@ static void skip_to_call(struct jd_walk *walk)
 
 bool jd_end_flow_at_calls(struct jd_analysis *analysis, struct jd_arena *arena)
 {
-    struct finder finder = {jd_view_of(analysis, arena)};
+    struct jd_analysis_view view = jd_view_of(analysis, arena);
     size_t transfer_count = analysis->transfers.count;
     struct jd_item item;
     for (struct jd_walk walk = jd_walk_from(analysis, 0); jd_walk_next(&walk, &item);
          skip_to_call(&walk))
-        if (item.insn.facts.flow == JD_FLOW_CALL && never_returns(&finder, &item) &&
+        if (item.insn.facts.flow == JD_FLOW_CALL && never_returns(&view, &item) &&
             !is_conditional(&item))
             JD_APPEND(arena, analysis->transfers,
                       (struct jd_transfer){item.position, JD_NOWHERE, (uint8_t)item.size});

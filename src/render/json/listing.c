@@ -69,7 +69,8 @@ static void write_references(const struct jd_commenter *commenter, const struct 
         jd_json_address(output, "target", referent.target);
     struct jd_name name = jd_item_symbol(commenter, item, &referent);
     write_symbol(output, &name);
-    bool is_plain_branch = referent.reference == JD_REFERS_TO_CODE && !item->remark_count;
+    bool is_plain_branch = referent.reference == JD_REFERS_TO_CODE && !item->remark_count &&
+                           !(item->purpose & JD_PURPOSE_MAY_DEOPT);
     if (!is_plain_branch &&
         jd_write_side_comments(commenter, item, &referent, comment_key, sizeof comment_key - 1))
         jd_puts(output, "\"");
@@ -83,6 +84,23 @@ static void write_references(const struct jd_commenter *commenter, const struct 
         }
 }
 
+static char *put_count(char *out, const char *key, uint32_t count)
+{
+    return count ? jd_put_decimal(jd_put(jd_put(jd_put(out, ",\""), key), "\":"), count) : out;
+}
+
+static char *put_summary(char *out, const struct jd_summary *summary)
+{
+    if (!summary)
+        return out;
+    out = jd_put_decimal(jd_put(out, ",\"summary\":{\"instructions\":"), summary->instructions);
+    out = put_count(put_count(out, "vector_bits", summary->vector_bits), "calls", summary->calls);
+    out = jd_put(out, summary->has_scalable_vectors ? ",\"scalable_vectors\":true" : "");
+    for (enum jd_role role = JD_ROLE_RANGE_CHECK; role <= JD_ROLE_SPILL; role++)
+        out = put_count(out, jd_role_name(role), summary->counts[role]);
+    return jd_put(out, "}");
+}
+
 JD_HOT char *put_label(char *out, const struct jd_analysis *analysis, uint32_t position,
                        uint8_t mark)
 {
@@ -91,8 +109,16 @@ JD_HOT char *put_label(char *out, const struct jd_analysis *analysis, uint32_t p
         return out;
     out = jd_put(jd_put_decimal(jd_put(out, ",\"label\":\"L"), label), "\"");
     const struct jd_block *block = jd_block_at(analysis, position);
-    return block && block->is_header ? jd_put_decimal(jd_put(out, ",\"loop\":"), block->depth)
-                                     : out;
+    if (!block || !block->is_header)
+        return out;
+    return put_summary(jd_put_decimal(jd_put(out, ",\"loop\":"), block->depth),
+                       jd_loop_summary(analysis, block));
+}
+
+JD_HOT char *put_role(char *out, uint8_t purpose)
+{
+    enum jd_role role = purpose & JD_PURPOSE_ROLE;
+    return role ? jd_put(jd_put(jd_put(out, ",\"role\":\""), jd_role_name(role)), "\"") : out;
 }
 
 JD_HOT char *put_item_start(char *out, uint64_t address, uint32_t size)
@@ -113,7 +139,8 @@ static void write_item(struct items *items, const struct jd_item *item)
         out = jd_put(out, item->data ? ",\"kind\":\"data\",\"text\":\""
                                      : ",\"kind\":\"invalid\",\"text\":\"");
     out = jd_put(jd_put_item(out, items->analysis, item), "\"");
-    output->at = put_label(out, items->analysis, item->position, item->mark);
+    output->at =
+        put_role(put_label(out, items->analysis, item->position, item->mark), item->purpose);
 
     const struct jd_samples *samples = &items->analysis->method->samples;
     if (samples->counts.count)
@@ -139,7 +166,7 @@ JD_HOT char *end_direct_item(struct items *items, char *out, uint64_t target)
     return jd_output_room(items->output);
 }
 
-/* Nine items in ten: write_item's result, sooner. */
+/* Fast path for instructions without remarks. Must write exactly what write_item does. */
 static void write_usual_items(struct items *items, struct jd_walk *walk)
 {
     const struct jd_analysis *analysis = items->analysis;
@@ -166,7 +193,12 @@ static void write_usual_items(struct items *items, struct jd_walk *walk)
         out = jd_template_fill_one(template, number, jd_put(out, ",\"kind\":\"insn\",\"text\":\""));
 
         out = put_label(jd_put(out, "\""), analysis, (uint32_t)run.position, mark);
-        items->output->at = jd_put(is_plain ? out : end_direct_item(items, out, number), "}");
+        uint8_t purpose = jd_purpose_at(analysis, (uint32_t)run.position);
+        out = put_role(out, purpose);
+        out = is_plain ? out : end_direct_item(items, out, number);
+        if (purpose & (JD_PURPOSE_MAY_DEOPT | JD_PURPOSE_RELOADS))
+            out = jd_put(jd_put_purpose(jd_put(out, ",\"comment\":\""), purpose), "\"");
+        items->output->at = jd_put(out, "}");
     }
     walk->position = (uint32_t)run.position;
 }

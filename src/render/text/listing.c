@@ -93,6 +93,8 @@ static void write_label(struct listing *listing, uint32_t position, uint32_t lab
                 jd_label_at(listing->analysis, listing->analysis->blocks[block->loop].position);
             out = outer ? jd_put_decimal(jd_put(out, ", in L"), outer) : out;
         }
+        const struct jd_summary *summary = jd_loop_summary(listing->analysis, block);
+        out = summary ? jd_put_summary(jd_put(out, ": "), summary) : out;
     }
     listing->output->at = out;
     end_colored_line(listing);
@@ -160,7 +162,10 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
     size_t width = (size_t)(end - text);
     if (listing->color) {
         char copy[JD_VALUE_ROOM];
-        end = jd_put_colored(text, memcpy(copy, text, width), width, item->insn.facts.flow);
+        memcpy(copy, text, width);
+        end = item->purpose & JD_PURPOSE_ROLE
+                  ? jd_put(mempcpy(jd_put(text, JD_COLOR_FAINT), copy, width), JD_COLOR_OFF)
+                  : jd_put_colored(text, copy, width, item->insn.facts.flow);
     }
     output->at = end;
 
@@ -259,6 +264,22 @@ JD_APART static char *put_other(const struct listing *listing, uint32_t link, co
                : end;
 }
 
+/* For the fast path: puts the role after the text, or before the name that ends the line. */
+JD_APART static char *add_purpose(char *text, char *end, uint8_t purpose)
+{
+    size_t width = (size_t)(end - text);
+    char *opener = width > TEXT_WIDTH ? memchr(text + TEXT_WIDTH, ';', width - TEXT_WIDTH) : NULL;
+    if (!opener) {
+        memset(end, ' ', TEXT_WIDTH);
+        return jd_put_purpose(jd_put(end + blanks_after(width), "; "), purpose);
+    }
+    char words[JD_NUMBER_ROOM + TEXT_WIDTH];
+    size_t size = (size_t)(jd_put_purpose(jd_put(words, "; "), purpose) - words);
+    memmove(opener + size, opener, (size_t)(end - opener));
+    memcpy(opener, words, size);
+    return end + size;
+}
+
 JD_APART static char *start_usual_line(struct listing *listing, char *out, uint32_t position,
                                        uint64_t address)
 {
@@ -282,6 +303,7 @@ JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *
     struct jd_decoder *decoder = listing->analysis->decoders[0];
     const size_t indent = 6 + listing->address_digits;
     struct jd_run run = jd_walk_run(walk, end);
+    const uint8_t *purposes = listing->analysis->purposes;
     char *out = listing->output->at;
     while (run.position < run.end) {
         uint8_t mark = run.marks[run.position];
@@ -299,6 +321,7 @@ JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *
         const uint8_t *bytes = jd_run_bytes(&run);
         const struct jd_template *template;
         uint64_t number;
+        uint8_t purpose = purposes ? purposes[run.position] : 0;
         if (link & JD_LINK_IS_PLAIN &&
             (template =
                  jd_known_template(decoder, shape, number = jd_read_shown(decoder, shape, bytes))))
@@ -311,6 +334,8 @@ JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *
             line_end = put_other(listing, link, bytes, text);
         if (JD_UNLIKELY(!line_end))
             break;
+        if (jd_purpose_has_words(purpose))
+            line_end = add_purpose(text, line_end, purpose);
         *line_end = '\n';
         out = line_end + 1;
         run.position += mark & JD_MARK_SIZE;

@@ -1,7 +1,6 @@
-/* What instructions in the code of HotSpot's compilers are for. */
-#include "isa/operands.h"
+/* Names for single instructions of HotSpot's compilers, on every instruction set. */
 #include "runtime/hotspot/hotspot.h"
-#include "runtime/roles.h"
+#include "runtime/hotspot/role_rules.h"
 
 enum {
     LONGEST_PROLOGUE = 16, /* instructions */
@@ -40,7 +39,7 @@ static const struct {
 };
 
 /* On x86, "test [page], eax" or "cmp rsp, [thread + n]". */
-static bool is_poll(struct jd_decoder *decoder, const struct jd_insn *insn)
+bool jd_hotspot_is_poll(struct jd_decoder *decoder, const struct jd_insn *insn)
 {
     const struct jd_operands *operands = jd_insn_outline(decoder, insn);
     if (!jd_arch_is_x86(decoder->arch) || !jd_memory_operand(operands)->kind)
@@ -51,7 +50,7 @@ static bool is_poll(struct jd_decoder *decoder, const struct jd_insn *insn)
 }
 
 /* Null checks and checks for a zero divisor are left to the processor. */
-static bool may_trap(struct jd_decoder *decoder, const struct jd_insn *insn)
+bool jd_hotspot_may_trap(struct jd_decoder *decoder, const struct jd_insn *insn)
 {
     if (!jd_arch_is_x86(decoder->arch))
         return insn->facts.flow != JD_FLOW_CALL;
@@ -61,8 +60,8 @@ static bool may_trap(struct jd_decoder *decoder, const struct jd_insn *insn)
             !(insn->facts.flags & JD_IS_FILLER));
 }
 
-static void annotate_relocation(const struct jd_code_view *view, uint64_t address,
-                                const struct jd_relocation *relocation)
+void jd_hotspot_annotate_relocation(const struct jd_code_view *view, uint64_t address,
+                                    const struct jd_relocation *relocation)
 {
     if (relocation->traits & JD_RELOCATION_IS_POLL)
         view->annotate(view, address, "safepoint poll");
@@ -72,7 +71,7 @@ static void annotate_relocation(const struct jd_code_view *view, uint64_t addres
 }
 
 /* On AArch64 and RISC-V, two idioms are followed by a pointer. */
-static void annotate_data(const struct jd_code_view *view, uint64_t address, const char *what)
+void jd_hotspot_annotate_data(const struct jd_code_view *view, uint64_t address, const char *what)
 {
     const uint8_t *before = jd_method_bytes_at(view->method, address - 8, 8);
     uint64_t words = before ? jd_load(before, 8, false) : 0;
@@ -112,26 +111,11 @@ static void annotate_cache_check(const struct jd_code_view *view, uint64_t verif
         }
 }
 
-static void annotate_method(const struct jd_code_view *view)
+void jd_hotspot_annotate_method(const struct jd_code_view *view)
 {
-    const struct jitdis_method *method = view->method;
-    for (size_t i = 0; i < method->entries.count; i++) {
-        const struct jd_entry *entry = &method->entries.at[i];
-        if (entry->name && strcasestr(entry->name, "verified entry")) {
-            if (jd_method_segment_at(method, entry->address))
-                annotate_cache_check(view, entry->address);
-            annotate_prologue(view, entry->address);
-            return;
-        }
+    uint64_t entry = jd_verified_entry(view->method);
+    if (jd_method_segment_at(view->method, entry)) {
+        annotate_cache_check(view, entry);
+        annotate_prologue(view, entry);
     }
-    if (!method->is_fragment)
-        annotate_prologue(view, jitdis_method_address(method));
 }
-
-const struct jd_role_rules jd_hotspot_roles = {
-    .is_poll = is_poll,
-    .may_trap = may_trap,
-    .annotate_relocation = annotate_relocation,
-    .annotate_data = annotate_data,
-    .annotate_method = annotate_method,
-};

@@ -1,10 +1,359 @@
-/* What instructions in V8's code are for. */
-#include "runtime/roles.h"
+/* What instructions in V8's code are for. A dump does not say why code deoptimizes, so a check is
+ * known by what it compares, unless a recording has the reason. */
+#include "runtime/steps.h"
 #include "runtime/v8/v8.h"
 
+enum {
+    X86_ROOTS = 13,
+    AARCH64_ROOTS = 26,
+    MAP_OFFSET = -1,       /* from a tagged pointer */
+    LAST_MAP_FIELD = 0x13, /* of those that say what type it describes */
+    PAGE_MASK = -0x40000,  /* a page's flags are near its start */
+    FARTHEST_DIVISION = 16,
+};
+
+/* By the start of the name after "Builtin:". */
+static const struct jd_role_word builtins[] = {
+    {"RecordWrite", JD_ROLE_BARRIER},
+    {"EphemeronKeyBarrier", JD_ROLE_BARRIER},
+    {"AllocateIn", JD_ROLE_ALLOCATION},
+    {"AllocateRegularIn", JD_ROLE_ALLOCATION},
+    {"FastNew", JD_ROLE_ALLOCATION},
+    {"CreateShallow", JD_ROLE_ALLOCATION},
+    {"CreateEmpty", JD_ROLE_ALLOCATION},
+    {"CreateRegExpLiteral", JD_ROLE_ALLOCATION},
+    {"WasmAllocate", JD_ROLE_ALLOCATION},
+    {"BaselineOutOfLinePrologue", JD_ROLE_FRAME},
+    {"BaselineLeaveFrame", JD_ROLE_FRAME},
+    {"DeoptimizationEntry_", JD_ROLE_DEOPT, true},
+    {"ThrowWasmTrapMemOutOfBounds", JD_ROLE_RANGE_CHECK, true},
+    {"ThrowWasmTrapTableOutOfBounds", JD_ROLE_RANGE_CHECK, true},
+    {"ThrowWasmTrapArrayOutOfBounds", JD_ROLE_RANGE_CHECK, true},
+    {"ThrowWasmTrapDivByZero", JD_ROLE_ZERO_CHECK, true},
+    {"ThrowWasmTrapRemByZero", JD_ROLE_ZERO_CHECK, true},
+    {"ThrowWasmTrapNullDereference", JD_ROLE_NULL_CHECK, true},
+    {"ThrowWasmTrapIllegalCast", JD_ROLE_TYPE_CHECK, true},
+    {NULL},
+};
+
+/* By a part of V8's words for why it deoptimizes. */
+static const struct jd_role_word reasons[] = {
+    {"out of bounds", JD_ROLE_RANGE_CHECK},
+    {"overflow", JD_ROLE_OVERFLOW_CHECK},
+    {"division by zero", JD_ROLE_ZERO_CHECK},
+    {"Smi", JD_ROLE_TYPE_CHECK},
+    {"wrong map", JD_ROLE_TYPE_CHECK},
+    {"wrong instance type", JD_ROLE_TYPE_CHECK},
+    {"not a", JD_ROLE_TYPE_CHECK},
+    {NULL},
+};
+
+static const struct jd_role_word *builtin_called(const char *callee)
+{
+    const char *name = jd_after_prefix(callee, "Builtin:");
+    name = name ? name : jd_after_prefix(callee, "Builtins_");
+    for (const struct jd_role_word *each = builtins; name && each->word; each++)
+        if (jd_after_prefix(name, each->word))
+            return each;
+    return NULL;
+}
+
+static bool is_exit(const struct jd_code_view *view, const struct jd_step *call)
+{
+    struct jd_insn insn;
+    return call->is.action == JD_DOES_CALL && view->decode(view, call->address, &insn) &&
+           jd_v8_is_exit(view, call->address, &insn);
+}
+
+static void examine_call(const struct jd_code_view *view, const struct jd_step *call,
+                         const char *callee)
+{
+    const struct jd_role_word *builtin = callee ? builtin_called(callee) : NULL;
+    if (builtin ? builtin->role == JD_ROLE_DEOPT : is_exit(view, call))
+        jd_give(call, JD_ROLE_DEOPT | JD_PURPOSE_IS_SLOW);
+    else if (builtin && builtin->never_returns)
+        jd_give(call, builtin->role | JD_PURPOSE_IS_SLOW);
+    else if (builtin && (builtin->role == JD_ROLE_BARRIER || strstr(builtin->word, "Allocate")))
+        jd_give(call, builtin->role); /* the test before it is what counts */
+    else if (builtin)
+        jd_give(call, builtin->role | JD_PURPOSE_COUNTS);
+}
+
+/* Whether the instruction tests the bit that tells a pointer from a small integer. */
+static bool tests_tag(const struct jd_step *test)
+{
+    return test->is.action == JD_DOES_BRANCH
+               ? test->is.count == 3 && jd_has_number(test, 0)
+               : test->is.action == JD_DOES_TEST && jd_has_number(test, 1) &&
+                     test->is.at[0].kind == JD_OPERAND_REGISTER;
+}
+
+/* A write barrier finds the page that an object lies in, and tests a flag of it. */
+static void examine_page_flag(const struct jd_code_view *view, const struct jd_step *read)
+{
+    struct jd_step mask, number, branch, step;
+    if (!jd_find_definition(view, read, jd_memory_of(read)->reg, &mask) ||
+        mask.is.action != JD_DOES_AND)
+        return;
+    number = mask;
+    if (!jd_has_number(&mask, PAGE_MASK) &&
+        !(jd_find_definition(view, &mask, mask.is.at[0].reg, &number) &&
+          jd_has_number(&number, PAGE_MASK)))
+        return;
+    if (!jd_find_branch(view, read, &branch) ||
+        !jd_give_detour(view, &branch, JD_ROLE_BARRIER, jd_is_call))
+        return;
+    jd_give(&number, JD_ROLE_BARRIER);
+    jd_give(&mask, JD_ROLE_BARRIER);
+    jd_give(read, JD_ROLE_BARRIER);
+    jd_give_check(view, &branch, JD_ROLE_BARRIER, 0);
+    /* It is skipped for a small integer. */
+    if (jd_step_back(view, &number) && number.is.action == JD_DOES_BRANCH &&
+        (number.target == branch.end || number.target == branch.target) &&
+        jd_find_comparison(view, &number, &step) && tests_tag(&step)) {
+        jd_give(&number, JD_ROLE_BARRIER);
+        jd_give(&step, JD_ROLE_BARRIER);
+    }
+}
+
+static void examine_page_mask(const struct jd_code_view *view, const struct jd_step *mask)
+{
+    struct jd_step read;
+    if (jd_has_number(mask, PAGE_MASK) && jd_find_use(view, mask, mask->is.at[0].reg, &read) &&
+        read.is.action == JD_DOES_LOAD)
+        examine_page_flag(view, &read);
+}
+
+/* The stack's limit also serves to interrupt loops. `step` has the stack pointer as an operand. */
+static void examine_stack_limit(const struct jd_code_view *view, const struct jd_step *step)
+{
+    struct jd_step compare = *step, branch;
+    if ((step->is.action != JD_DOES_COMPARE &&
+         !jd_find_use(view, step, step->is.at[0].reg, &compare)) ||
+        compare.is.action != JD_DOES_COMPARE || !jd_find_branch(view, &compare, &branch) ||
+        !jd_tests_unsigned(&branch))
+        return;
+    jd_give(step, JD_ROLE_STACK_CHECK);
+    jd_give_check(view, &branch, JD_ROLE_STACK_CHECK, JD_DOING(LOAD));
+    jd_give_detour(view, &branch, JD_ROLE_STACK_CHECK, jd_is_call);
+}
+
+/* Later releases interrupt loops by a flag, which lies below the roots as the limit does. */
+static void examine_interrupt_flag(const struct jd_code_view *view, const struct jd_step *read)
+{
+    struct jd_step branch;
+    if (jd_memory_of(read)->value < 0 && jd_find_branch(view, read, &branch) &&
+        jd_tests_equality(&branch) &&
+        jd_give_detour(view, &branch, JD_ROLE_SAFEPOINT, jd_is_call)) {
+        jd_give(read, JD_ROLE_SAFEPOINT);
+        jd_give_check(view, &branch, JD_ROLE_SAFEPOINT, 0);
+    }
+}
+
+/* The lower tiers count down to their next compilation. That is no role, but its call is rare. */
+static void examine_budget(const struct jd_code_view *view, const struct jd_step *step)
+{
+    struct jd_step branch = *step;
+    if (jd_step_on(view, &branch) && (branch.is.condition | 1) == JD_IF_GREATER_OR_EQUAL)
+        jd_give_detour(view, &branch, JD_PURPOSE_IS_SLOW, jd_is_call);
+}
+
+static void examine_bump(const struct jd_code_view *view, const struct jd_step *store)
+{
+    struct jd_bump bump;
+    struct jd_step step;
+    if (!jd_give_bump(view, store, &bump))
+        return;
+    /* The new object's address gets its tag. */
+    step = *store;
+    if (jd_step_on(view, &step) && jd_does(&step, JD_DOING(ADD) | JD_DOING(ADDRESS)) &&
+        (jd_has_number(&step, 1) || jd_memory_of(&step)->value == 1))
+        jd_give(&step, JD_ROLE_ALLOCATION);
+    if (!view->read(view, bump.branch.target, &step))
+        return;
+    for (int n = 0; n < 2 * FARTHEST_DIVISION && step.is.action < JD_DOES_CALL; n++)
+        jd_step_on(view, &step);
+    if (jd_is_call(view, &step)) {
+        *step.purpose = 0;
+        jd_give_slow_call(view, &step, JD_ROLE_ALLOCATION);
+        *step.purpose &= (uint8_t)~JD_PURPOSE_COUNTS;
+    }
+}
+
+static bool reads_stack_pointer(enum jitdis_arch arch, const struct jd_operands *is)
+{
+    unsigned stack = jd_stack_register(arch);
+    return is->action == JD_DOES_COMPARE
+               ? is->at[0].kind == JD_OPERAND_REGISTER && jd_is_general(is->at[0].reg, stack)
+               : (is->action == JD_DOES_ADDRESS || is->action == JD_DOES_SUBTRACT) &&
+                     jd_is_general(is->at[1].reg, stack) && !jd_is_general(is->at[0].reg, stack);
+}
+
+static bool is_telling(enum jitdis_arch arch, const struct jd_operands *is)
+{
+    const struct jd_operand *memory = jd_memory_operand(is);
+    bool is_x86 = arch == JITDIS_ARCH_X86_64;
+    if (jd_is_general(memory->reg, is_x86 ? X86_ROOTS : AARCH64_ROOTS))
+        return is->action == JD_DOES_STORE ? memory->size == 8 : memory->size == 1;
+    if (reads_stack_pointer(arch, is))
+        return true;
+    if (!is_x86)
+        return is->action == JD_DOES_AND && is->at[0].reg.size == 8 &&
+               is->at[2].kind == JD_OPERAND_IMMEDIATE;
+    return is->memory == 0 && is->at[1].kind == JD_OPERAND_IMMEDIATE &&
+           (is->action == JD_DOES_TEST ? memory->size == 1
+                                       : memory->size == 4 && (is->action == JD_DOES_ADD ||
+                                                               is->action == JD_DOES_SUBTRACT));
+}
+
+static void examine(const struct jd_code_view *view, const struct jd_step *step)
+{
+    const struct jd_operand *memory = jd_memory_of(step);
+    if (jd_is_vm_field(view, memory) && step->is.action == JD_DOES_STORE)
+        examine_bump(view, step);
+    else if (jd_is_vm_field(view, memory))
+        examine_interrupt_flag(view, step);
+    else if (reads_stack_pointer(view->method->arch, &step->is))
+        examine_stack_limit(view, step);
+    else if (step->is.action == JD_DOES_AND)
+        examine_page_mask(view, step);
+    else if (step->is.action != JD_DOES_TEST)
+        examine_budget(view, step);
+    else if (memory->value == 0 || memory->value == 8)
+        examine_page_flag(view, step);
+}
+
+static bool is_map(const struct jd_operand *memory)
+{
+    return jd_is_plain_memory(memory) && memory->value == MAP_OFFSET;
+}
+
+/* A map, or one of the narrow fields in which it has the type. */
+static bool says_type(const struct jd_code_view *view, const struct jd_step *step)
+{
+    const struct jd_operand *memory = jd_memory_of(step);
+    struct jd_step load;
+    if (is_map(memory))
+        return true;
+    return jd_is_plain_memory(memory) && memory->size == 2 && memory->value <= LAST_MAP_FIELD &&
+           (memory->value == 0xb ||
+            (jd_find_definition(view, step, memory->reg, &load) && is_map(jd_memory_of(&load))));
+}
+
+static bool compares_type(const struct jd_code_view *view, const struct jd_step *compare)
+{
+    if (says_type(view, compare))
+        return true;
+    for (size_t i = 0; i < compare->is.count; i++) {
+        struct jd_step step = *compare;
+        struct jd_reg reg = compare->is.at[i].reg;
+        /* A range of types is tested after a subtraction or a mask. */
+        for (int n = 0; n < 3 && compare->is.at[i].kind == JD_OPERAND_REGISTER &&
+                        jd_find_definition(view, &step, reg, &step);
+             n++) {
+            if (step.is.action == JD_DOES_LOAD && says_type(view, &step))
+                return true;
+            if (!jd_does(&step, JD_DOING(SUBTRACT) | JD_DOING(ADD) | JD_DOING(AND) |
+                                    JD_DOING(ADDRESS) | JD_DOING(MOVE)))
+                break;
+            reg = step.is.at[1].reg.kind ? step.is.at[1].reg : reg;
+        }
+    }
+    return false;
+}
+
+static bool guards_division(const struct jd_code_view *view, const struct jd_step *branch,
+                            const struct jd_step *test)
+{
+    struct jd_reg reg = test->is.at[0].reg;
+    bool tests_zero = test->is.action == JD_DOES_BRANCH
+                          ? test->is.count == 2
+                          : jd_has_number(test, 0) || jd_is_same_reg(reg, test->is.at[1].reg);
+    struct jd_step step = *branch;
+    for (int n = 0; tests_zero && branch->is.condition == JD_IF_EQUAL && n < FARTHEST_DIVISION &&
+                    jd_step_on(view, &step) && !jd_writes(&step, reg);
+         n++)
+        if (step.is.action == JD_DOES_DIVIDE)
+            return jd_is_same_reg(step.is.at[step.is.count - 1].reg, reg);
+    return false;
+}
+
+/* "seto" turns the flag into a number, which is tested later. */
+static bool tests_saved_overflow(const struct jd_code_view *view, const struct jd_step *test)
+{
+    struct jd_step set;
+    if (!jd_find_definition(view, test, test->is.at[0].reg, &set) ||
+        set.is.action != JD_DOES_SELECT || !jd_tests_overflow(&set))
+        return false;
+    jd_give(&set, JD_ROLE_OVERFLOW_CHECK);
+    return true;
+}
+
+static enum jd_role role_by_code(const struct jd_code_view *view, const struct jd_step *branch,
+                                 const struct jd_step *test)
+{
+    if (jd_tests_overflow(branch))
+        return JD_ROLE_OVERFLOW_CHECK;
+    if (!test || test->is.vector_size)
+        return JD_ROLE_NONE;
+    if (tests_tag(test) || compares_type(view, test))
+        return JD_ROLE_TYPE_CHECK;
+    /* The exit is taken if an index is at or above a length, or the length at or below it. */
+    if (branch->is.condition == JD_IF_ABOVE_OR_EQUAL ||
+        branch->is.condition == JD_IF_BELOW_OR_EQUAL)
+        return JD_ROLE_RANGE_CHECK;
+    if (!jd_tests_equality(branch))
+        return JD_ROLE_NONE;
+    /* AArch64 compares a wide product with its own lower half. */
+    if (tests_saved_overflow(view, test) ||
+        (test->is.at[1].flags & JD_IS_SIGN_EXTENDED &&
+         jd_is_same_reg(test->is.at[0].reg, test->is.at[1].reg)))
+        return JD_ROLE_OVERFLOW_CHECK;
+    return guards_division(view, branch, test) ? JD_ROLE_ZERO_CHECK : JD_ROLE_NONE;
+}
+
+static void examine_guard(const struct jd_code_view *view, const struct jd_step *branch,
+                          const struct jd_step *slow)
+{
+    enum jd_role role = jd_role_of(slow);
+    if (role > JD_ROLE_ZERO_CHECK && role != JD_ROLE_DEOPT)
+        return;
+    struct jd_step test;
+    bool has_test = jd_find_comparison(view, branch, &test);
+    if (role == JD_ROLE_DEOPT) {
+        const struct jd_relocation *reason = view->relocation(view, slow->address, "deopt_reason");
+        if (reason && reason->symbol) {
+            view->add_detail(view, branch->address, reason->symbol);
+            role = jd_find_role_word(reasons, reason->symbol)->role;
+        } else {
+            role = role_by_code(view, branch, has_test ? &test : NULL);
+        }
+    }
+    if (!role)
+        return;
+    bool has_own_loads = role == JD_ROLE_TYPE_CHECK && has_test && !tests_tag(&test);
+    jd_give_check(view, branch, role, has_own_loads ? JD_DOING(MOVE) | JD_DOING(INSERT) : 0);
+    struct jd_step load;
+    for (size_t i = 0; has_own_loads && i < test.is.count; i++)
+        if (jd_find_definition(view, &test, test.is.at[i].reg, &load) &&
+            load.is.action == JD_DOES_LOAD && says_type(view, &load))
+            jd_give(&load, role);
+}
+
+static bool is_unoptimized(const struct jitdis_method *method)
+{
+    return method->tier &&
+           (strcmp(method->tier, "baseline") == 0 || strcmp(method->tier, "regexp") == 0);
+}
+
 const struct jd_role_rules jd_v8_roles = {
-    /* r13 and x26 point at the roots. */
-    .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, 13},
-                                                         {JITDIS_ARCH_AARCH64, 26},
+    .base_registers = (const struct jd_fixed_register[]){{JITDIS_ARCH_X86_64, X86_ROOTS},
+                                                         {JITDIS_ARCH_AARCH64, AARCH64_ROOTS},
                                                          {0}},
+    .is_unoptimized = is_unoptimized,
+    .has_no_stack_objects = true,
+    .examine_call = examine_call,
+    .is_telling = is_telling,
+    .examine = examine,
+    .examine_guard = examine_guard,
 };

@@ -1,0 +1,100 @@
+/* Why HotSpot's code deoptimizes. The code holds a request: the complement of a number whose low
+ * three bits are an action and whose next five are a reason. C2 passes it as the first argument of
+ * the call, and Graal stores it in the thread. */
+#include "runtime/hotspot/role_rules.h"
+
+enum {
+    LONGEST_EXIT = 64, /* instructions */
+    REASON_SHIFT = 3,
+    REASON_MASK = 31,
+    X86_ESI = 6,
+    AARCH64_W1 = 1,
+};
+
+/* In the JVM's order. A reason that has no number here differs between releases, and is known only
+ * where a recording has read it from the JVM. */
+static const struct jd_role_word reasons[] = {
+    {"none"},
+    {"null_check", JD_ROLE_NULL_CHECK},
+    {"null_assert_or_unreached0"},
+    {"range_check", JD_ROLE_RANGE_CHECK},
+    {"class_check", JD_ROLE_TYPE_CHECK},
+    {"array_check", JD_ROLE_TYPE_CHECK},
+    {"intrinsic_or_type_checked_inlining"},
+    {"bimorphic_or_optimized_type_check", JD_ROLE_TYPE_CHECK},
+    {"profile_predicate"},
+    {NULL},
+};
+
+/* JDK 25 has one more reason than 17 and 21 before these, and one fewer before unstable_if. */
+static const struct jd_role_word later_reasons[] = {
+    {"unloaded"},
+    {"uninitialized"},
+    {"initialized"},
+    {"unreached"},
+    {"unhandled"},
+    {"constraint"},
+    {"div0_check", JD_ROLE_ZERO_CHECK},
+    {"age"},
+    {"predicate"},
+    {"loop_limit_check"},
+    {"speculate_class_check", JD_ROLE_TYPE_CHECK},
+    {"speculate_null_check", JD_ROLE_NULL_CHECK},
+    {"speculate_null_assert"},
+    {"unstable_if"},
+    {"unstable_if"},
+    {NULL},
+};
+
+static const struct jd_role_word *reason_numbered(size_t number)
+{
+    const size_t first_later = JD_COUNT(reasons) - 1;
+    if (number < first_later)
+        return &reasons[number];
+    return &later_reasons[JD_MIN(number - first_later, JD_COUNT(later_reasons) - 1)];
+}
+
+static struct jd_role_word reason_named(const char *name)
+{
+    const struct jd_role_word *known = jd_find_role_word(reasons, name);
+    return (struct jd_role_word){name, known->word ? known->role
+                                                   : jd_find_role_word(later_reasons, name)->role};
+}
+
+struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
+                                           const struct jd_step *start)
+{
+    int32_t constants[32] = {0}, stored = 0;
+    const char *recorded = NULL;
+    struct jd_step step = *start;
+    for (int n = 0; n < LONGEST_EXIT && jd_role_of(&step) == JD_ROLE_DEOPT; n++) {
+        const struct jd_relocation *named = view->relocation(view, step.address, "deopt_reason");
+        recorded = named && named->symbol ? named->symbol : recorded;
+        if (step.is.action == JD_DOES_CALL)
+            break;
+        const struct jd_operand *first = &step.is.at[0], *memory = jd_memory_of(&step);
+        const struct jd_operand *source = &step.is.at[step.is.memory == 1 ? 0 : 1];
+        int64_t value = 0;
+        if (!jd_number_of(&step, &value) && source->reg.kind == JD_REG_GENERAL)
+            value = constants[source->reg.number % 32];
+        if (step.is.action == JD_DOES_STORE && jd_is_vm_field(view, memory) && memory->size == 4)
+            stored = (int32_t)value;
+        else if (first->reg.kind == JD_REG_GENERAL && jd_writes(&step, first->reg) &&
+                 !(step.is.action == JD_DOES_INSERT && first[1].shift))
+            constants[first->reg.number % 32] =
+                step.is.action == JD_DOES_MOVE || source->reg.kind == JD_REG_ZERO ? (int32_t)value
+                                                                                  : 0;
+        if (!view->read(view, step.target ? step.target : step.end, &step))
+            break;
+    }
+    if (recorded)
+        return reason_named(recorded);
+    const char *callee = step.is.action == JD_DOES_CALL ? view->callee(view, step.address) : NULL;
+    if (callee && strstr(callee, "predicate_failed"))
+        return (struct jd_role_word){"predicate"};
+    int32_t request = stored;
+    if (callee && strstr(callee, "UncommonTrap"))
+        request = constants[view->method->arch == JITDIS_ARCH_AARCH64 ? AARCH64_W1 : X86_ESI];
+    return request < 0 ? *reason_numbered((uint32_t)~request >> REASON_SHIFT & REASON_MASK)
+                       : (struct jd_role_word){0};
+}
