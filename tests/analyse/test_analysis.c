@@ -260,13 +260,13 @@ static void loops_nest_and_slow_paths_are_none(void **state)
     static const struct row rows[] = {
         {"nested, the inner one entered at its test", "x86-64",
          "a: inc eax; jmp t; b: inc ebx; t: cmp ebx, 9; jl b; cmp eax, 9; jl a; ret",
-         "L1: ; loop\n|L2:\n|L3: ; loop, depth 2, in L1"},
+         "L1: ; loop: 7 instructions\n|L2:\n|L3: ; loop, depth 2, in L1: 3 instructions"},
         {"a slow path that jumps back", "x86-64", "jo s; back: ret; s: call away; jmp back",
          "L1:\n|L2:\n"},
         {"C1's patch site leads on to the next instruction, and its stub is no loop", "x86-64",
          "top: nop; site: .byte 0xe9; .long stub-.-4; .byte 0,0,0,0,0; jne top; ret; movabs rax, 0;"
          ".byte 0xb8,0,15,5,10; stub: call away; jmp site",
-         "L1: ; loop\n|L2:\n"},
+         "L1: ; loop:|L2:\n"},
         {"a loop through a switch", "x86-64",
          "top: cmp edi, 1; ja e; lea r10, [rip+t]; jmp [r10+8*rdi]; t: .quad top, e; e: ret",
          "L1: ; loop"},

@@ -300,12 +300,12 @@ static void dart_comments_are_read_only_from_beside_the_dump(void **state)
     struct dump *dump = start_dump(EM_X86_64, V8, false);
     add_lines(dump, 0x1000, 0x1040, "/elsewhere/jit-1-2.cmts", 2);
     add_load(dump, "*f", 0x1000, "55 c3");
-    assert_lacks(show(dump, "").out, ";");
+    assert_lacks(show(dump, "").out, "  ; Enter");
     output_of("printf 'Enter frame\\nReturn\\n' > secret && ln -s secret jit-1-2.cmts");
-    assert_lacks(show(dump, "").out, ";");
+    assert_lacks(show(dump, "").out, "  ; Enter");
     output_of("mv secret jit-1-2.cmts");
-    assert_contains(show(dump, "").out,
-                    "  ; Enter frame\n  0x1000  push    rbp\n  ; Return\n  0x1001  ret\n");
+    assert_contains(show(dump, "").out, "  ; Enter frame\n  0x1000  push    rbp                    "
+                                        "             ; frame\n  ; Return\n  0x1001  ret\n");
 }
 
 static void names_stay_text(void **state)
