@@ -1,6 +1,7 @@
 /* The ELF reader, on what clang and lld make. */
 #include <stdlib.h>
 
+#include "read/object/loaded.h"
 #include "support.h"
 
 static const char program[] =
@@ -160,7 +161,86 @@ static void a_damaged_or_foreign_file_is_named_as_such(void **state)
     }
 }
 
-TEST_MAIN(TEST(every_isa_is_read_with_names_and_lines),
+static void sections_with_addresses_keep_their_functions(void **state)
+{
+    compile("x86_64", "");
+    output_of("llvm-objcopy --change-section-address .text=0x10000 "
+              "--change-section-address .rodata.cst8=0x20000 "
+              "--change-section-address .rodata.str1.1=0x20100 "
+              "--change-section-address .eh_frame=0x20200 a.o placed.o");
+    const char *listing = output_of("jitdis placed.o");
+    assert_contains(listing, "scale  x86-64  0x10000  ");
+    assert_contains(listing, "= 1.75\n");
+    assert_contains(listing, "entry  x86-64  0x100");
+    assert_contains(listing, "a.c:7\n");
+    output_of("jitdis diff a.o placed.o");
+}
+
+static bool read_traps(void *user, uint64_t address, void *to, size_t size)
+{
+    memset(to, 0xcc, size);
+    return address != 0x10000;
+}
+
+static void describe(void *user, struct jitdis_method *method)
+{
+    char **all = user;
+    REQUIRE(jitdis_method_address(method) > 0x10000 && *jitdis_method_code(method) == 0xcc);
+    size_t i = 0;
+    while (i < method->notes.count && !method->notes.at[i].frame)
+        i++;
+    REQUIRE(i < method->notes.count);
+    *all = format("%s%s:%u ", *all, method->name, method->notes.at[i].frame->line);
+    jitdis_method_destroy(method);
+}
+
+static void a_loaded_object_takes_its_code_from_the_process(void **state)
+{
+    compile("x86_64", "");
+    output_of("llvm-objcopy --change-section-address .text=0x10000 a.o && "
+              "llvm-objcopy --only-keep-debug a.o without-code.o");
+    for (int has_code = 0; has_code < 2; has_code++) {
+        struct bytes file = read_file(has_code ? "a.o" : "without-code.o");
+        char *all = format("%s", "");
+        struct jd_loaded_object object = {file.at, file.size, read_traps, describe, (void *)&all};
+        REQUIRE(jd_read_loaded_object(&object, NULL) == JITDIS_OK);
+        assert_string_equal(all, "entry:5 helper:2 space::f():11 ");
+        object.size = 10;
+        REQUIRE(jd_read_loaded_object(&object, NULL) == JITDIS_BAD_INPUT);
+    }
+}
+
+/* The mapping symbols of the file before stripping say what is right. */
+static void a_stripped_arm_library_has_both_instruction_sets(void **state)
+{
+    static const char source[] =
+        "#define F(mode, name) __attribute__((noinline, target(mode))) static int name(int *a, "
+        "int n) { int t = 0; while (n--) t = t * a[n] + (a[t & 7] >> 3) - (t ^ n) + a[9]; "
+        "a[1] = t; a[4] = t * t; a[7] = t + 9; return t; }\n"
+        "F(\"thumb\", one) F(\"arm\", two) F(\"thumb\", three)\n"
+        "int in_arm(int *a) { return one(a, *a) + two(a, *a) + three(a, *a); }\n";
+    write_file("m.c", source, strlen(source));
+    output_of("clang --target=armv7a-linux-gnueabihf -O1 -fPIC -c m.c && "
+              "ld.lld -shared m.o -o m.so && llvm-strip m.so -o stripped.so");
+    json_t *right = json_lines(output_of("jitdis m.so --format json"));
+    json_t *got = json_lines(output_of("jitdis stripped.so --format json"));
+    size_t count = 0, wrong = 0;
+    for (size_t m = 0; m < json_array_size(right); m++) {
+        json_t *items = json_object_get(json_array_get(right, m), "items");
+        for (size_t i = 0; i < json_array_size(items); i++, count++) {
+            json_t *item = json_array_get(items, i);
+            json_t *twin = item_at(got, number_of(item, "address"));
+            wrong += !twin || number_of(twin, "size") != number_of(item, "size");
+        }
+    }
+    assert_in_range(count, 60, 200);
+    assert_in_range(wrong, 0, 2);
+}
+
+TEST_MAIN(TEST(sections_with_addresses_keep_their_functions),
+          TEST(a_loaded_object_takes_its_code_from_the_process),
+          TEST(a_stripped_arm_library_has_both_instruction_sets),
+          TEST(every_isa_is_read_with_names_and_lines),
           TEST(references_are_shown_by_name_and_value),
           TEST(bytes_outside_any_symbol_are_listed_too),
           TEST(archives_pipes_and_compressed_files_are_the_same),

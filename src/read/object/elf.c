@@ -1,11 +1,13 @@
 /* ELF objects, libraries, programs and archives: every executable section, a function at a time.
  * Known gap: the members of an archive are shown without source lines. */
 #include <ar.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/arch.h"
 #include "base/options.h"
+#include "base/os/temporary.h"
 #include "read/object/elf_functions.h"
 
 struct elf_reader {
@@ -87,7 +89,10 @@ static enum jitdis_status read_headers(struct jd_elf_file *file, struct jd_readi
     for (size_t i = 0; i < file->section_count; i++) {
         GElf_Shdr *header = &file->sections[i].header;
         uint64_t held = JD_MIN(file_size - JD_MIN(header->sh_offset, file_size), ~header->sh_addr);
-        if (jd_elf_is_code(&file->sections[i]) && header->sh_size > held) {
+        if (file->loaded && header->sh_flags & SHF_EXECINSTR) {
+            header->sh_type = SHT_PROGBITS;
+            header->sh_size = JD_MIN(header->sh_size, ~header->sh_addr);
+        } else if (jd_elf_is_code(&file->sections[i]) && header->sh_size > held) {
             jd_reading_warn(reading, "byte %" PRIu64 ": %s is cut off after %" PRIu64 " bytes",
                             file_size, file->sections[i].name, held);
             header->sh_size = held;
@@ -250,6 +255,47 @@ static void close_elf(void *state)
     struct elf_reader *reader = state;
     close_file(reader);
     elf_end(reader->archive);
+}
+
+static enum jitdis_status take_loaded(struct elf_reader *reader, struct jitdis_error *error)
+{
+    static const struct jitdis_open_options options = {.size = sizeof options};
+    const struct jd_loaded_object *object = reader->file.loaded;
+    struct jd_reading reading = {.input.name = "an object in memory", .options = &options};
+    elf_version(EV_CURRENT);
+    reader->file.elf = elf_begin(reader->file.fd, ELF_C_READ, NULL);
+    enum jitdis_status status = open_file(reader, &reading, error);
+    while (status == JITDIS_OK) {
+        struct jitdis_method *method = NULL;
+        status = next_method(reader, &reading, error, &method);
+        if (!method)
+            break;
+        if (status == JITDIS_OK && (status = jd_method_finish(method, error)) == JITDIS_OK)
+            object->take(object->user, method);
+        else
+            jitdis_method_destroy(method);
+    }
+    close_file(reader);
+    return status;
+}
+
+/* libdwfl reads only from files. */
+enum jitdis_status jd_read_loaded_object(const struct jd_loaded_object *object,
+                                         struct jitdis_error *error)
+{
+    FILE *copy = jd_open_temporary();
+    enum jitdis_status status;
+    if (copy && fwrite(object->bytes, 1, object->size, copy) == object->size && fflush(copy) == 0)
+        status = take_loaded(
+            &(struct elf_reader){
+                .file = {.fd = fileno(copy), .size = object->size, .loaded = object}},
+            error);
+    else
+        status = jd_fail(error, JITDIS_IO_ERROR, "cannot write a temporary file in %s: %s",
+                         jd_temporary_folder(), strerror(errno));
+    if (copy)
+        fclose(copy);
+    return status;
 }
 
 const struct jd_format jd_elf_format = {

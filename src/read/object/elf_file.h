@@ -5,10 +5,12 @@
 #include <gelf.h>
 
 #include "model/symbols.h"
+#include "read/object/loaded.h"
 #include "read/reader.h"
 
 enum {
-    JD_ELF_NAMES_AHEAD = 16 /* names lie scattered over megabytes, so they are fetched early */
+    JD_ELF_NAMES_AHEAD = 16, /* names lie scattered over megabytes, so they are fetched early */
+    JD_ELF_MOST_LINKED_SECTIONS = 1024, /* that are searched for an address */
 };
 
 /* From the most telling name for an address to the least. */
@@ -56,6 +58,7 @@ struct jd_elf_file {
     size_t section_count;
     Elf_Data *extended_indexes; /* of the symbols' sections, where there are very many */
     struct jd_elf_lines *lines;
+    const struct jd_loaded_object *loaded; /* NULL unless the code is read from a process */
 
     /* Most functions are too small to be worth a system call each. */
     uint8_t *window;
@@ -68,9 +71,13 @@ static inline bool jd_elf_is_code(const struct jd_elf_section *section)
     return section->header.sh_flags & SHF_EXECINSTR && section->header.sh_type != SHT_NOBITS;
 }
 
+/* Each gives NULL if there is none. Only a linked file can be searched by address. */
+struct jd_elf_section *jd_elf_section_at(const struct jd_elf_file *file, uint64_t address);
+struct jd_elf_section *jd_elf_section_named(const struct jd_elf_file *file, const char *name);
+
 /* A symbol table's entry, with the section that it lies in (NULL if none). */
 struct jd_elf_entry {
-    GElf_Sym symbol;
+    GElf_Sym symbol;  /* its value is an address, also in an object whose sections have one */
     const char *name; /* as stored; a section symbol has its section's */
     struct jd_elf_section *section;
 };
@@ -91,7 +98,8 @@ void jd_elf_read_relocations(struct jd_elf_file *file);
 void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section);
 
 /* Gives `method`, whose code is in `section`, the relocations that lie in it. */
-void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_section *section);
+void jd_elf_add_relocations(const struct jd_elf_file *file, const struct jd_elf_section *section,
+                            struct jitdis_method *method);
 
 /* NULL if the file has no usable line table. */
 struct jd_elf_lines *jd_elf_lines_open(struct jd_elf_file *file);

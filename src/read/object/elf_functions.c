@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "read/object/arm_modes.h"
 
 enum {
     MOST_PADDING = 255,
@@ -111,7 +112,6 @@ static void follow_mapping(struct jd_elf_cut *cut, const struct jd_elf_symbol *s
         if (is_arm && !cut->in_data)
             cut->arch = symbol->name[1] == 't' ? JITDIS_ARCH_THUMB : JITDIS_ARCH_ARM;
     } else if (symbol->role <= JD_ELF_FUNCTION) {
-        cut->is_mapped = true;
         cut->in_data = false;
         if (is_arm)
             cut->arch = symbol->is_thumb ? JITDIS_ARCH_THUMB : JITDIS_ARCH_ARM;
@@ -160,10 +160,8 @@ static void pass_symbols(struct jd_elf_cut *cut, const struct extent *extent,
     for (size_t i = cut->symbol;
          i < section->symbols.count && section->symbols.at[i].address <= extent->start; i++)
         follow_mapping(cut, &section->symbols.at[i]);
-    if (method) {
+    if (method)
         method->arch = cut->arch;
-        method->arch_is_doubtful = cut->arch == JITDIS_ARCH_ARM && !cut->is_mapped;
-    }
 
     uint64_t since = extent->start;
     for (; cut->symbol < section->symbols.count &&
@@ -196,6 +194,22 @@ static bool is_wanted(struct jd_reading *reading, const struct jd_elf_section *s
     return jd_reading_wants(reading, name);
 }
 
+static enum jitdis_status pass_over(struct jd_elf_cut *cut, const struct extent *extent,
+                                    struct jitdis_method **method)
+{
+    jitdis_method_destroy(*method);
+    *method = NULL;
+    pass_symbols(cut, extent, NULL);
+    return JITDIS_OK;
+}
+
+/* Stripping takes the mapping symbols, and a function's symbol tells only of that function. */
+static bool lacks_arm_mode(const struct jd_elf_cut *cut, const struct extent *extent)
+{
+    return (cut->arch == JITDIS_ARCH_ARM || cut->arch == JITDIS_ARCH_THUMB) && !cut->is_mapped &&
+           !(extent->symbol && extent->symbol->role <= JD_ELF_FUNCTION);
+}
+
 enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut *cut,
                                      struct jd_reading *reading, struct jitdis_error *error,
                                      struct jitdis_method **out)
@@ -206,7 +220,7 @@ enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut
     struct extent extent = measure(cut);
     uint8_t gap[MOST_PADDING];
     size_t gap_size = extent.next - extent.end;
-    if (gap_size > sizeof gap || !gap_size ||
+    if (gap_size > sizeof gap || !gap_size || file->loaded ||
         !read_bytes(file, section, extent.end, gap, gap_size) ||
         !is_padding(file->header.e_machine, gap, gap_size))
         gap_size = 0;
@@ -220,25 +234,25 @@ enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut
     *out = method;
     if (!method || !method->name)
         return jd_no_memory(error);
-    if (!is_wanted(reading, section, &extent, method->name)) {
-        jitdis_method_destroy(method);
-        *out = NULL;
-        pass_symbols(cut, &extent, NULL);
-        return JITDIS_OK;
-    }
+    if (file->loaded ? !extent.symbol : !is_wanted(reading, section, &extent, method->name))
+        return pass_over(cut, &extent, out);
 
     size_t size = extent.end - extent.start;
     uint8_t *code = jd_arena_alloc(&method->arena, size);
     if (!code || !JD_PUSH(&method->arena, method->segments,
                           (struct jd_segment){extent.start, code, size, JD_SEGMENT_CODE}))
         return jd_no_memory(error);
-    if (!read_bytes(file, section, extent.start, code, size))
+    if (file->loaded && !file->loaded->read_code(file->loaded->user, extent.start, code, size))
+        return pass_over(cut, &extent, out);
+    if (!file->loaded && !read_bytes(file, section, extent.start, code, size))
         return jd_fail(error, JITDIS_IO_ERROR, "%s: cannot read the bytes of %s",
                        reading->input.name, method->name);
     if (gap_size)
         jd_method_add_segment(method, JD_SEGMENT_PADDING, extent.end, gap, gap_size);
     pass_symbols(cut, &extent, method);
-    jd_elf_add_relocations(method, section);
+    if (lacks_arm_mode(cut, &extent) && !method->regions.count)
+        jd_find_arm_modes(method);
+    jd_elf_add_relocations(file, section, method);
     jd_elf_add_lines(file, section, method);
     return JITDIS_OK;
 }

@@ -13,7 +13,8 @@ struct unit_range {
 
 struct jd_elf_lines {
     Dwfl *session;
-    Elf *placed; /* libdwfl's view, in which an object's sections have addresses */
+    Elf *placed;   /* libdwfl's view, in which an object's sections have addresses */
+    uint64_t bias; /* what it adds to those of an object, if they had addresses already */
     JD_VEC(struct unit_range) ranges;
 };
 
@@ -52,6 +53,7 @@ struct jd_elf_lines *jd_elf_lines_open(struct jd_elf_file *file)
     Dwarf_Addr bias;
     Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
     lines->placed = dwfl_module_getelf(module, &bias);
+    lines->bias = lines->placed && file->header.e_type == ET_REL ? bias : 0;
     Dwarf_CU *unit = NULL;
     struct unit_range range;
     while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &range.unit, NULL) == 0) {
@@ -97,7 +99,7 @@ void jd_elf_add_lines(struct jd_elf_file *file, const struct jd_elf_section *sec
     GElf_Shdr placed;
     if (!lines || !gelf_getshdr(elf_getscn(lines->placed, elf_ndxscn(section->handle)), &placed))
         return;
-    uint64_t shift = placed.sh_addr - section->header.sh_addr;
+    uint64_t shift = placed.sh_addr + lines->bias - section->header.sh_addr;
     uint64_t start = jitdis_method_address(method) + shift,
              end = start + jitdis_method_size(method);
 

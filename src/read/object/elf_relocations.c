@@ -57,18 +57,20 @@ static void add_content(struct jd_relocation *relocation, const struct jd_elf_en
                         uint64_t place)
 {
     const struct jd_elf_section *section = entry->section;
-    if (section->header.sh_flags & (SHF_WRITE | SHF_EXECINSTR) || place >= section->header.sh_size)
+    uint64_t offset = place - section->header.sh_addr;
+    if (section->header.sh_flags & (SHF_WRITE | SHF_EXECINSTR) || offset >= section->header.sh_size)
         return;
     size_t next = JD_LOWER_BOUND(section->symbols, place + 1);
-    uint64_t end =
-        next < section->symbols.count ? section->symbols.at[next].address : section->header.sh_size;
+    uint64_t end = next < section->symbols.count
+                       ? section->symbols.at[next].address
+                       : section->header.sh_addr + section->header.sh_size;
     if (entry->symbol.st_size && place - entry->symbol.st_value < entry->symbol.st_size)
         end = entry->symbol.st_value + entry->symbol.st_size;
     else if (section->header.sh_entsize > 1)
         end = JD_MIN(end, place + section->header.sh_entsize);
 
     size_t size = JD_MIN(end - place, (size_t)MOST_CONTENT_SIZE);
-    relocation->content = section_bytes(section, place, size);
+    relocation->content = section_bytes(section, offset, size);
     if (relocation->content && section->header.sh_flags & SHF_STRINGS)
         size = JD_MIN(size, strnlen((const char *)relocation->content, size) + 1);
     relocation->content_size = relocation->content ? (uint32_t)size : 0;
@@ -113,14 +115,6 @@ static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code
               (struct jd_elf_relocation){relocation, entry->section, place});
 }
 
-static struct jd_elf_section *section_named(const struct jd_elf_file *file, const char *name)
-{
-    for (size_t i = 0; i < file->section_count; i++)
-        if (strcmp(file->sections[i].name, name) == 0)
-            return &file->sections[i];
-    return NULL;
-}
-
 /* A PLT has a header, then an entry for each of its slots in the GOT, in their order. */
 static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbol *slots,
                              size_t count)
@@ -133,8 +127,8 @@ static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbo
         {EM_AARCH64, 32, 16}, {EM_RISCV, 32, 16}, {EM_LOONGARCH, 32, 16}, {EM_S390, 32, 32},
         {EM_ARM, 20, 12},     {EM_ARM, 32, 16},
     };
-    struct jd_elf_section *plt = section_named(file, ".plt.sec");
-    plt = plt ? plt : section_named(file, ".plt");
+    struct jd_elf_section *plt = jd_elf_section_named(file, ".plt.sec");
+    plt = plt ? plt : jd_elf_section_named(file, ".plt");
     for (size_t i = 0; plt && i < JD_COUNT(layouts); i++) {
         uint64_t size = layouts[i].entry_size, first = plt->header.sh_addr + layouts[i].header_size;
         if (layouts[i].machine != file->header.e_machine ||
@@ -172,7 +166,8 @@ static void read_dynamic(struct jd_elf_file *file, const struct jd_elf_section *
     const char *suffix = strrchr(section->name, '.');
     bool is_plt = suffix && strcmp(suffix, ".plt") == 0;
 
-    struct gots gots = {{section_named(file, ".got"), section_named(file, ".got.plt")}};
+    struct gots gots = {
+        {jd_elf_section_named(file, ".got"), jd_elf_section_named(file, ".got.plt")}};
 
     JD_VEC(struct jd_elf_symbol) plt_slots = {0};
     GElf_Rela raw;
@@ -251,7 +246,8 @@ static void fill_in_content(struct jitdis_method *method, const struct jd_elf_se
     }
 }
 
-void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_section *section)
+void jd_elf_add_relocations(const struct jd_elf_file *file, const struct jd_elf_section *section,
+                            struct jitdis_method *method)
 {
     uint64_t start = jitdis_method_address(method), size = jitdis_method_size(method);
     for (size_t i = JD_LOWER_BOUND(section->relocations, start);
@@ -265,6 +261,13 @@ void jd_elf_add_relocations(struct jitdis_method *method, const struct jd_elf_se
         if (content)
             fill_in_content(method, section, &section->relocations.at[i], content);
         relocation.content = content;
+        if (file->loaded)
+            relocation = (struct jd_relocation){.address = relocation.address,
+                                                .symbol = relocation.symbol,
+                                                .addend = relocation.addend,
+                                                .content = content,
+                                                .content_size = relocation.content_size,
+                                                .counts_from_end = relocation.counts_from_end};
         JD_APPEND(&method->arena, method->relocations, relocation);
     }
 }

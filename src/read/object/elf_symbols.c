@@ -35,6 +35,12 @@ bool jd_elf_entry(const struct jd_elf_file *file, const struct jd_elf_table *tab
                       : elf_strptr(file->elf, table->strings, entry->symbol.st_name);
     if (!entry->name)
         entry->name = "";
+    /* An object's values count from their section, though some JITs write addresses there. */
+    const GElf_Shdr *header = entry->section ? &entry->section->header : NULL;
+    if (header && file->header.e_type == ET_REL &&
+        (entry->symbol.st_value <= header->sh_size ||
+         entry->symbol.st_value - header->sh_addr > header->sh_size))
+        entry->symbol.st_value += header->sh_addr;
     return true;
 }
 
@@ -110,6 +116,39 @@ static void add_unwind_starts(struct jd_elf_file *file, const struct jd_elf_sect
     }
 }
 
+/* ARM has an index of its own, with 31-bit distances. Like neighbours share one entry. */
+static void add_arm_unwind_starts(struct jd_elf_file *file, const struct jd_elf_section *index)
+{
+    const Elf_Data *data = elf_rawdata(index->handle, NULL);
+    for (size_t at = 0; data && data->d_buf && at + 8 <= data->d_size; at += 8) {
+        uint64_t distance = jd_load((const uint8_t *)data->d_buf + at, 4, false) & 0x7ffffffe;
+        uint64_t start = index->header.sh_addr + at + (uint64_t)jd_sign_extend(distance, 31);
+        struct jd_elf_section *section = jd_elf_section_at(file, start);
+        if (section && jd_elf_is_code(section))
+            JD_APPEND(&file->arena, section->symbols,
+                      (struct jd_elf_symbol){.address = start, .role = JD_ELF_UNNAMED});
+    }
+}
+
+struct jd_elf_section *jd_elf_section_at(const struct jd_elf_file *file, uint64_t address)
+{
+    for (size_t i = 0; i < JD_MIN(file->section_count, (size_t)JD_ELF_MOST_LINKED_SECTIONS); i++) {
+        const GElf_Shdr *header = &file->sections[i].header;
+        if ((header->sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
+            address - header->sh_addr < header->sh_size)
+            return &file->sections[i];
+    }
+    return NULL;
+}
+
+struct jd_elf_section *jd_elf_section_named(const struct jd_elf_file *file, const char *name)
+{
+    for (size_t i = 0; i < file->section_count; i++)
+        if (strcmp(file->sections[i].name, name) == 0)
+            return &file->sections[i];
+    return NULL;
+}
+
 void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section)
 {
     JD_SORT(&file->arena, section->symbols);
@@ -139,11 +178,11 @@ void jd_elf_read_symbols(struct jd_elf_file *file)
     }
     add_symbols(file, jd_elf_table(file, best_table));
 
-    for (size_t i = 1; i < file->section_count; i++)
-        if (strcmp(file->sections[i].name, ".eh_frame_hdr") == 0) {
-            add_unwind_starts(file, &file->sections[i]);
-            break;
-        }
+    const struct jd_elf_section *index = jd_elf_section_named(file, ".eh_frame_hdr");
+    if (index)
+        add_unwind_starts(file, index);
+    if (file->header.e_type != ET_REL && (index = jd_elf_section_named(file, ".ARM.exidx")))
+        add_arm_unwind_starts(file, index);
     for (size_t i = 0; i < file->section_count; i++)
         jd_elf_sort_symbols(file, &file->sections[i]);
 }
