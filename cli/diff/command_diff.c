@@ -58,7 +58,16 @@ struct side {
     struct jitdis_profile *profile;
     const char *tier, *pattern; /* for this side alone */
     struct cli_read_ahead ahead;
+    const struct jitdis_open_options *given; /* on the command line */
+    bool is_damaged;
 };
+
+static void note_damage(void *user, const char *message)
+{
+    struct side *side = user;
+    side->is_damaged = true;
+    side->given->warn(side->given->user, message);
+}
 
 /* "c1" also stands for "c1-tier3", but "Tier1" not for "Tier1OSR". */
 static bool has_tier(const struct jitdis_method *method, const char *wanted)
@@ -95,7 +104,10 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
                       .tier = arguments->own[OLD_TIER + index],
                       .pattern = arguments->own[OLD_METHOD + index]};
     side->ahead = CLI_READ_AHEAD(read_method, side);
+    side->given = &arguments->open;
     side->options.skip_lines = true;
+    side->options.warn = note_damage;
+    side->options.user = side;
     if (side->pattern) {
         side->options.patterns = &side->pattern;
         side->options.pattern_count = 1;
@@ -288,10 +300,14 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
         comparing->sides[i] = NULL;
         is_sound &= close_side(&sides[i]);
     }
-    /* If the output pipe was closed, some pairs were not compared, so the status must not be 0. */
-    if (!is_sound || body->error_number)
+    if (!is_sound)
         return CLI_TROUBLE;
-    return status_of(comparing->tally, arguments->operands[0]);
+    int status = status_of(comparing->tally, arguments->operands[0]);
+    if (status != CLI_SUCCESS || (!sides[0].is_damaged && !sides[1].is_damaged))
+        return status;
+    cli_complain("%s is damaged or incomplete, so only the code that is left of it is the same",
+                 sides[!sides[0].is_damaged].inputs.paths[0]);
+    return EXIT_UNPROVEN;
 }
 
 static int run(struct cli_arguments *arguments)
@@ -340,7 +356,7 @@ const struct cli_command cli_diff_command = {
         "  jitdis diff hotspot.log -m Kernels::scale --old-tier c1 --new-tier c2 -y\n"
         "\n"
         "Exit status: 0 all the same; 1 something different, added or removed; 2 trouble;\n"
-        "3 nothing worse than unproven.\n",
+        "3 nothing worse than unproven, or an input is damaged or incomplete.\n",
     .option_groups = CLI_INPUT_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
     .content = JITDIS_CONTENT_DIFF,
     .own_options = own_options,

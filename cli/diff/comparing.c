@@ -1,8 +1,11 @@
 #include "diff/comparing.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "parallel.h"
 #include "progress.h"
@@ -155,6 +158,18 @@ static bool compare_batch(void *state)
     return succeeded;
 }
 
+/* The exit status needs every verdict, so the round goes on when the output's reader has gone. */
+static bool run_round(const struct cli_work *work, unsigned jobs, struct cli_output *output)
+{
+    bool finished = output->error_number || cli_run_parallel(work, jobs, output);
+    if (finished && output->error_number == EPIPE) {
+        struct cli_output nowhere = {.fd = open("/dev/null", O_WRONLY | O_CLOEXEC)};
+        finished = nowhere.fd >= 0 && cli_run_parallel(work, jobs, &nowhere);
+        close(nowhere.fd);
+    }
+    return finished && (!output->error_number || output->error_number == EPIPE);
+}
+
 bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output)
 {
     struct shared shared = {comparing, true, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -168,12 +183,12 @@ bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *o
         cli_progress_step("comparing methods");
     else
         cli_progress_stop();
-    bool finished = cli_run_parallel(&work, comparing->jobs, output) && !shared.has_failed;
+    bool finished = run_round(&work, comparing->jobs, output) && !shared.has_failed;
     shared.is_guessing = false;
     if (comparing->shows_progress)
         cli_progress_step("comparing the methods that changed");
-    if (finished && !output->error_number)
-        finished = cli_run_parallel(&work, comparing->jobs, output) && !shared.has_failed;
+    if (finished)
+        finished = run_round(&work, comparing->jobs, output) && !shared.has_failed;
     for (struct worker *worker; (worker = shared.idle);) {
         shared.idle = worker->next_idle;
         jitdis_tally_merge(comparing->tally, worker->tally);

@@ -14,8 +14,8 @@ struct cli_comparing {
     bool shows_progress;
 };
 
-/* Compares the pairs that are found while reading, then those among the methods left over. False,
- * after complaining, if anything but a failed write stopped it. */
+/* Compares the pairs that are found while reading, then those among the methods left over. False
+ * if something stopped it; it has then complained, unless that was a failed write. */
 bool cli_compare_all(const struct cli_comparing *comparing, struct cli_output *output);
 
 #endif

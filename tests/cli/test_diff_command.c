@@ -206,7 +206,36 @@ static void each_side_has_its_samples(void **state)
     assert_int_equal(diff("old new --old-profile old.txt -o old.txt").status, 2);
 }
 
-TEST_MAIN(TEST(each_side_has_its_samples), TEST(status_says_the_worst),
+static void damage_rules_out_status_0(void **state)
+{
+    struct dump dump = open_dump("whole", 0x10000000);
+    add_code(&dump, "f", "\xc3", 1);
+    add_code(&dump, "g", "\x50\x58\xc3", 3);
+    fclose(dump.file);
+    output_of("head -c -2 whole > cut && cp cut cut2");
+    assert_int_equal(diff("whole whole").status, 0);
+    assert_int_equal(diff("cut cut2").status, 3);
+    struct run result = diff("whole cut -m f");
+    assert_int_equal(result.status, 3);
+    assert_contains(result.err, "cut is damaged or incomplete");
+}
+
+/* The one change comes long after the reader has gone. */
+static void a_closed_pipe_keeps_the_status(void **state)
+{
+    for (int side = 0; side < 2; side++) {
+        struct dump dump = open_dump(side ? "new" : "old", 0x10000000);
+        for (int i = 0; i < 20000; i++)
+            add_code(&dump, format("f%d", i), "\x50\x58\xc3", 3);
+        add_code(&dump, "last", side ? "\x50\xc3" : "\x51\xc3", 2);
+        fclose(dump.file);
+    }
+    struct run result = run("{ jitdis diff old new --format json; echo $? >&2; } | head -c 1");
+    assert_string_equal(result.err, "1\n");
+}
+
+TEST_MAIN(TEST(damage_rules_out_status_0), TEST(a_closed_pipe_keeps_the_status),
+          TEST(each_side_has_its_samples), TEST(status_says_the_worst),
           TEST(bare_bytes_are_paired_whatever_the_file_names),
           TEST(namesakes_are_paired_by_content), TEST(many_namesakes_find_each_other),
           TEST(each_format_shows_the_change), TEST(names_stay_text))
