@@ -8,6 +8,7 @@
 enum {
     LONGEST_STRING = 60,
     EVERYDAY_EXPONENT = 64,
+    NUMBER_WIDTH = 16,
 };
 
 /* The parts of one side comment. */
@@ -16,29 +17,48 @@ struct parts {
     const char *opener;
     size_t opener_size;
     bool has_any;
+    size_t used; /* of the line's width */
 };
 
-JD_HOT struct jd_output *begin_part(struct parts *parts)
+/* For a part of about `size` characters. */
+JD_HOT struct jd_output *begin_part(struct parts *parts, size_t size)
 {
     struct jd_output *output = parts->commenter->output;
-    if (parts->has_any)
-        jd_puts(output, "; ");
-    else
+    const struct jd_wrapping *wrapping = &parts->commenter->wrapping;
+    if (!parts->has_any) {
         output->at = mempcpy(jd_output_room(output), parts->opener, parts->opener_size);
+    } else if (wrapping->width && parts->used + size > wrapping->width) {
+        wrapping->continue_comment(wrapping->user);
+        parts->used = 0;
+    } else {
+        jd_puts(output, "; ");
+    }
+    parts->used += size + 2;
     parts->has_any = true;
     return output;
 }
 
+/* How much of a line of `size` characters to write before the comment is continued. */
+static size_t size_to_fit(const char *text, size_t size, size_t width)
+{
+    const char *blank = width && size > width ? memrchr(text + 1, ' ', width) : NULL;
+    return blank ? (size_t)(blank - text) : size;
+}
+
 static void add_text(struct parts *parts, const char *prefix, const char *text)
 {
-    struct jd_output *output = begin_part(parts);
+    const struct jd_wrapping *wrapping = &parts->commenter->wrapping;
+    struct jd_output *output = begin_part(parts, wrapping->width ? strlen(text) : 0);
     jd_puts(output, prefix);
-    /* A side comment is one line. */
-    for (size_t size; size = strcspn(text, "\n"), *text;
-         text += size + strspn(text + size, "\n ")) {
+    /* The text's own line ends become blanks. */
+    while (*text) {
+        size_t size = size_to_fit(text, strcspn(text, "\n"), wrapping->width);
         jd_write_escaped(output, parts->commenter->escape, text, size);
-        if (text[size])
+        if (text[size] == ' ')
+            wrapping->continue_comment(wrapping->user);
+        else if (text[size])
             jd_puts(output, " ");
+        text += size + strspn(text + size, "\n ");
     }
 }
 
@@ -136,7 +156,7 @@ struct jd_name jd_item_symbol(const struct jd_commenter *commenter, const struct
 static void add_value(struct parts *parts, const uint8_t *bytes, size_t size,
                       enum jd_data_type type)
 {
-    struct jd_output *output = begin_part(parts);
+    struct jd_output *output = begin_part(parts, NUMBER_WIDTH);
     output->at = jd_put_value(jd_put(jd_output_room(output), "= "), bytes, size, type,
                               jd_arch(parts->commenter->analysis->method->arch)->big_endian);
 }
@@ -155,7 +175,7 @@ static void add_content(struct parts *parts, const struct jd_item *item,
     if (facts->data_size && facts->data_size <= size) {
         add_value(parts, relocation->content, facts->data_size, facts->data_type);
     } else if (printable >= 3 && printable < size && !text[printable] && size != 4 && size != 8) {
-        struct jd_output *output = begin_part(parts);
+        struct jd_output *output = begin_part(parts, NUMBER_WIDTH);
         enum jd_escape escape = parts->commenter->escape;
         jd_write_text(output, escape, "\"");
         jd_write_escaped(output, escape, text, JD_MIN(strcspn(text, "\n"), (size_t)LONGEST_STRING));
@@ -177,7 +197,7 @@ static void add_relocation(struct parts *parts, const struct jd_item *item,
     if (relocation->symbol && relocation != naming_relocation(item)) {
         struct jd_name name = name_of_relocation(item, relocation);
         if (strcmp(name.text, naming_relocation(item)->symbol) != 0)
-            jd_write_name(begin_part(parts), parts->commenter->escape, &name);
+            jd_write_name(begin_part(parts, name.size), parts->commenter->escape, &name);
     }
     if (relocation->kind && !(relocation->traits & JD_RELOCATION_SAYS_NOTHING))
         add_text(parts, "", relocation->kind);
@@ -190,11 +210,11 @@ static void add_remark(struct parts *parts, const struct jd_item *item,
 {
     switch (remark->kind) {
     case JD_REMARK_SWITCH:
-        jd_printf(begin_part(parts), "switch, %" PRId64 " case%s", remark->number,
+        jd_printf(begin_part(parts, NUMBER_WIDTH), "switch, %" PRId64 " case%s", remark->number,
                   remark->number == 1 ? "" : "s");
         break;
     case JD_REMARK_CASE:
-        jd_printf(begin_part(parts), "case %" PRId64, remark->number);
+        jd_printf(begin_part(parts, NUMBER_WIDTH), "case %" PRId64, remark->number);
         break;
     case JD_REMARK_IDIOM:
         add_text(parts, "", remark->text);
@@ -224,7 +244,7 @@ static void add_referent(struct parts *parts, const struct jd_item *item,
     if (literal) {
         add_value(parts, literal, referent->data_size, referent->data_type);
     } else if (referent->is_folded || (is_hidden && !is_named)) {
-        struct jd_output *output = begin_part(parts);
+        struct jd_output *output = begin_part(parts, NUMBER_WIDTH);
         bool is_value =
             referent->reference != JD_REFERS_TO_DATA && referent->reference != JD_REFERS_TO_CODE;
         char *out =
@@ -262,7 +282,8 @@ static bool add_purpose(struct parts *parts, const struct jd_item *item)
     if (parts->commenter->omits_symbol && !detail &&
         !(purpose & (JD_PURPOSE_MAY_DEOPT | JD_PURPOSE_RELOADS)))
         return false;
-    struct jd_output *output = begin_part(parts);
+    struct jd_output *output = begin_part(parts, strlen(jd_role_words(purpose & JD_PURPOSE_ROLE)) +
+                                                     (detail ? strlen(detail) + 2 : 0));
     output->at = jd_put_purpose(jd_output_room(output), purpose);
     if (detail) {
         jd_puts(output, ": ");
@@ -282,7 +303,7 @@ bool jd_write_side_comments(const struct jd_commenter *commenter, const struct j
     if (referent->reference != JD_REFERS_TO_CODE || referent->is_folded)
         add_referent(&parts, item, referent, literal, name.text != NULL);
     if (name.text && !commenter->omits_symbol && !has_named_class)
-        jd_write_name(begin_part(&parts), commenter->escape, &name);
+        jd_write_name(begin_part(&parts, name.size), commenter->escape, &name);
     if (item->data && item->data->what)
         add_text(&parts, "", item->data->what);
     for (size_t i = 0; i < item->remark_count; i++)
@@ -326,8 +347,7 @@ const char *jd_text_above(const struct jd_remark *remark, bool is_past_end)
     return NULL;
 }
 
-static void write_frame(struct jd_output *output, enum jd_escape escape,
-                        const struct jd_frame *frame)
+void jd_write_frame(struct jd_output *output, enum jd_escape escape, const struct jd_frame *frame)
 {
     bool has_file = frame->file && *frame->file;
     if (frame->function)
@@ -352,7 +372,7 @@ void jd_write_frames(struct jd_output *output, enum jd_escape escape, const stru
     for (; frame && depth < JD_MAX_INLINE_DEPTH; frame = frame->caller)
         chain[depth++] = frame;
     while (depth-- > 0) {
-        write_frame(output, escape, chain[depth]);
+        jd_write_frame(output, escape, chain[depth]);
         if (depth)
             jd_write_text(output, escape, " -> ");
     }
@@ -363,12 +383,17 @@ static bool same_text(const char *one, const char *other)
     return one == other || (one && other && strcmp(one, other) == 0);
 }
 
+bool jd_same_place(const struct jd_frame *one, const struct jd_frame *other, bool is_exact)
+{
+    return one->line == other->line &&
+           ((one->line && !is_exact) || one->bytecode_index == other->bytecode_index) &&
+           same_text(one->file, other->file) && same_text(one->function, other->function);
+}
+
 bool jd_same_frames(const struct jd_frame *one, const struct jd_frame *other)
 {
     for (; one && other && one != other; one = one->caller, other = other->caller)
-        if (one->line != other->line ||
-            (!one->line && one->bytecode_index != other->bytecode_index) ||
-            !same_text(one->file, other->file) || !same_text(one->function, other->function))
+        if (!jd_same_place(one, other, false))
             return false;
     return one == other;
 }

@@ -6,12 +6,24 @@
 #include "base/escape.h"
 #include "render/names.h"
 
+enum {
+    JD_TERMINAL_WIDTH = 120
+};
+
+/* How a comment goes on in the next line. */
+struct jd_wrapping {
+    size_t width;                         /* that its text may have in each line; 0: any */
+    void (*continue_comment)(void *user); /* ends the line, and opens a comment in the next */
+    void *user;
+};
+
 struct jd_commenter {
     struct jd_output *output;
     enum jd_escape escape;
     struct jd_namer *namer;
     const struct jd_analysis *analysis;
     bool omits_symbol; /* and the bare role: the format shows those elsewhere */
+    struct jd_wrapping wrapping;
 };
 
 JD_HOT bool jd_purpose_has_words(uint8_t purpose)
@@ -54,5 +66,10 @@ void jd_write_frames(struct jd_output *output, enum jd_escape escape, const stru
 
 /* Whether a listing would show the two alike. Either may be NULL. */
 bool jd_same_frames(const struct jd_frame *one, const struct jd_frame *other);
+
+/* These two look at one frame, and not at its callers. */
+void jd_write_frame(struct jd_output *output, enum jd_escape escape, const struct jd_frame *frame);
+/* The bytecode index counts where there is no line, or if `is_exact`. */
+bool jd_same_place(const struct jd_frame *one, const struct jd_frame *other, bool is_exact);
 
 #endif

@@ -80,6 +80,7 @@ struct jd_line_place {
 
 /* For each item, the functions are called in this order, where there is such a line. */
 struct jd_line_writer {
+    bool shows_bytecode_index; /* so a position differs if just that does */
     /* Before any line that belongs to the item. May be NULL. */
     void (*start_item)(void *user, const struct jd_item *item, bool starts_segment);
     /* What kind of segment starts here. May be NULL. */
@@ -101,7 +102,9 @@ JD_HOT void jd_write_remark_lines(const struct jd_line_writer *writer, void *use
                                   bool is_past_end, const struct jd_frame **shown)
 {
     const struct jd_frame *frame = remark->kind == JD_REMARK_NOTE ? remark->note->frame : NULL;
-    if (frame && !jd_same_frames(frame, *shown)) {
+    if (frame &&
+        (!jd_same_frames(frame, *shown) ||
+         (writer->shows_bytecode_index && frame->bytecode_index != (*shown)->bytecode_index))) {
         *shown = frame;
         writer->source(user, place, frame);
     }

@@ -34,7 +34,7 @@ static void tier_and_inline_frames_come_back(void **state)
                         "App::run(I)V  c2  x86-64  0x1000  3 bytes\n"
                         "  ; App::run (App.java:41)\n"
                         "  0x1000  nop\n"
-                        "  ; inlined: App::run (App.java:41) -> Math::max (Math.java:7)\n"
+                        "  ; inlined: Math::max (Math.java:7) <- App::run (App.java:41)\n"
                         "  0x1001  nop\n"
                         "  0x1002  ret\n\n");
     assert_contains(output_of("jitdis list jit-*.dump"), "c2            App::run(I)V");

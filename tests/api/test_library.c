@@ -49,7 +49,7 @@ static void every_annotation_is_at_its_instruction(void **state)
             FAIL("no \"%s\" in\n%s", rows[i].line, listing);
         assert_contains(format("%.*s", (int)strcspn(line, "\n"), line), rows[i].says);
     }
-    assert_int_equal(count_of(listing, "App::run (App.java:41) -> Math::max (Math.java:7)"), 1);
+    assert_int_equal(count_of(listing, "Math::max (Math.java:7) <- App::run (App.java:41)"), 1);
     assert_contains(listing, "; exception handler: Overflow\n");
     assert_contains(listing, "  caches:\n"
                              "    address  state        hits\n"

@@ -100,7 +100,8 @@ static const struct jd_relocation *relocation_of(const struct jd_analysis_view *
         count = jd_find_remarks(view, start, &first);
     for (size_t i = 0; i < count; i++)
         if (first[i].kind == JD_REMARK_RELOCATION &&
-            (first[i].relocation->symbol || first[i].relocation->pending))
+            (first[i].relocation->symbol || first[i].relocation->pending) &&
+            !(first[i].relocation->kind && strcmp(first[i].relocation->kind, "deopt_reason") == 0))
             return first[i].relocation;
     return NULL;
 }

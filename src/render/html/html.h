@@ -12,7 +12,7 @@
  *   AALIAS REGISTER          the text has another name for a register
  *   (a space)TEXT            a line of a table that follows the code
  *   ,"crash":{...}           as in JSON
- *   KSIZE TEXT COMMENT TARGET SAMPLES BYTES
+ *   KSIZE TEXT COMMENT TARGET SAMPLES BYTES ROLE
  *                            an item of kind K, in tabs. TARGET is "=" if TEXT ends in it.
  *                            SAMPLES is their count and, if it differs, a space and their weight.
  *   |VERDICT REASON          a row of a diff starts. The lines of its sides follow, after < and >,

@@ -50,6 +50,8 @@ void jd_end_item_line(struct jd_output *code, const struct jd_analysis *analysis
     out = jd_put(out, "\t");
     if (has_bytes && !(item->data && item->data->kind == JD_DATA_MISSING))
         out = jd_put_hex_bytes(out, item->bytes, item->size);
+    if (item->purpose & JD_PURPOSE_ROLE)
+        out = jd_put(jd_put(out, "\t"), jd_role_name(item->purpose & JD_PURPOSE_ROLE));
     while (out > start && out[-1] == '\t')
         out--;
     code->at = jd_put(out, "\n");

@@ -80,6 +80,9 @@ static void write_references(const struct jd_commenter *commenter, const struct 
             jd_puts(output, ",\"source\":\"");
             jd_write_frames(output, JD_FOR_JSON, item->remarks[i].note->frame);
             jd_puts(output, "\"");
+            if (item->remarks[i].note->frame->bytecode_index >= 0)
+                jd_json_signed(output, "bytecode_index",
+                               item->remarks[i].note->frame->bytecode_index);
             break;
         }
 }

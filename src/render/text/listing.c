@@ -4,6 +4,7 @@
 #include "render/lines.h"
 #include "render/render.h"
 #include "render/text/arrows.h"
+#include "render/text/chain.h"
 #include "render/text/color.h"
 
 enum {
@@ -21,6 +22,8 @@ struct listing {
     struct jd_output *output;
     struct jd_commenter commenter;
     struct jd_arrows arrows;
+    struct jd_chain_writer chains;
+    uint32_t position;                /* of the line whose comment is being written */
     const struct jd_samples *samples; /* NULL without a profile */
     uint32_t last_label;              /* the last one written */
     uint32_t end;                     /* the position at which to stop */
@@ -64,11 +67,37 @@ static void write_comment_lines(void *user, struct jd_line_place place, const ch
     } while (*text);
 }
 
-static void write_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
+static size_t comment_column(const struct listing *listing)
+{
+    return 6 + listing->address_digits + listing->bytes_width + TEXT_WIDTH;
+}
+
+static void continue_side_comment(void *user)
 {
     const struct listing *listing = user;
+    end_colored_line(listing);
+    start_line_above(listing, listing->position);
+    char *out = (char *)memset(jd_output_room(listing->output), ' ', comment_column(listing));
+    listing->output->at =
+        jd_put(out + comment_column(listing), listing->color ? JD_COLOR_COMMENT "; " : "; ");
+}
+
+static void continue_chain(void *user)
+{
+    const struct listing *listing = user;
+    end_colored_line(listing);
+    start_comment_line(listing, listing->position);
+}
+
+static void write_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
+{
+    struct listing *listing = user;
+    listing->position = place.position;
     start_comment_line(listing, place.position);
-    jd_write_source_position(listing->output, frame);
+    jd_write_chain(
+        &listing->chains, listing->output,
+        (struct jd_wrapping){JD_TERMINAL_WIDTH - strlen("  ;  <- ..."), continue_chain, listing},
+        frame);
     end_colored_line(listing);
 }
 
@@ -83,8 +112,7 @@ static void write_label(struct listing *listing, uint32_t position, uint32_t lab
 
     const struct jd_block *block = jd_block_at(listing->analysis, position);
     if (block && block->is_header) {
-        size_t column = 6 + listing->address_digits + listing->bytes_width + TEXT_WIDTH;
-        size_t blanks = column - (size_t)(out - start);
+        size_t blanks = comment_column(listing) - (size_t)(out - start);
         out = (char *)memset(out, ' ', blanks) + blanks;
         out = jd_put(out, "; loop");
         if (block->loop != JD_NOWHERE) {
@@ -172,6 +200,7 @@ JD_HOT void finish_line(struct listing *listing, const struct jd_item *item, cha
     size_t skipped = sizeof BLANKS - 1 - blanks_after(width);
     const char *opener = (listing->color ? color_opener : plain_opener) + skipped;
     size_t opener_size = (listing->color ? sizeof color_opener : sizeof plain_opener) - 1 - skipped;
+    listing->position = item->position + item->size;
     bool has_comment =
         jd_may_have_comments(item) &&
         jd_write_side_comments(&listing->commenter, item, &referent, opener, opener_size);
@@ -354,6 +383,7 @@ JD_HOT bool write_items(void *user, const struct jd_item *item, struct jd_walk *
 }
 
 static const struct jd_line_writer line_writer = {
+    .shows_bytecode_index = true,
     .heading = write_comment_lines,
     .label = write_label_once,
     .source = write_source_line,
@@ -380,6 +410,9 @@ void jd_write_text_items(const struct jd_rendering *rendering, uint32_t start, u
         .bytes_width = rendering->options->bytes ? 3 * bytes_shown + 1 : 0,
         .color = rendering->options->color,
     };
+    listing.commenter.wrapping =
+        (struct jd_wrapping){JD_TERMINAL_WIDTH - (8 + listing.address_digits + TEXT_WIDTH),
+                             continue_side_comment, &listing};
     if (rendering->options->arrows)
         jd_lay_arrows(&listing.arrows, analysis, rendering->arena);
     listing.is_decorated = listing.color || listing.samples || rendering->marked ||
