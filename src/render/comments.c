@@ -75,6 +75,17 @@ void jd_write_name(struct jd_output *output, enum jd_escape escape, const struct
     }
 }
 
+/* A callee's name stays in one line, where a search finds it. */
+static void add_name(struct parts *parts, const struct jd_item *item, const struct jd_name *name)
+{
+    size_t width = parts->commenter->wrapping.width;
+    if (width && name->size > width && !name->offset && !item->insn.facts.flow &&
+        !name->text[name->size])
+        add_text(parts, "", name->text);
+    else
+        jd_write_name(begin_part(parts, name->size), parts->commenter->escape, name);
+}
+
 /* The address that `size` bytes would be, or 0. */
 static uint64_t pointer_in(const struct jd_analysis *analysis, const uint8_t *bytes, size_t size,
                            enum jd_data_type type)
@@ -303,7 +314,7 @@ bool jd_write_side_comments(const struct jd_commenter *commenter, const struct j
     if (referent->reference != JD_REFERS_TO_CODE || referent->is_folded)
         add_referent(&parts, item, referent, literal, name.text != NULL);
     if (name.text && !commenter->omits_symbol && !has_named_class)
-        jd_write_name(begin_part(&parts, name.size), commenter->escape, &name);
+        add_name(&parts, item, &name);
     if (item->data && item->data->what)
         add_text(&parts, "", item->data->what);
     for (size_t i = 0; i < item->remark_count; i++)

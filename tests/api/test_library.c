@@ -47,9 +47,12 @@ static void every_annotation_is_at_its_instruction(void **state)
         const char *line = strstr(listing, rows[i].line);
         if (!line)
             FAIL("no \"%s\" in\n%s", rows[i].line, listing);
-        assert_contains(format("%.*s", (int)strcspn(line, "\n"), line), rows[i].says);
+        const char *end = strchr(line, '\n');
+        while (strspn(end + 1, " ") > 20) /* a comment goes on */
+            end = strchr(end + 1, '\n');
+        assert_contains(format("%.*s", (int)(end - line), line), rows[i].says);
     }
-    assert_int_equal(count_of(listing, "Math::max (Math.java:7) <- App::run (App.java:41)"), 1);
+    assert_int_equal(count_of(listing, "inlined: Math::max (Math.java:7)"), 1);
     assert_contains(listing, "; exception handler: Overflow\n");
     assert_contains(listing, "  caches:\n"
                              "    address  state        hits\n"

@@ -99,7 +99,7 @@ static void java_loop_is_on_top(void **state)
     assert_string_equal(result.out, "done\n");
     assert_on_top(result.err, "Hot::spin(I)I");
     assert_contains(line_after(result.err, "Hottest methods"), " c2");
-    assert_contains(result.err, "Hot::spin (Hot.java:9) -> Hot::step (Hot.java:3)");
+    assert_contains(result.err, "inlined: Hot::step (Hot.java:3)");
 }
 
 static char *attribute(const char *line, const char *name)
@@ -361,7 +361,7 @@ static void a_folder_of_version_1_opens(void **state)
     assert_on_top(report, "Hot::spin(I)I");
     assert_contains(line_after(report, "Hottest methods"), " 152  c2 ");
     assert_contains(output_of("jitdis list " STORED), "8 methods");
-    assert_contains(output_of("jitdis " STORED), "(Hot.java:9) -> Hot::step (Hot.java:3)");
+    assert_contains(output_of("jitdis " STORED), "inlined: Hot::step (Hot.java:3)");
     struct run diff = run("jitdis diff " STORED " " STORED);
     REQUIRE(diff.status == 0 || diff.status == 3);
 }

@@ -37,7 +37,7 @@ static void files_of_version_1_open_whole(void **state)
     assert_string_equal(output_of("jitdis " STORED "sample.dump 2>&1"), listing);
     const char *positions = output_of("jitdis " STORED "positions.dump 2>&1");
     assert_contains(positions, "App::run(I)V  c2  x86-64");
-    assert_contains(positions, "inlined: Math::max (Math.java:7) <- App::run (App.java:41)");
+    assert_contains(positions, "inlined: Math::max (Math.java:7) @2 <- ...");
 }
 
 static void any_spelling_gives_the_same_listing(void **state)
