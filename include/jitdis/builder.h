@@ -106,4 +106,20 @@ JITDIS_API void jitdis_add_samples(struct jitdis_builder *builder, int64_t offse
 /* The samples of all code, which percentages are of. By default, just those of this method. */
 JITDIS_API void jitdis_set_profile_total(struct jitdis_builder *builder, uint64_t count);
 
+/* ---- Names from the caller's own process ---- */
+
+/* Keeps the symbols of the process's files from one method to the next. One thread at a time may
+ * use it. NULL if memory ran out. */
+struct jitdis_resolver;
+JITDIS_API struct jitdis_resolver *jitdis_resolver_create(void);
+/* Accepts NULL. */
+JITDIS_API void jitdis_resolver_destroy(struct jitdis_resolver *resolver);
+
+/* Has jitdis_builder_finish look up what the code refers to in this process: native functions and
+ * variables, the callees behind stubs, and constants and switch tables that lie outside the code.
+ * What the caller has named keeps its name. With a NULL `resolver`, the symbols are read for this
+ * method alone, which takes milliseconds. Reads /proc/self, and is not for signal handlers. */
+JITDIS_API void jitdis_resolve_references(struct jitdis_builder *builder,
+                                          struct jitdis_resolver *resolver);
+
 #endif

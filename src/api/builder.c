@@ -48,6 +48,8 @@ enum jitdis_status jitdis_builder_finish(struct jitdis_builder *builder, struct 
         builder->status == JITDIS_OK
             ? jd_method_finish(method, error)
             : jd_fail(error, builder->status, "%s: %s", method->name, builder->complaint);
+    if (status == JITDIS_OK && builder->resolve)
+        status = builder->resolve(builder->resolver, method, error);
     if (status != JITDIS_OK) {
         jitdis_method_destroy(method);
         return status;

@@ -29,6 +29,10 @@ struct jitdis_builder {
     uint64_t address;
     enum jitdis_status status; /* of the first misuse */
     const char *complaint;
+    /* Set by jitdis_resolve_references. */
+    enum jitdis_status (*resolve)(struct jitdis_resolver *resolver, struct jitdis_method *method,
+                                  struct jitdis_error *error);
+    struct jitdis_resolver *resolver;
 };
 
 static inline uint64_t jd_builder_address(const struct jitdis_builder *builder, int64_t offset)

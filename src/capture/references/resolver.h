@@ -13,7 +13,8 @@
 struct jd_resolver;
 
 struct jd_resolver_options {
-    bool keeps_strings; /* names a string by its text instead of its hash */
+    bool keeps_strings;   /* names a string by its text instead of its hash */
+    bool shows_variables; /* shows the floats that code loads from writable memory too */
 };
 
 /* Make one for each process, which must outlive it. It holds a decoder, up to 4 MB of the
@@ -40,5 +41,9 @@ bool jd_resolver_begin_round(struct jd_resolver *resolver);
  * Fails only if memory runs out, and the method must then be dropped. */
 enum jitdis_status jd_resolve(struct jd_resolver *resolver, struct jitdis_method *method,
                               struct jitdis_error *error, bool *is_there);
+
+/* The same for the bytes that the method has, which need not be in place yet. */
+enum jitdis_status jd_resolve_given(struct jd_resolver *resolver, struct jitdis_method *method,
+                                    struct jitdis_error *error);
 
 #endif
