@@ -15,8 +15,9 @@ struct jd_reference_rules {
 
     /* Reads the runtime's tables into the lasting arena. NULL if the process lacks them. */
     void *(*open)(struct jd_live *live);
-    /* Whether the runtime still has this method at its address. */
-    bool (*has_method)(void *state, const struct jitdis_method *method);
+    /* Whether the runtime still has this method at its address. `code` is a copy of what lies
+     * there now, in which it may undo the patches that only keep the method from running again. */
+    bool (*has_method)(void *state, const struct jitdis_method *method, uint8_t *code);
     /* What the runtime may change in a method, besides placeholders and the targets of branches. */
     enum {
         JD_PATCHES_NO_MORE,

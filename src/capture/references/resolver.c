@@ -84,7 +84,7 @@ static void *state_of(struct jd_resolver *resolver, const struct jd_runtime *run
 
 /* The bytes of each segment as they are now, in the scratch arena. */
 struct copies {
-    const uint8_t *of[JD_MAX_SEGMENTS];
+    uint8_t *of[JD_MAX_SEGMENTS];
     bool differ;
 };
 
@@ -190,10 +190,10 @@ static enum jitdis_status explain(struct jd_resolver *resolver, struct jitdis_me
     if (jd_find_sites(resolver, method, &sites) != JITDIS_OK)
         return jd_no_memory(error);
     size_t first = method->relocations.count;
-    if (state) {
+    if (state)
         method->runtime->references->explain(state, &sites);
+    if (state && method->runtime->references->patches == JD_PATCHES_POINTERS)
         drop_outdated_names(resolver, &sites, first);
-    }
     jd_add_switch_tables(resolver, &sites);
     jd_explain_outside(resolver, &sites);
     const struct jd_runtime *runtime = jd_runtime_of(method);
@@ -234,7 +234,7 @@ enum jitdis_status jd_resolve(struct jd_resolver *resolver, struct jitdis_method
     const struct jd_reference_rules *rules = jd_references_of(state ? runtime : NULL);
     struct copies copies;
     if (!copy_segments(resolver, method, &copies) ||
-        (rules->has_method && !rules->has_method(state, method)))
+        (rules->has_method && !rules->has_method(state, method, copies.of[0])))
         return resolver->scratch.failed ? jd_no_memory(error) : JITDIS_OK;
 
     if (copies.differ && rules->patches != JD_PATCHES_ANYTHING) {
