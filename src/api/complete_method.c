@@ -2,10 +2,13 @@
 
 #include <inttypes.h>
 
+#include "analyse/crash/window_start.h"
+#include "analyse/guess_arch.h"
 #include "model/crash.h"
 
 enum {
-    TRUSTED_RUN = 32 /* bytes before the pc; further back, data may lie among the instructions */
+    CLEAR_LEAD = 4, /* in bits, of one order of the bytes over the other */
+    MOST_JUDGED_BYTES = 4096,
 };
 
 static void reverse_words(struct jitdis_method *method, struct jd_segment *segment, size_t size)
@@ -25,24 +28,31 @@ static struct jd_facts facts_at(struct jd_decoder *decoder, const struct jd_segm
     return insn.facts;
 }
 
-static size_t count_invalid(struct jd_decoder *decoder, const struct jd_segment *code)
+static int likelihood(struct jd_decoder *decoder, const uint8_t *bytes, size_t size)
 {
-    size_t count = 0;
-    for (size_t offset = 0; offset < code->size; offset += 4)
-        count += facts_at(decoder, code, offset).flow == JD_FLOW_INVALID;
-    return count;
+    int total = 0;
+    struct jd_insn insn;
+    decoder->it_state = 0;
+    for (size_t at = 0; at < JD_MIN(size, (size_t)MOST_JUDGED_BYTES); at += insn.facts.size) {
+        jd_decode(decoder, bytes + at, size - at, 0, &insn);
+        total += jd_score_insn(decoder, &insn);
+    }
+    return total;
 }
 
-/* People write fixed-width instructions as values, and tools dump them as bytes. */
+/* Most tools and people write fixed-width instructions as values, but some as bytes. */
 static void choose_order(struct jitdis_method *method, struct jd_reading *reading,
                          struct jd_decoder *decoder)
 {
-    struct jd_segment *code = &method->segments.at[0], values = *code;
-    reverse_words(method, &values, 4);
-    size_t as_bytes = count_invalid(decoder, code), as_values = count_invalid(decoder, &values);
-    if (as_values <= as_bytes)
-        *code = values;
-    if (as_values == as_bytes)
+    struct jd_segment *code = &method->segments.at[0];
+    int lead = likelihood(decoder, method->code_as_values, code->size) -
+               likelihood(decoder, code->bytes, code->size);
+    /* A listing, whose rows are known to be instructions, is very seldom of bytes in groups. */
+    bool is_listing = method->entries.count;
+    bool is_same = memcmp(code->bytes, method->code_as_values, code->size) == 0;
+    if (method->runtime || lead > (is_listing ? -2 * CLEAR_LEAD : -CLEAR_LEAD))
+        code->bytes = method->code_as_values;
+    if (!is_listing && !is_same && lead > -CLEAR_LEAD && lead < CLEAR_LEAD)
         jd_reading_warn(reading,
                         "groups of 8 digits may be bytes or 32-bit values, and are read as "
                         "values; put blanks between bytes, or 0x before values");
@@ -76,23 +86,18 @@ static size_t first_sure_start(struct jd_decoder *decoder, const struct jd_segme
     return JD_MIN(offset, end);
 }
 
-/* The first offset from which valid instructions lead exactly to the pc. */
-static size_t first_start_before(struct jd_decoder *decoder, const struct jd_segment *code,
-                                 size_t pc, struct jd_arena *arena)
+static void mark_as_uncertain(struct jitdis_method *method, struct jd_decoder *decoder,
+                              struct jd_window_start start)
 {
-    bool *leads_there = jd_arena_zeroed(arena, pc + JD_MAX_INSN_SIZE + 1, sizeof(bool));
-    size_t first = pc;
-    if (!leads_there)
-        return first;
-    leads_there[pc] = true;
-    for (size_t offset = pc; offset >= decoder->unit;) {
-        offset -= decoder->unit;
-        struct jd_facts facts = facts_at(decoder, code, offset);
-        leads_there[offset] = leads_there[offset + facts.size] &&
-                              (facts.flow != JD_FLOW_INVALID || pc - offset > TRUSTED_RUN);
-        first = leads_there[offset] ? offset : first;
-    }
-    return first;
+    const struct jd_segment *code = &method->segments.at[0];
+    struct jd_crash *crash = jd_arena_copy(&method->arena, method->crash, sizeof *crash);
+    if (!crash || start.likeliest >= start.sure)
+        return;
+    crash->sure_start = code->address + start.sure;
+    method->crash = crash;
+    for (size_t at = start.likeliest; at < start.sure; at += facts_at(decoder, code, at).size)
+        JD_APPEND(&method->arena, method->notes,
+                  (struct jd_note){code->address + at, "uncertain", .kind = JD_NOTE_OPERAND});
 }
 
 static void find_start_of_window(struct jitdis_method *method, struct jd_decoder *decoder)
@@ -103,9 +108,10 @@ static void find_start_of_window(struct jitdis_method *method, struct jd_decoder
     if (crash->method_start && start <= pc) {
         set_aside(method, code->address, start, "before the method");
         JD_APPEND(&method->arena, method->entries, (struct jd_entry){crash->method_start});
-    } else if (!method->regions.count) {
-        set_aside(method, code->address, first_start_before(decoder, code, pc, &method->arena),
-                  "the end of an instruction, or data");
+    } else if (!method->regions.count && method->entries.at[0].address != code->address) {
+        struct jd_window_start found = jd_find_window_start(decoder, code, pc, &method->arena);
+        set_aside(method, code->address, found.likeliest, "the end of an instruction, or data");
+        mark_as_uncertain(method, decoder, found);
     }
 }
 
@@ -162,7 +168,8 @@ enum jitdis_status jd_settle_bytes(struct jitdis_method *method, struct jd_readi
             reverse_words(method, segment, segment->word_size);
         segment->word_size = 0;
     }
-    bool is_order_open = method->may_be_words && arch->unit > 1 && !arch->big_endian;
+    bool is_order_open = method->code_as_values && arch->unit > 1 && !arch->big_endian;
+    method->code_as_values = is_order_open ? method->code_as_values : NULL;
     if (method->is_settled || (!is_order_open && !method->is_fragment && !has_gap(method)))
         return method->arena.failed ? jd_no_memory(error) : JITDIS_OK;
 
@@ -172,6 +179,7 @@ enum jitdis_status jd_settle_bytes(struct jitdis_method *method, struct jd_readi
         return status;
     if (is_order_open)
         choose_order(method, reading, decoder);
+    method->code_as_values = NULL;
     describe_gaps(method, decoder);
     if (method->crash && method->crash->is_window)
         find_start_of_window(method, decoder);

@@ -139,6 +139,27 @@ static unsigned arches_that_reach(const struct jitdis_method *method,
     return arches;
 }
 
+/* Tries again with the groups of digits as values, which x86 and big-endian CPUs do not have. */
+static enum jitdis_status guess_from_values(const struct jitdis_method *method, unsigned possible,
+                                            struct jd_decoders *decoders,
+                                            struct jitdis_error *error, struct jd_guess *guess)
+{
+    struct jd_segment code = method->segments.at[0];
+    code.bytes = method->code_as_values;
+    unsigned fitting = 0;
+    for (unsigned arch = 1; arch < JD_ARCH_COUNT; arch++)
+        fitting |= (unsigned)(jd_arch(arch)->unit > 1 && !jd_arch(arch)->big_endian) << arch;
+    fitting &= possible ? possible : fitting;
+    struct jd_guess other;
+    enum jitdis_status status =
+        jd_guess_arch(&code, 1, JITDIS_ARCH_UNKNOWN, fitting, decoders, error, &other);
+    /* PowerPC's values are its big-endian bytes, so the two guesses then agree. */
+    if (status == JITDIS_OK && fitting &&
+        (other.arch ? guess->arch != JITDIS_ARCH_PPC64 : !guess->arch))
+        *guess = other;
+    return status;
+}
+
 static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *decoders,
                                      struct jitdis_error *error)
 {
@@ -168,8 +189,13 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
     } while (status == JITDIS_OK && !guess.arch && !survey->count && size < JD_GUESS_SAMPLE_SIZE &&
              file->ahead_end < JD_MOST_READ_AHEAD &&
              (read_ahead(file) || file->reading.unselected.size > read[0].size));
+    if (status == JITDIS_OK && first->code_as_values && !claimed && !jd_arch_is_x86(guess.arch))
+        status = guess_from_values(first, possible, decoders, error, &guess);
     if (status != JITDIS_OK)
         return status;
+    /* Bytes that are known to be code need only beat the other candidates, not noise too. */
+    if (!guess.arch && first->is_fragment)
+        guess.arch = jitdis_arch_from_name(guess.candidates);
 
     file->guessed = guess.arch;
     if (!guess.arch)

@@ -25,4 +25,7 @@ struct jd_crash {
     JD_VEC(struct jd_register_value) registers;
 };
 
+/* Whether the CPU, or an emulator of one, refused the instruction itself. */
+bool jd_is_illegal_instruction(const struct jd_crash *crash);
+
 #endif

@@ -145,7 +145,6 @@ struct jitdis_method {
     enum jitdis_arch arch;    /* unknown: the source will guess */
     bool arch_is_doubtful;    /* the input's word for it is known to be wrong at times */
     uint16_t possible_arches; /* for the guess: a bit for each that the input allows; 0: any */
-    bool may_be_words;        /* the input leaves open whether it gave bytes or 32-bit values */
     bool is_settled;          /* regions already cover the doubt at a fragment's start or a gap */
     bool has_own_symbols;     /* they were given with this method, not with its file */
     bool is_fragment; /* cut out of more code: the first byte need not start an instruction */

@@ -65,9 +65,10 @@ enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_er
     struct jd_input *input = &reading->input;
     const char *name = reading->options->format;
     *out = NULL;
-    enum jitdis_status status = name && strcmp(name, jd_raw_format.name) == 0
-                                    ? JITDIS_OK
-                                    : jd_input_decode_utf16(input, error);
+    bool is_raw = name && strcmp(name, jd_raw_format.name) == 0;
+    enum jitdis_status status = is_raw ? JITDIS_OK : jd_input_decode_utf16(input, error);
+    if (status == JITDIS_OK && !is_raw)
+        status = jd_input_decode_mail(input, error);
     if (status != JITDIS_OK)
         return status;
     const uint8_t *bytes;
@@ -95,15 +96,10 @@ enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_er
                        "beside the jitdump",
                        input->name, JD_SPELL_OPTION(reading->options, maps));
     if (!is_text(input))
-        return jd_refuse_unknown(reading, error);
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: not in a format that jitdis recognises; if it is bare machine code, "
+                       "add %s raw",
+                       input->name, JD_SPELL_OPTION(reading->options, format));
     *out = &jd_log_format;
     return JITDIS_OK;
-}
-
-enum jitdis_status jd_refuse_unknown(const struct jd_reading *reading, struct jitdis_error *error)
-{
-    return jd_fail(error, JITDIS_BAD_INPUT,
-                   "%s: not in a format that jitdis recognises; if it is bare machine code, add "
-                   "%s raw",
-                   reading->input.name, JD_SPELL_OPTION(reading->options, format));
 }

@@ -3,24 +3,17 @@
 #include <stdlib.h>
 
 #include "read/crash/hs_err.h"
-#include "read/crash/oops.h"
+#include "read/crash/ips.h"
+#include "read/crash/report.h"
 #include "read/hotspot/hexcodefile.h"
 #include "read/hotspot/machcode.h"
-
-static const struct jd_log_marker unread_listing_markers[] = {
-    {"Instructions (size =",
-     .explanation = "this is V8's own listing; run with --perf-prof instead, and give jitdis the "
-                    "jit-PID.dump that it writes"},
-};
-
-/* Listings that are only recognised, to tell the user what to give instead. */
-static const struct jd_log_producer unread_listings = {unread_listing_markers,
-                                                       JD_COUNT(unread_listing_markers)};
+#include "read/listing/producers.h"
 
 /* In the order in which they see the lines between blocks. */
 static const struct jd_log_producer *const producers[] = {
-    &jd_machcode_producer, &jd_hcf_producer, &jd_hs_err_producer,
-    &jd_oops_producer,     &unread_listings,
+    &jd_machcode_producer,     &jd_hcf_producer,  &jd_hs_err_producer,
+    &jd_crash_report_producer, &jd_ips_producer,  &jd_titled_listing_producer,
+    &jd_hsdis_producer,        &jd_pypy_producer,
 };
 
 struct scanner {
@@ -140,7 +133,7 @@ static bool lacks_memory(const struct scanner *scanner)
         if (producers[i]->lacks_memory && producers[i]->lacks_memory(scanner->states[i]))
             return true;
     return log->is_out_of_memory || log->text.cleaned.failed || scanner->block_text.failed ||
-           log->foreign.failed || log->report.window.failed || log->report.arena.failed;
+           log->foreign.failed || jd_report_lacks_memory(&log->report);
 }
 
 /* Reads until a method is complete or the text ends. */
@@ -167,17 +160,21 @@ static enum jitdis_status add_producer(struct scanner *scanner, size_t index,
 {
     const struct jd_log_producer *producer = producers[index];
     struct jd_marker_index *markers = &scanner->log.markers;
-    if (producer->marker_count > JD_MOST_MARKERS - markers->count)
-        return jd_fail(error, JITDIS_UNSUPPORTED,
-                       "this build has more than JD_MOST_MARKERS markers");
     if (producer->state_size) {
         scanner->states[index] = calloc(1, producer->state_size);
         if (!scanner->states[index])
             return jd_no_memory(error);
     }
-    for (size_t i = 0; i < producer->marker_count; i++) {
+    size_t count = producer->marker_count;
+    const struct jd_log_marker *own = producer->make_markers
+                                          ? producer->make_markers(scanner->states[index], &count)
+                                          : producer->markers;
+    if (count > JD_MOST_MARKERS - markers->count)
+        return jd_fail(error, JITDIS_UNSUPPORTED,
+                       "this build has more than JD_MOST_MARKERS markers");
+    for (size_t i = 0; i < count; i++) {
         scanner->marker_states[markers->count] = scanner->states[index];
-        jd_index_log_marker(markers, &producer->markers[i]);
+        jd_index_log_marker(markers, &own[i]);
     }
     return JITDIS_OK;
 }
@@ -201,8 +198,12 @@ static enum jitdis_status open_log(void *state, struct jd_reading *reading,
         return status;
     if (log->explanation)
         return jd_fail(error, JITDIS_NO_CODE, "%s: %s", reading->input.name, log->explanation);
-    return reading->warning_count || reading->options->format ? JITDIS_OK
-                                                              : jd_refuse_unknown(reading, error);
+    if (reading->warning_count || reading->options->format)
+        return JITDIS_OK;
+    return jd_fail(error, JITDIS_BAD_INPUT,
+                   "%s: not in a format that jitdis recognises: it is text, with no machine code "
+                   "in it that jitdis can find",
+                   reading->input.name);
 }
 
 static enum jitdis_status next_method(void *state, struct jd_reading *reading,

@@ -22,7 +22,7 @@ enum jd_block_kind {
     JD_BLOCK_MACHCODE,
     JD_BLOCK_HEX_CODE_FILE,
     JD_BLOCK_INSTRUCTIONS, /* the rows of a crash file */
-    JD_BLOCK_OOPS,
+    JD_BLOCK_REPORT,       /* any other, which a copier leaves as it is */
 };
 
 /* How a block of a log was written, so that what replaces it can fit in. */
@@ -81,9 +81,6 @@ struct jd_format {
 
 /* Text that is in no other format is searched for blocks of code when it is opened. */
 extern const struct jd_format jd_log_format;
-
-/* Says that the input is in no known format. */
-enum jitdis_status jd_refuse_unknown(const struct jd_reading *reading, struct jitdis_error *error);
 
 /* The format that the options name or else the one that the content is in. */
 enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_error *error,

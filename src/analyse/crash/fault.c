@@ -18,7 +18,8 @@ static bool use_register(const struct explainer *explainer, struct jd_reg reg, u
     enum jitdis_arch arch = explainer->decoder->arch;
     *value = reg.kind == JD_REG_PC ? explainer->end : 0;
     if (reg.kind != JD_REG_GENERAL && reg.kind != JD_REG_HIGH_BYTE)
-        return reg.kind == JD_REG_NONE || (reg.kind == JD_REG_PC && jd_arch_is_x86(arch));
+        return reg.kind == JD_REG_NONE ||
+               (reg.kind == JD_REG_PC && jd_arch_is_x86(arch) && !crash->is_unplaced);
     size_t i = 0;
     while (i < crash->registers.count &&
            !jd_is_general(jd_reg_named(arch, crash->registers.at[i].name), reg.number))
@@ -102,6 +103,12 @@ void jd_explain_fault(const struct jd_crash *crash, struct jd_decoder *decoder,
 {
     *fault = (struct jd_fault){0};
     struct explainer explainer = {crash, decoder, crash->pc + insn->facts.size, fault};
+    if (jd_is_illegal_instruction(crash))
+        fault->extension = jd_needed_extension(decoder, insn);
+    if (fault->extension && crash->cpu_features && *fault->extension->flags)
+        fault->support = jd_lists_extension(crash->cpu_features, fault->extension)
+                             ? JD_CPU_HAS_IT
+                             : JD_CPU_LACKS_IT;
     struct jd_operands operands;
     jd_insn_operands(decoder, insn, &operands);
     for (size_t i = 0; i < operands.count; i++) {

@@ -3,6 +3,7 @@
 #define JD_ANALYSE_CRASH_FAULT_H
 
 #include "base/output.h"
+#include "isa/extension.h"
 #include "isa/operands.h"
 #include "model/crash.h"
 
@@ -16,6 +17,12 @@ struct jd_access {
     uint64_t address;
 };
 
+enum jd_cpu_support {
+    JD_CPU_IS_UNKNOWN,
+    JD_CPU_HAS_IT,
+    JD_CPU_LACKS_IT,
+};
+
 struct jd_fault {
     struct jd_used_register {
         char name[JD_REG_NAME_ROOM]; /* as the instruction spells it */
@@ -25,6 +32,8 @@ struct jd_fault {
     /* Those whose registers the file gives. */
     struct jd_access accesses[JD_MOST_ACCESSES];
     size_t access_count;
+    const struct jd_extension *extension; /* that an illegal instruction needs; may be NULL */
+    enum jd_cpu_support support;
 };
 
 /* `insn` is the one at the crash's pc, and the last that `decoder` decoded. */

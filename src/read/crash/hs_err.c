@@ -9,6 +9,8 @@
 enum {
     LONGEST_WINDOW = 1 << 16,
     MOST_FOREIGN_LINES = 2,
+    FIRST_LOOK_AHEAD = 1 << 16,
+    LONGEST_LOOK_AHEAD = 8 << 20,
 };
 
 /* Looks for a word such as "linux-amd64". */
@@ -49,7 +51,10 @@ static void read_signal(struct jd_log *log, struct jd_slice rest)
     struct jd_crash_report *report = &log->report;
     struct jd_slice line = log->text.whole, before, name;
     uint64_t pc;
-    if (!jd_take_through(&line, "at pc=", &before) || !jd_take_address(&line, 16, &pc))
+    /* A crash of the error handler is reported in the same words. */
+    if (!jd_take_through(&line, "at pc=", &before) || !jd_take_address(&line, 16, &pc) ||
+        jd_contains(before, "during error reporting") || jd_contains(before, "(printing") ||
+        jd_starts_with(line, "]"))
         return;
     if (!report->open_for || report->has_pc)
         open_report(log, rest);
@@ -57,6 +62,8 @@ static void read_signal(struct jd_log *log, struct jd_slice rest)
     report->crash.pc = pc;
     const char *hash = memrchr(before.at, '#', jd_size(before));
     before.at = hash ? hash + 1 : before.at;
+    while (before.at < before.end && !jd_is_alphanumeric(*before.at))
+        before.at++;
     if (jd_take_through(&before, "(", &name))
         report->crash.signal = jd_copy_tidy(&report->arena, name);
 }
@@ -142,36 +149,65 @@ static bool read_line_outside(struct jd_log *log, struct jd_slice *searched)
     else if (jd_contains(line, "Registers:") || jd_contains(line, "Register to memory"))
         report->is_in_registers = true;
     else if (report->is_in_registers)
-        jd_report_read_registers(report, line, "=");
+        jd_report_read_registers(report, line, '=');
     report->awaits_frame = !report->crash.frame && jd_contains(line, "Problematic frame:");
     return true;
 }
 
-/* Bytes that are far from the pc, or that a missing row cuts off from it, are of no use. */
 static void add_row(struct jd_log *log, struct jd_dump_row row, size_t old_size)
 {
     struct jd_crash_report *report = &log->report;
-    struct jd_buffer *window = &report->window;
-    uint64_t end = report->window_start + old_size;
-    if (!old_size || (row.address != end && row.address <= report->crash.pc)) {
-        memmove(window->at, window->at + old_size, row.size);
-        window->size = row.size;
-        report->window_start = row.address;
-        log->method->regions.count = 0;
-    } else if (row.address != end || old_size > LONGEST_WINDOW) {
-        window->size = old_size;
+    if (!jd_report_join_row(log, report, row.address, old_size))
         return;
-    }
     for (uint64_t left = row.unreadable; left; left &= left - 1)
         jd_method_add_gap(log->method, row.address + (unsigned)__builtin_ctzll(left), 1);
     report->word_size = JD_MAX(report->word_size, row.word_size);
 }
 
+/* Adds the rest of the first line of `text` that starts with `label`. */
+static void add_features(struct jd_crash_report *report, struct jd_slice text, const char *label)
+{
+    const char *start = memmem(text.at, jd_size(text), label, strlen(label));
+    if (!start)
+        return;
+    struct jd_slice line = {start + strlen(label), text.end};
+    for (line.end = line.at; line.end < text.end && *line.end != '\n' && *line.end != '\r';)
+        line.end++;
+    report->crash.cpu_features = jd_join(&report->arena, report->crash.cpu_features, " ",
+                                         jd_copy_tidy(&report->arena, line));
+}
+
+/* The CPU is described at the end of the file, long after the code, so this looks ahead. It must
+ * be the last thing done with the current line, since the input's window may move. */
+static void find_cpu_features(struct jd_log *log)
+{
+    static const char last_line[] = "\nvm_info:";
+    if (log->text.unread.at != log->text.unread.end)
+        return;
+    const uint8_t *bytes;
+    const char *end = NULL;
+    size_t size = 0;
+    for (size_t wanted = FIRST_LOOK_AHEAD; !end && wanted <= LONGEST_LOOK_AHEAD; wanted *= 2) {
+        size = jd_input_peek(&log->reading->input, wanted, &bytes);
+        end = size ? memmem(bytes, size, last_line, sizeof last_line - 1) : NULL;
+    }
+    if (!size)
+        return;
+    struct jd_slice text = {(const char *)bytes, end ? end : (const char *)bytes + size};
+    /* HotSpot's own list lacks what it does not use, so Linux's is read too. */
+    static const char *const labels[] = {"\nCPU:", "\nflags\t", "\nFeatures\t", "\nisa\t"};
+    for (size_t i = 0; i < JD_COUNT(labels); i++)
+        add_features(&log->report, text, labels[i]);
+}
+
 static enum jd_line_use read_line(struct jd_log *log)
 {
     struct jd_crash_report *report = &log->report;
-    if (log->text.number == report->line)
+    if (log->text.number == report->line) {
+        if (jd_is_illegal_instruction(&report->crash) && !log->reading->copier)
+            find_cpu_features(log);
         return JD_LINE_TAKEN;
+    }
     size_t old_size = report->window.size;
     struct jd_dump_row row = jd_read_dump_row(log->text.body, &report->window);
     if (row.size && jd_size(row.label) == report->address_digits && !report->window.failed &&
@@ -197,45 +233,26 @@ static bool is_unreadable(const struct jitdis_method *method, uint64_t address)
     return false;
 }
 
-/* Native code on ARM is often Thumb, which the status register tells. */
-static bool is_in_thumb_state(const struct jd_crash *crash)
-{
-    enum {
-        THUMB_BIT = 0x20
-    };
-    for (size_t i = 0; i < crash->registers.count; i++)
-        if (crash->registers.at[i].name &&
-            jd_equals(jd_slice_of(crash->registers.at[i].name), "cpsr"))
-            return crash->registers.at[i].value & THUMB_BIT;
-    return false;
-}
-
 static void finish(struct jd_log *log)
 {
     struct jd_crash_report *report = &log->report;
     const struct jd_crash *crash = &report->crash;
     struct jitdis_method *method = log->method;
-    bool is_missing = crash->pc - report->window_start >= report->window.size;
-    if (is_missing || is_unreadable(method, crash->pc)) {
-        jd_reading_warn(log->reading, "line %" PRIu64 ": %s at pc 0x%" PRIx64 ": %s", report->line,
-                        crash->signal ? crash->signal : "a crash", crash->pc,
-                        is_missing
-                            ? "the file has no bytes for that address; it is cut off, or the "
-                              "JVM could not read them"
-                            : "the bytes there are unreadable (\?\?): the program jumped to "
-                              "unmapped memory, so look at the caller");
+    if (is_unreadable(method, crash->pc)) {
+        jd_reading_warn(log->reading,
+                        "line %" PRIu64 ": %s at pc 0x%" PRIx64 ": the bytes there are unreadable "
+                        "(\?\?): the program jumped to unmapped memory, so look at the caller",
+                        report->line, crash->signal ? crash->signal : "a crash", crash->pc);
         log->explanation = NULL;
         jd_log_drop_method(log);
         return;
     }
     if (crash->method_start || (report->tier && *report->tier))
         method->runtime = &jd_hotspot_runtime;
-    if (method->arch == JITDIS_ARCH_ARM && is_in_thumb_state(crash))
-        method->arch = JITDIS_ARCH_THUMB;
     /* A dump of words does not depend on byte order. */
     method->arch_is_doubtful &= report->word_size == 1;
     method->possible_arches = (uint16_t)jd_arches_of_address(report->address_digits);
-    jd_log_make_crash_window(log);
+    jd_log_make_crash_window(log, report);
 }
 
 static const struct jd_block_reader reader = {JD_BLOCK_INSTRUCTIONS, read_line, finish};
@@ -262,6 +279,8 @@ static void start_window(struct jd_log *log, struct jd_slice rest)
 static const struct jd_log_marker markers[] = {
     {"# A fatal error has been", open_report, .starts_anew = true},
     {"# An unexpected error has been", open_report, .starts_anew = true},
+    {"# There is insufficient memory for the Java", .starts_anew = true,
+     .explanation = "this is a report that the JVM ran out of memory, and those hold no code"},
     {") at pc=", read_signal},
     {"# Java VM:", read_platform},
     {") for ", read_vm_info},

@@ -23,6 +23,8 @@ struct hcf {
     uint64_t first_line;
     size_t first_column, prefix_width;
     bool is_closed, is_prefixed;
+    bool is_bare;       /* it has no markers, as Graal's toString writes it */
+    bool is_in_section; /* of a bare one: the last line has not ended with a delimiter */
 };
 
 struct parser {
@@ -66,6 +68,23 @@ static enum jd_line_use refuse_block(struct jd_log *log)
     return JD_LINE_ENDS_BLOCK;
 }
 
+/* A block without markers ends before the first line that neither goes on with a section nor
+ * starts one. */
+static bool goes_on_without_markers(struct hcf *hcf, struct jd_slice line)
+{
+    static const char *const sections[] = {"HexCode ", "Comment ", "OperandComment ", "JumpTable ",
+                                           "LookupTable "};
+    line = jd_trim(line);
+    bool goes_on = hcf->is_in_section || !jd_size(line);
+    for (size_t i = 0; i < JD_COUNT(sections); i++)
+        goes_on |= jd_starts_with(line, sections[i]);
+    size_t size = strlen(JD_HCF_DELIMITER);
+    if (goes_on && jd_size(line))
+        hcf->is_in_section =
+            jd_size(line) < size || memcmp(line.end - size, JD_HCF_DELIMITER, size) != 0;
+    return goes_on;
+}
+
 static enum jd_line_use read_line(struct jd_log *log)
 {
     struct hcf *hcf = log->state;
@@ -75,6 +94,8 @@ static enum jd_line_use read_line(struct jd_log *log)
         jd_contains(line, ">>>") && jd_take_through(&rest, JD_HCF_END, &before) ? before.end : NULL;
     if (!end && hcf->text.size &&
         (jd_equals(line, "end_nmethod") || jd_contains(line, JD_HCF_START)))
+        return JD_LINE_AFTER_BLOCK;
+    if (hcf->is_bare && !end && !goes_on_without_markers(hcf, line))
         return JD_LINE_AFTER_BLOCK;
     if (hcf->text.size > JD_MAX_LINE_SIZE)
         return refuse_block(log);
@@ -315,7 +336,9 @@ static bool read_sections(struct parser *parser)
     if (!hcf->is_closed) {
         if (jd_starts_with(section, "HexCode ") && !read_section(parser, section, true))
             return false;
-        complain(parser, section.end, "the block is cut off: " JD_HCF_END " is missing");
+        complain(parser, section.end,
+                 hcf->is_bare ? "the block is cut off: " JD_HCF_DELIMITER " is missing"
+                              : "the block is cut off: " JD_HCF_END " is missing");
     }
     if (parser->has_platform && parser->method->segments.count)
         return true;
@@ -348,6 +371,7 @@ static void name_after_compilation(const struct hcf *hcf, struct jitdis_method *
 static void finish(struct jd_log *log)
 {
     struct hcf *hcf = log->state;
+    hcf->is_closed |= hcf->is_bare && !hcf->is_in_section;
     bool is_refused = !hcf->is_closed && log->reading->input.failure.status == JITDIS_TOO_LARGE;
     if (is_refused || !hcf->text.at || !jd_log_create_method(log))
         return;
@@ -374,8 +398,9 @@ static void finish(struct jd_log *log)
 static struct jd_slice text_before_marker(struct jd_slice line)
 {
     struct jd_slice before = {line.at, line.at};
-    if (!jd_take_through(&line, JD_HCF_START, &before))
-        jd_take_through(&line, "&lt;&lt;&lt;HexCodeFile", &before);
+    if (!jd_take_through(&line, JD_HCF_START, &before) &&
+        !jd_take_through(&line, "&lt;&lt;&lt;HexCodeFile", &before))
+        jd_take_through(&line, "Platform ", &before);
     return before;
 }
 
@@ -386,7 +411,8 @@ static void start_block(struct jd_log *log, struct jd_slice rest)
 {
     struct hcf *hcf = log->state;
     rest = log->text.body;
-    jd_take(&rest, JD_HCF_START);
+    hcf->is_bare = !jd_take(&rest, JD_HCF_START);
+    hcf->is_in_section = true;
     /* Prose may speak of the marker. */
     if (jd_size(jd_trim(rest)) && !jd_starts_with(rest, "Platform") &&
         !jd_starts_with(rest, "HexCode"))
@@ -398,6 +424,16 @@ static void start_block(struct jd_log *log, struct jd_slice rest)
     hcf->prefix_width = log->text.prefix_size ? log->text.prefix_size + 1 : 0;
     hcf->is_closed = hcf->is_prefixed = false;
     log->block = &reader;
+}
+
+static void start_bare_block(struct jd_log *log, struct jd_slice rest)
+{
+    int64_t word_size;
+    jd_take_word(&rest);
+    if (!jd_take_decimal(&rest, &word_size) || !jd_take(&rest, JD_HCF_DELIMITER))
+        return;
+    jd_text_learn_prefix(&log->text, log->marked.at);
+    start_block(log, rest);
 }
 
 static void await_phase(struct jd_log *log, struct jd_slice rest)
@@ -418,6 +454,7 @@ static void await_method(struct jd_log *log, struct jd_slice rest)
 
 static const struct jd_log_marker markers[] = {
     {JD_HCF_START, start_block, .starts_anew = true},
+    {"Platform ", start_bare_block},
     {"begin_compilation", await_method, .starts_anew = true},
     {"begin_cfg", await_phase},
 };

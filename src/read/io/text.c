@@ -9,14 +9,23 @@
 #include "base/limits.h"
 #include "base/os/temporary.h"
 #include "read/io/inflate.h"
+#include "read/io/mail.h"
 
 /* If the line starts with a sequence that stands for other text, takes it and returns that text.
  * Otherwise NULL. */
-static const char *take_disguise(struct jd_slice *line, bool is_xml)
+static const char *take_disguise(struct jd_slice *line, bool is_xml, bool is_in_character)
 {
     static const char *const disguises[][2] = {
-        {"\xc2\xa0", " "}, {"\xef\xbb\xbf", ""}, {"\xe2\x80\x8b", ""}, {"&lt;", "<"},
-        {"&gt;", ">"},     {"&amp;", "&"},       {"&apos;", "'"},      {"&quot;", "\""},
+        /* A no-break space, and what becomes of it when it is taken for Latin-1. */
+        {"\xc3\x82\xc2\xa0", " "},
+        {"\xc2\xa0", " "},
+        {"\xef\xbb\xbf", ""},
+        {"\xe2\x80\x8b", ""},
+        {"&lt;", "<"},
+        {"&gt;", ">"},
+        {"&amp;", "&"},
+        {"&apos;", "'"},
+        {"&quot;", "\""},
     };
     if (*line->at == '\x1b' && jd_take(line, "\x1b[")) {
         while (line->at < line->end && *line->at < '@')
@@ -29,6 +38,11 @@ static const char *take_disguise(struct jd_slice *line, bool is_xml)
     for (size_t i = 0; i < JD_COUNT(disguises); i++)
         if (jd_take(line, disguises[i][0]))
             return disguises[i][1];
+    /* Other traces of a no-break space: Latin-1's own, and the sign for a lost character. */
+    static const char *const traces[] = {"\xa0", "\xef\xbf\xbd", "\xc3\x82 "};
+    for (size_t i = 0; i < JD_COUNT(traces); i++)
+        if (!is_in_character && jd_take(line, traces[i]))
+            return " ";
     return NULL;
 }
 
@@ -39,7 +53,9 @@ static struct jd_slice clean(struct jd_text *text, struct jd_slice line)
     while (!text->is_xml && jd_size(line) >= 16 && jd_find_printable(line.at) == 0xffff)
         line.at += 16;
     while (line.at < line.end) {
-        const char *at = line.at, *meaning = take_disguise(&line, text->is_xml);
+        const char *at = line.at;
+        bool is_in_character = at > kept && at[-1] & 0x80;
+        const char *meaning = take_disguise(&line, text->is_xml, is_in_character);
         if (!meaning) {
             line.at++;
             continue;
@@ -189,8 +205,11 @@ void jd_text_deinit(struct jd_text *text)
     jd_buffer_deinit(&text->cleaned);
 }
 
-static bool convert(struct jd_input *input, iconv_t converter, FILE *copy)
+static bool convert_utf16(struct jd_input *input, FILE *copy)
 {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
     const uint8_t *bytes;
     for (size_t size; (size = jd_input_peek(input, 4, &bytes)) >= 2;) {
         char converted[8192], *out = converted, *in;
@@ -200,29 +219,56 @@ static bool convert(struct jd_input *input, iconv_t converter, FILE *copy)
         fwrite(converted, 1, (size_t)(out - converted), copy);
         jd_input_skip(input, left < size ? size - left : 2); /* or half a surrogate pair */
     }
-    return fflush(copy) == 0 && !ferror(copy) && dup3(fileno(copy), input->fd, O_CLOEXEC) >= 0;
+    iconv_close(converter);
+    return true;
 }
 
-enum jitdis_status jd_input_decode_utf16(struct jd_input *input, struct jitdis_error *error)
+static bool convert_mail(struct jd_input *input, FILE *copy)
 {
-    const uint8_t *bytes;
-    if (jd_input_peek(input, 2, &bytes) < 2 ||
-        (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
-        return JITDIS_OK;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    FILE *copy = (intptr_t)converter == -1 ? NULL : jd_open_temporary();
-    bool is_converted = copy && convert(input, converter, copy);
+    jd_decode_quoted_printable(input, copy);
+    return true;
+}
+
+/* Makes the input read what `convert` writes. */
+static enum jitdis_status decode(struct jd_input *input, const char *encoding,
+                                 bool (*convert)(struct jd_input *input, FILE *copy),
+                                 struct jitdis_error *error)
+{
+    FILE *copy = jd_open_temporary();
+    bool is_converted = copy && convert(input, copy) && fflush(copy) == 0 && !ferror(copy) &&
+                        dup3(fileno(copy), input->fd, O_CLOEXEC) >= 0;
     int cause = errno;
     if (copy)
         fclose(copy);
-    if ((intptr_t)converter != -1)
-        iconv_close(converter);
     if (!is_converted)
-        return jd_fail(error, JITDIS_IO_ERROR, "%s: cannot convert it from UTF-16: %s", input->name,
-                       strerror(cause));
+        return jd_fail(error, JITDIS_IO_ERROR, "%s: cannot convert it from %s: %s", input->name,
+                       encoding, strerror(cause));
     jd_inflater_destroy(input->inflater);
     input->inflater = NULL;
     input->origin = 0;
     jd_input_rewind(input);
     return JITDIS_OK;
+}
+
+enum jitdis_status jd_input_decode_utf16(struct jd_input *input, struct jitdis_error *error)
+{
+    const uint8_t *bytes;
+    bool has_mark = jd_input_peek(input, 2, &bytes) >= 2 &&
+                    (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    return has_mark ? decode(input, "UTF-16", convert_utf16, error) : JITDIS_OK;
+}
+
+enum jitdis_status jd_input_decode_mail(struct jd_input *input, struct jitdis_error *error)
+{
+    enum {
+        SAMPLE_SIZE = 16 << 10
+    };
+    const uint8_t *bytes;
+    size_t size = jd_input_peek(input, 1, &bytes);
+    const char *start = (const char *)bytes;
+    /* A JSON string may hold anything. */
+    bool is_mail =
+        size && *start != '{' &&
+        jd_is_quoted_printable((struct jd_slice){start, start + JD_MIN(size, (size_t)SAMPLE_SIZE)});
+    return is_mail ? decode(input, "quoted-printable", convert_mail, error) : JITDIS_OK;
 }

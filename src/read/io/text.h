@@ -42,5 +42,7 @@ void jd_text_deinit(struct jd_text *text);
 
 /* If the input starts with UTF-16's byte order mark, makes it read as UTF-8. */
 enum jitdis_status jd_input_decode_utf16(struct jd_input *input, struct jitdis_error *error);
+/* If what has arrived of the input is quoted-printable, makes it read as what that stands for. */
+enum jitdis_status jd_input_decode_mail(struct jd_input *input, struct jitdis_error *error);
 
 #endif

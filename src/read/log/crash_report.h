@@ -22,6 +22,7 @@ struct jd_crash_report {
     uint64_t window_start;
     uint64_t line; /* the number of the one on which the window's block starts */
     unsigned word_size, address_digits;
+    bool starts_with_instruction;
     unsigned foreign_lines; /* in the window's block, since its last row */
 };
 
@@ -29,21 +30,25 @@ struct jd_crash_report {
 void jd_report_open(struct jd_crash_report *report, const struct jd_log_producer *producer);
 void jd_report_deinit(struct jd_crash_report *report);
 
-static inline bool jd_report_is_anothers(const struct jd_crash_report *report,
-                                         const struct jd_log_producer *producer)
+static inline bool jd_report_lacks_memory(const struct jd_crash_report *report)
 {
-    return report->open_for && report->open_for != producer;
+    return report->window.failed || report->arena.failed;
 }
 
-/* Reads each "NAME=0xVALUE" in the line or, if `separator` is ":", each "NAME: VALUE". */
-void jd_report_read_registers(struct jd_crash_report *report, struct jd_slice line,
-                              const char *separator);
+/* Keeps `name`, which may be NULL if memory ran out. */
+void jd_report_add_register(struct jd_crash_report *report, const char *name, uint64_t value);
+
+/* Reads each name that `separator` and a value follow. A value has "0x", or 8 or more digits. */
+void jd_report_read_registers(struct jd_crash_report *report, struct jd_slice line, char separator);
+
+/* ARM's status register, or NULL. */
+const struct jd_register_value *jd_report_status(const struct jd_crash_report *report);
 
 /* Gives the method a copy of the crash, if it holds the pc. */
 void jd_report_attach(const struct jd_crash_report *report, struct jitdis_method *method,
                       bool is_window);
 
-/* Makes an empty method the bytes around the pc, with the crash attached. */
+/* Makes an empty method the bytes around the pc, with the crash attached if they hold it. */
 void jd_report_fill_method(const struct jd_crash_report *report, struct jitdis_method *method);
 
 #endif

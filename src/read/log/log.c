@@ -1,6 +1,12 @@
 #include "read/log/log.h"
 
+#include <inttypes.h>
+
 #include "base/arch.h"
+
+enum {
+    LONGEST_WINDOW = 1 << 16
+};
 
 bool jd_log_create_method(struct jd_log *log)
 {
@@ -18,9 +24,45 @@ void jd_log_drop_method(struct jd_log *log)
     log->method = NULL;
 }
 
-void jd_log_make_crash_window(struct jd_log *log)
+bool jd_report_join_row(struct jd_log *log, struct jd_crash_report *report, uint64_t address,
+                        size_t old_size)
 {
-    jd_report_fill_method(&log->report, log->method);
+    struct jd_buffer *window = &report->window;
+    if (window->failed)
+        return false;
+    size_t size = window->size - old_size;
+    bool follows = address == report->window_start + old_size;
+    if (!old_size || (!follows && address <= report->crash.pc)) {
+        memmove(window->at, window->at + old_size, size);
+        window->size = size;
+        report->window_start = address;
+        log->method->regions.count = 0;
+    } else if (!follows || old_size > LONGEST_WINDOW) {
+        window->size = old_size;
+        if (report->has_pc && address - report->crash.pc <= size)
+            jd_reading_warn(log->reading,
+                            "line %" PRIu64 ": the row before this one, which holds the pc, has "
+                            "lost or gained bytes",
+                            log->text.number);
+        return false;
+    }
+    return true;
+}
+
+void jd_log_make_crash_window(struct jd_log *log, const struct jd_crash_report *report)
+{
+    jd_report_fill_method(report, log->method);
+    if (report->has_pc && report->crash.pc - report->window_start >= report->window.size)
+        jd_reading_warn(log->reading,
+                        "line %" PRIu64 ": %s at pc 0x%" PRIx64 ": the report has no bytes for "
+                        "that address; it is cut off, or they could not be read",
+                        report->line, report->crash.signal ? report->crash.signal : "a crash",
+                        report->crash.pc);
+    if (!report->window.size) {
+        log->explanation = NULL;
+        jd_log_drop_method(log);
+        return;
+    }
     if (!jd_reading_wants(log->reading, log->method->name))
         jd_log_drop_method(log);
 }

@@ -34,6 +34,8 @@ struct jd_block_reader {
 struct jd_log_producer {
     const struct jd_log_marker *markers;
     size_t marker_count;
+    /* Instead of those, for a producer that derives them from a table. They live in `state`. */
+    const struct jd_log_marker *(*make_markers)(void *state, size_t *count);
     /* Sees each line outside a block before that is searched for markers, and may shorten the part
      * to be searched. Returns true if the line is its own: later producers then do not see it. */
     bool (*read_line)(struct jd_log *log, struct jd_slice *searched);
@@ -65,8 +67,12 @@ struct jd_log {
 /* Makes `method`, without a name so far. False if memory ran out. */
 bool jd_log_create_method(struct jd_log *log);
 void jd_log_drop_method(struct jd_log *log);
-/* Makes `method` the bytes around the report's pc, or drops it if the user has not selected it. */
-void jd_log_make_crash_window(struct jd_log *log);
+/* Joins the bytes of the report's window from `old_size` on, which lie at `address`, to those
+ * before. Bytes that a missing row cuts off from the pc are dropped. False if these were. */
+bool jd_report_join_row(struct jd_log *log, struct jd_crash_report *report, uint64_t address,
+                        size_t old_size);
+/* Makes `method` the report's window, or drops it if the user has not selected it. */
+void jd_log_make_crash_window(struct jd_log *log, const struct jd_crash_report *report);
 
 /* Whether this line starts something that cannot be inside a block. */
 bool jd_log_starts_anew(const struct jd_log *log);

@@ -5,7 +5,7 @@
 #include "read/io/slice.h"
 
 enum {
-    JD_MOST_MARKERS = 128
+    JD_MOST_MARKERS = 192
 };
 
 struct jd_log;

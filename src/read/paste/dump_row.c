@@ -1,5 +1,7 @@
 #include "read/paste/dump_row.h"
 
+#include "read/paste/string_literal.h"
+
 enum {
     LEAST_BARE_ADDRESS = 6, /* digits, where no colon shows them to be an address */
     LEAST_TEXT_COLUMN = 4,  /* bytes, where no wide gap sets the column apart */
@@ -45,7 +47,7 @@ static bool take_group(struct jd_slice *text, struct group *group)
     struct jd_slice rest = *text;
     while (is_separator(jd_peek(rest)))
         rest.at++;
-    bool is_escape = jd_take(&rest, "b\"\\x") || jd_take(&rest, "b'\\x") || jd_take(&rest, "\\x");
+    bool is_escape = jd_take(&rest, "\\x");
     group->is_number = is_escape || jd_take(&rest, "0x");
     group->digits = take_digits(&rest, !group->is_number);
     group->is_unreadable = memchr(group->digits.at, '?', jd_size(group->digits));
@@ -54,6 +56,22 @@ static bool take_group(struct jd_slice *text, struct group *group)
         return false;
     *text = rest;
     return true;
+}
+
+/* A web page may turn the blanks after an address into "?". An unreadable byte differs from those
+ * in having a blank on each side. */
+static void skip_lost_blanks(struct jd_slice *text)
+{
+    for (struct jd_slice rest = *text;; *text = rest) {
+        bool follows_blank = jd_is_blank(jd_peek(rest));
+        jd_skip_blanks(&rest);
+        const char *start = rest.at;
+        while (jd_peek(rest) == '?')
+            rest.at++;
+        if (rest.at == start || (follows_blank && (rest.at - start) % 2 == 0 &&
+                                 (rest.at == rest.end || jd_is_blank(*rest.at))))
+            return;
+    }
 }
 
 /* "0x401130 <main+8>:", "00000010:", or an address that only its width sets apart. */
@@ -87,14 +105,14 @@ static void take_address(struct jd_slice *line, struct jd_dump_row *row, struct 
         if (!has_tick && (width < LEAST_BARE_ADDRESS || next_width == width || !is_offset))
             return;
     }
+    skip_lost_blanks(&rest);
     layout->is_from_debugger = has_prefix || has_tick;
     row->label = digits;
     row->address = address;
     *line = rest;
 }
 
-/* Whether `text` is these bytes as characters: a column that may itself look like hex. */
-static bool is_text_column(struct jd_slice text, struct jd_slice bytes, size_t word_size)
+bool jd_is_text_column(struct jd_slice text, struct jd_slice bytes, size_t word_size)
 {
     jd_skip_blanks(&text);
     for (size_t i = 0; i < jd_size(bytes) - jd_size(bytes) % word_size; i++) {
@@ -149,10 +167,8 @@ static bool is_remark(struct jd_slice rest)
 static void skip_declaration(struct jd_slice *line)
 {
     struct jd_slice rest = *line;
-    if (jd_take_through(&rest, "=", NULL) &&
-        (jd_contains(rest, "0x") || jd_contains(rest, "\\x")) &&
-        (jd_take(&rest, "{") || jd_take(&rest, "[") || jd_take(&rest, "\"") ||
-         jd_take(&rest, "b\"") || jd_take(&rest, "b'")))
+    if (jd_take_through(&rest, "=", NULL) && jd_contains(rest, "0x") &&
+        (jd_take(&rest, "{") || jd_take(&rest, "[")))
         *line = rest;
     else if (!jd_take(line, ".byte") && jd_starts_with(*line, "db 0x"))
         jd_take(line, "db");
@@ -171,7 +187,7 @@ static bool ends_bytes(const struct jd_dump_row *row, struct jd_slice line, stru
     if (!jd_size(row->label))
         return is_set_apart && jd_is_blank(*line.at) && next_width > width;
     return next_width > width || (next_width < width && is_set_apart) ||
-           ((is_set_apart || row->size >= LEAST_TEXT_COLUMN) && is_text_column(line, bytes, 1));
+           ((is_set_apart || row->size >= LEAST_TEXT_COLUMN) && jd_is_text_column(line, bytes, 1));
 }
 
 /* A mistyped group of digits has more groups after it; a text column or a mnemonic does not. */
@@ -179,7 +195,7 @@ static bool is_spoilt_group(struct jd_slice rest, size_t width, struct jd_slice 
 {
     struct group next;
     return jd_size(rest) > 1 && *rest.at == ' ' && !jd_is_blank(rest.at[1]) &&
-           !is_text_column(rest, bytes, 1) && jd_size(jd_take_word(&rest)) == width &&
+           !jd_is_text_column(rest, bytes, 1) && jd_size(jd_take_word(&rest)) == width &&
            take_group(&rest, &next) && jd_size(next.digits) == width;
 }
 
@@ -206,6 +222,11 @@ struct jd_dump_row jd_read_dump_row(struct jd_slice line, struct jd_buffer *byte
     size_t start = bytes->size, width = 0;
     take_address(&line, &row, &layout);
     bool has_address = jd_size(row.label);
+    if (!has_address && jd_has_string_literal(line)) {
+        row.fault = jd_read_string_literals(line, bytes);
+        row.size = bytes->size - start;
+        return row;
+    }
     if (!has_address)
         skip_declaration(&line);
 
@@ -223,8 +244,8 @@ struct jd_dump_row jd_read_dump_row(struct jd_slice line, struct jd_buffer *byte
         width = width ? width : next_width;
     }
     struct jd_slice added = added_since(bytes, start);
-    if (row.order && is_text_column(line, added, 1) != is_text_column(line, added, 4))
-        row.order = is_text_column(line, added, 1) ? JD_ORDER_BYTES : JD_ORDER_VALUES;
+    if (row.order && jd_is_text_column(line, added, 1) != jd_is_text_column(line, added, 4))
+        row.order = jd_is_text_column(line, added, 1) ? JD_ORDER_BYTES : JD_ORDER_VALUES;
     if (!row.size     ? has_spoilt_start(line)
         : has_address ? is_spoilt_group(line, width, added)
                       : !is_remark(line))

@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "read/io/text.h"
+#include "read/listing/listing.h"
 #include "read/paste/dump_row.h"
 #include "read/paste/wrappers.h"
 #include "read/perf/map.h"
@@ -20,6 +21,7 @@ struct paste {
     unsigned word_size;
     enum jd_group_order order;
     bool repeats_line, has_addresses, is_octal;
+    struct jd_listing listing; /* its `reading` is NULL unless the rows are instructions */
 };
 
 /* A dump has no word that shows where a line's own content starts, so only these are taken off. */
@@ -68,13 +70,79 @@ static bool may_be_paste(struct jd_slice sample, bool *has_enough_rows)
     return is_possible;
 }
 
+/* Whether the lines are mostly instructions, with bytes or without. */
+static bool is_listing(struct jd_listing_survey survey)
+{
+    if (survey.bare_rows > survey.rows + survey.dump_rows)
+        return survey.bare_rows > 1 &&
+               survey.bare_rows + JD_MOST_LEADING_LINES / 2 > survey.other_lines &&
+               survey.layout == JD_ADDRESS_FIRST;
+    return survey.has_firm_sign && survey.rows > survey.dump_rows &&
+           survey.other_lines <= 3 * survey.rows + JD_MOST_LEADING_LINES / 2;
+}
+
+static bool has_line_of_log(struct jd_slice sample)
+{
+    struct jd_text text = {.unread = sample};
+    bool has_one = false;
+    while (!has_one && jd_text_next(&text))
+        has_one = jd_belongs_to_log(text.body);
+    jd_text_deinit(&text);
+    return has_one;
+}
+
 static bool recognise(struct jd_input *input)
 {
-    bool has_enough_rows = false;
-    for (struct jd_slice sample = {0}; jd_paste_sample_more(input, &sample);)
-        if (memchr(sample.at, 0, jd_size(sample)) || !may_be_paste(sample, &has_enough_rows))
+    bool has_enough_rows = false, has_joined_rows = false;
+    for (struct jd_slice sample = {0}; jd_paste_sample_more(input, &sample);) {
+        if (memchr(sample.at, 0, jd_size(sample)))
             return false;
-    return has_enough_rows && !jd_is_perf_map(input);
+        struct jd_listing_survey survey = jd_survey_listing(sample);
+        has_joined_rows = 2 * survey.joined_rows >= survey.rows && survey.rows;
+        if (is_listing(survey) && !has_line_of_log(sample))
+            has_enough_rows = true;
+        else if (!may_be_paste(sample, &has_enough_rows))
+            return false;
+    }
+    /* A perf map's sizes look like bytes, but as such they do not fill the gaps. */
+    return has_enough_rows && (has_joined_rows || !jd_is_perf_map(input));
+}
+
+static enum jitdis_status open_paste(void *state, struct jd_reading *reading,
+                                     struct jitdis_error *error)
+{
+    struct paste *paste = state;
+    struct jd_slice sample = {0};
+    while (jd_paste_sample_more(&reading->input, &sample))
+        continue;
+    struct jd_listing_survey survey = jd_survey_listing(sample);
+    if (!is_listing(survey))
+        return JITDIS_OK;
+    if (survey.bare_rows > survey.rows + survey.dump_rows)
+        return jd_fail(error, JITDIS_NO_CODE,
+                       "%s: this listing has addresses and instructions, but no bytes to decode",
+                       reading->input.name);
+    paste->listing = (struct jd_listing){reading, {&reading->input}, survey.layout};
+    return JITDIS_OK;
+}
+
+static enum jitdis_status next_listed_method(struct jd_listing *listing, const char *file_name,
+                                             struct jitdis_error *error, struct jitdis_method **out)
+{
+    for (bool has_code = true; has_code;) {
+        *out = jd_method_create(file_name, strlen(file_name), JITDIS_ARCH_UNKNOWN);
+        if (!*out)
+            return jd_no_memory(error);
+        jd_read_listed_method(listing, *out);
+        if ((*out)->arena.failed)
+            return jd_no_memory(error);
+        has_code = (*out)->segments.count;
+        if (has_code && jd_reading_wants(listing->reading, (*out)->name))
+            break;
+        jitdis_method_destroy(*out);
+        *out = NULL;
+    }
+    return JITDIS_OK;
 }
 
 /* od counts in octal. */
@@ -197,12 +265,22 @@ static enum jitdis_status read_rows(struct paste *paste, struct jd_reading *read
     return paste->bytes.failed || text->cleaned.failed ? jd_no_memory(error) : JITDIS_OK;
 }
 
+static void reverse_words(char *bytes, size_t size)
+{
+    for (size_t i = 0; i + 4 <= size; i += 4) {
+        uint32_t value = (uint32_t)jd_load(bytes + i, 4, true);
+        memcpy(bytes + i, &value, sizeof value);
+    }
+}
+
 /* Each run of rows whose addresses follow on is a method. */
 static enum jitdis_status next_method(void *state, struct jd_reading *reading,
                                       struct jitdis_error *error, struct jitdis_method **out)
 {
     struct paste *paste = state;
     const char *name = basename(reading->input.name);
+    if (paste->listing.reading)
+        return next_listed_method(&paste->listing, name, error, out);
     paste->text.input = &reading->input;
     paste->start = paste->bytes.size = paste->repeated_size = 0;
     enum jitdis_status status = read_rows(paste, reading, error);
@@ -211,17 +289,18 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     *out = jd_method_create(name, strlen(name), JITDIS_ARCH_UNKNOWN);
     if (!*out)
         return jd_no_memory(error);
-    for (size_t i = 0; paste->order == JD_ORDER_VALUES && i + 4 <= paste->bytes.size; i += 4) {
-        uint32_t value = (uint32_t)jd_load(paste->bytes.at + i, 4, true);
-        memcpy(paste->bytes.at + i, &value, sizeof value);
-    }
+    if (paste->order == JD_ORDER_VALUES)
+        reverse_words(paste->bytes.at, paste->bytes.size);
     /* A dump of a file counts from 0, which is no address. */
     if (!paste->start)
         paste->bias = reading->options->base;
     /* hexdump prints words in its host's byte order, and a debugger in the target's. */
     jd_method_add_words(*out, JD_SEGMENT_CODE, paste->start + paste->bias, paste->bytes.at,
                         paste->bytes.size, paste->word_size > 2 ? paste->word_size : 0);
-    (*out)->may_be_words = paste->order == JD_ORDER_OPEN;
+    if (paste->order == JD_ORDER_OPEN) {
+        reverse_words(paste->bytes.at, paste->bytes.size);
+        (*out)->code_as_values = jd_arena_copy(&(*out)->arena, paste->bytes.at, paste->bytes.size);
+    }
     return JITDIS_OK;
 }
 
@@ -229,6 +308,7 @@ static void close_paste(void *state)
 {
     struct paste *paste = state;
     jd_text_deinit(&paste->text);
+    jd_text_deinit(&paste->listing.text);
     jd_buffer_deinit(&paste->bytes);
 }
 
@@ -237,6 +317,7 @@ const struct jd_format jd_hex_format = {
     .recognise = recognise,
     .is_loose = true,
     .state_size = sizeof(struct paste),
+    .open = open_paste,
     .next = next_method,
     .close = close_paste,
 };

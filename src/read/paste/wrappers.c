@@ -1,6 +1,8 @@
 #include "read/paste/wrappers.h"
 
+#include "read/crash/dialects.h"
 #include "read/hotspot/machcode_row.h"
+#include "read/listing/producers.h"
 
 enum {
     SAMPLE_SIZE = 16 << 10
@@ -27,16 +29,20 @@ bool jd_paste_is_remark(struct jd_slice content)
 bool jd_belongs_to_log(struct jd_slice line)
 {
     static const char *const phrases[] = {
-        "[MachCode]",   "(pc=",   "HexCodeFile",     "Compiled method", "[Disassembl",
-        "Top of Stack", "at pc=", "CompileCommand:", "PrintAssembly",
+        "[MachCode]",    "(pc=",         "HexCodeFile", "Compiled method",
+        "[Disassembl",   "Top of Stack", "at pc=",      "CompileCommand:",
+        "PrintAssembly", "CODE_DUMP @",  ";...",        "<||@",
     };
     for (size_t i = 0; i < JD_COUNT(phrases); i++)
         if (jd_contains(line, phrases[i]))
             return true;
     bool is_compilation = jd_contains(line, "::") && jd_contains(line, "bytes)");
-    bool is_oops =
-        jd_contains(line, "Code: ") && (jd_contains(line, "<") || jd_contains(line, "("));
-    return is_compilation || is_oops || jd_is_machcode_row(line);
+    /* Without a mark, the kernel's line is a plain paste. */
+    bool is_unmarked = jd_contains(line, "Code: ") && !jd_contains(line, "<") &&
+                       !jd_contains(line, "(") && !jd_contains(line, "Krnl") &&
+                       !jd_contains(line, "User");
+    bool is_crash = jd_dialect_of(line, JD_OPENS, JD_PLACE | (is_unmarked ? 0 : JD_ANY_CODE));
+    return is_compilation || is_crash || jd_is_listing_title(line) || jd_is_machcode_row(line);
 }
 
 bool jd_paste_sample_more(struct jd_input *input, struct jd_slice *sample)

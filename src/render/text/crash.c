@@ -75,12 +75,27 @@ static const char *verdict_on(const struct jd_crash *crash, uint64_t address)
                : ", not the fault address";
 }
 
+static void write_extension(struct jd_output *output, const struct jd_fault *fault)
+{
+    if (!fault->extension)
+        return;
+    jd_printf(output, "  needs        %s", fault->extension->name);
+    if (fault->support == JD_CPU_LACKS_IT)
+        jd_puts(output, ", which the CPU lacks, going by the features in the report");
+    else if (fault->support == JD_CPU_HAS_IT)
+        jd_puts(output, ", which the CPU has");
+    if (fault->support != JD_CPU_LACKS_IT && fault->extension->is_least)
+        jd_puts(output, ", and perhaps a later extension");
+    jd_puts(output, "\n");
+}
+
 static void write_explanation(const struct jd_rendering *rendering)
 {
     const struct jd_crash *crash = rendering->analysis->method->crash;
     struct jd_output *output = rendering->output;
     struct jd_fault fault;
     explain(rendering, &fault);
+    write_extension(output, &fault);
     for (size_t i = 0; i < fault.register_count; i++)
         jd_printf(output, "%s%s = 0x%" PRIx64 "%s", i ? ", " : "  registers    ",
                   fault.registers[i].name, fault.registers[i].value,
@@ -100,7 +115,10 @@ static void write_answer(const struct jd_rendering *rendering)
     bool color = rendering->options->color;
     jd_puts(output, color ? JD_COLOR_TITLE : "");
     jd_write_text(output, JD_FOR_TERMINAL, crash->signal ? crash->signal : "crash");
-    jd_printf(output, " at pc 0x%" PRIx64, crash->pc);
+    jd_printf(output,
+              crash->is_unplaced ? " at byte 0x%" PRIx64 " of the report's code"
+                                 : " at pc 0x%" PRIx64,
+              crash->pc);
     if (crash->has_fault_address)
         jd_printf(output, ", fault address 0x%" PRIx64, crash->fault_address);
     jd_puts(output, color ? JD_COLOR_OFF "\n" : "\n");
@@ -174,12 +192,20 @@ void jd_write_json_crash(const struct jd_rendering *rendering)
     if (crash->has_fault_address)
         jd_json_address(output, "fault_address", crash->fault_address);
     jd_json_flag(output, "window", crash->is_window);
+    jd_json_flag(output, "unplaced", crash->is_unplaced);
+    if (crash->sure_start)
+        jd_json_address(output, "sure_start", crash->sure_start);
+    jd_json_text(output, "cpu_features", crash->cpu_features);
     if (crash->method_start)
         jd_json_address(output, "method_start", crash->method_start);
     write_json_context(output, crash);
 
     struct jd_fault fault;
     explain(rendering, &fault);
+    jd_json_text(output, "extension", fault.extension ? fault.extension->name : NULL);
+    if (fault.support)
+        jd_printf(output, ",\"cpu_has_extension\":%s",
+                  fault.support == JD_CPU_HAS_IT ? "true" : "false");
     jd_puts(output, ",\"registers\":{");
     for (size_t i = 0; i < fault.register_count; i++)
         jd_printf(output, "%s\"%s\":\"0x%" PRIx64 "\"", i ? "," : "", fault.registers[i].name,
