@@ -108,8 +108,9 @@ static void find_start_of_window(struct jitdis_method *method, struct jd_decoder
     if (crash->method_start && start <= pc) {
         set_aside(method, code->address, start, "before the method");
         JD_APPEND(&method->arena, method->entries, (struct jd_entry){crash->method_start});
-    } else if (!method->regions.count && method->entries.at[0].address != code->address) {
-        struct jd_window_start found = jd_find_window_start(decoder, code, pc, &method->arena);
+    } else if (!method->regions.count) {
+        size_t known = JD_MIN(pc, method->entries.at[0].address - code->address);
+        struct jd_window_start found = jd_find_window_start(decoder, code, known, &method->arena);
         set_aside(method, code->address, found.likeliest, "the end of an instruction, or data");
         mark_as_uncertain(method, decoder, found);
     }

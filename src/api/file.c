@@ -5,6 +5,7 @@
 #include "analyse/guess_arch.h"
 #include "api/complete_method.h"
 #include "base/options.h"
+#include "capture/core.h"
 #include "model/symbols.h"
 #include "read/io/text.h"
 #include "runtime/references.h"
@@ -39,7 +40,7 @@ enum jitdis_status jd_file_open(struct jd_file *file, const char *path,
     *file = (struct jd_file){.reading = {.options = options, .maps = maps}};
     enum jitdis_status status = jd_input_init(&file->reading.input, path, error);
     if (status == JITDIS_OK)
-        status = jd_choose_format(&file->reading, error, &file->format);
+        status = jd_choose_format(&file->reading, &jd_core_format, error, &file->format);
     return status == JITDIS_OK ? open_reader(file, error) : status;
 }
 

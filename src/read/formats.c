@@ -59,7 +59,7 @@ static bool is_text(struct jd_input *input)
     return controls <= size / 32;
 }
 
-enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_error *error,
+enum jitdis_status jd_choose_format(struct jd_reading *reading, const struct jd_format *first, struct jitdis_error *error,
                                     const struct jd_format **out)
 {
     struct jd_input *input = &reading->input;
@@ -73,8 +73,8 @@ enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_er
         return status;
     const uint8_t *bytes;
     bool is_empty = jd_input_peek(input, 1, &bytes) == 0;
-    for (size_t i = 0; i < JD_COUNT(formats) && !is_empty; i++) {
-        const struct jd_format *format = formats[i];
+    for (size_t i = 0; i <= JD_COUNT(formats) && !is_empty; i++) {
+        const struct jd_format *format = i ? formats[i - 1] : first;
         if (name ? strcmp(name, format->name) == 0
                  : format->recognise && format->recognise(input)) {
             *out = format;

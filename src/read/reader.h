@@ -82,8 +82,9 @@ struct jd_format {
 /* Text that is in no other format is searched for blocks of code when it is opened. */
 extern const struct jd_format jd_log_format;
 
-/* The format that the options name or else the one that the content is in. */
-enum jitdis_status jd_choose_format(struct jd_reading *reading, struct jitdis_error *error,
+/* The format that the options name or else the one that the content is in. `first` is a format
+ * of a higher layer, which is tried before all others. */
+enum jitdis_status jd_choose_format(struct jd_reading *reading, const struct jd_format *first, struct jitdis_error *error,
                                     const struct jd_format **out);
 
 /* Whether the user's patterns select this name; counts those they do not. */

@@ -130,22 +130,40 @@ static bool has_item(const json_t *methods, uint64_t address, bool is_data, cons
     return false;
 }
 
-static void every_row_from_the_field_holds(void **state)
+static void check_expected_rows(const char *folder, size_t least)
 {
-    char *rows = output_of("tail -n +2 $CORPUS/field/expected.tsv"), *fields[MOST_FIELDS];
+    char *rows = output_of("tail -n +2 $CORPUS/%s/expected.tsv", folder), *fields[MOST_FIELDS];
     size_t count = 0;
     for (char *row; (row = next_line(&rows)); count++) {
-        REQUIRE(split_at(row, '\t', fields, MOST_FIELDS) >= 5);
-        struct run got = run("jitdis --format json %s $CORPUS/field/%s", fields[1], fields[0]);
-        if (strcmp(fields[3], "-") == 0 || strncmp(fields[0], "v8-", 3) == 0) {
+        size_t field_count = split_at(row, '\t', fields, MOST_FIELDS);
+        REQUIRE(field_count >= 5);
+        struct run got = run("jitdis --format json %s $CORPUS/%s/%s", fields[1], folder, fields[0]);
+        json_t *methods = json_lines(got.out);
+        uint64_t address = strtoull(fields[2], NULL, 16);
+        if (strcmp(fields[3], "-") == 0) {
             assert_int_equal(got.status, 1);
-            assert_contains(got.err, *fields[3] == '-' ? "unreadable" : "--perf-prof");
-        } else if (!has_item(json_lines(got.out), strtoull(fields[2], NULL, 16), *fields[3] == '(',
-                             fields[4])) {
+            assert_contains(got.err, strstr(fields[0], "unreadable") ? "unreadable"
+                                     : strstr(fields[0], "memory")   ? "out of memory"
+                                                                     : "no bytes");
+            assert_lacks(got.err, "raw");
+        } else if (!has_item(methods, address, *fields[3] == '(', fields[4])) {
             FAIL("%s at %s: no %s; %s", fields[0], fields[2], fields[4], got.err);
+        } else if (field_count > 5 && strncmp(fields[5], "crash pc", 8) == 0) {
+            assert_int_equal(number_of(json_object_get(json_array_get(methods, 0), "crash"), "pc"),
+                             address);
         }
     }
-    REQUIRE(count >= 100);
+    REQUIRE(count >= least);
+}
+
+static void every_row_from_the_field_holds(void **state)
+{
+    check_expected_rows("field", 100);
+}
+
+static void every_row_from_public_reports_holds(void **state)
+{
+    check_expected_rows("reports", 35);
 }
 
 /* The same program's log with binutils' plug-in has each comment at its true instruction. */
@@ -201,6 +219,6 @@ static void written_as_hex_code_files_they_read_the_same(void **state)
 
 CORPUS_TEST_MAIN(TEST(hotspot_logs_give_their_counts_and_hashes),
                  TEST(graal_dumps_give_their_hashes), TEST(crash_files_give_their_instruction),
-                 TEST(every_row_from_the_field_holds), TEST(comments_land_where_the_jvm_puts_them),
+                 TEST(every_row_from_the_field_holds), TEST(every_row_from_public_reports_holds), TEST(comments_land_where_the_jvm_puts_them),
                  TEST(idioms_are_named_on_every_cpu),
                  TEST(written_as_hex_code_files_they_read_the_same))

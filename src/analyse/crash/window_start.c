@@ -5,6 +5,8 @@
 enum {
     TRUSTED_RUN = 32, /* bytes before the pc; further back, data may lie among the instructions */
     LONGEST_FIXED_INSN = 6,
+    /* Bits. Without a cap, a long common instruction wins even with its prefix cut off. */
+    HIGHEST_SCORE = 6,
     RIVAL_MARGIN = 12, /* bits: a reading that is this much less likely than the best is no rival */
 };
 
@@ -30,7 +32,7 @@ static size_t read_backwards(struct jd_decoder *decoder, const struct jd_segment
         const struct reading *next = &readings[offset + insn.facts.size];
         bool is_invalid = insn.facts.flow == JD_FLOW_INVALID;
         readings[offset] = (struct reading){
-            next->score + jd_score_insn(decoder, &insn), insn.facts.size,
+            next->score + JD_MIN(jd_score_insn(decoder, &insn), HIGHEST_SCORE), insn.facts.size,
             next->leads_to_pc && (!is_invalid || pc - offset > TRUSTED_RUN), is_invalid};
         first = readings[offset].leads_to_pc ? offset : first;
     }
@@ -75,11 +77,9 @@ struct jd_window_start jd_find_window_start(struct jd_decoder *decoder,
     size_t longest = jd_arch_is_x86(decoder->arch)        ? JD_MAX_INSN_SIZE
                      : decoder->arch == JITDIS_ARCH_S390X ? LONGEST_FIXED_INSN
                                                           : 4;
-    /* A long tail of an instruction is less likely than a short one: half a bit for each byte. */
     size_t best = first;
     for (size_t offset = first; offset < first + longest; offset++)
-        if (readings[offset].leads_to_pc &&
-            2 * (readings[offset].score - readings[best].score) > (int)(offset - best))
+        if (readings[offset].leads_to_pc && readings[offset].score > readings[best].score)
             best = offset;
     /* After data, where the instructions start again is as much in doubt as at the first byte. */
     size_t origin = first;

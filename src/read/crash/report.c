@@ -83,6 +83,11 @@ static void read_place(struct reader *reader, const struct jd_clue *clue, struct
     report->has_pc = place.has_pc;
     report->crash.pc = place.pc;
     set_frame(report, place.frame);
+    /* The kernel's "name+0x6/0x10" shows where an instruction starts. */
+    uint64_t offset;
+    if (jd_take_through(&place.frame, "+", NULL) && jd_take_address(&place.frame, 16, &offset) &&
+        jd_take(&place.frame, "/") && jd_arch_is_x86(clue->arch))
+        report->function_offset = offset;
 }
 
 static void restart_at_later_place(struct reader *reader)
@@ -91,7 +96,7 @@ static void restart_at_later_place(struct reader *reader)
     jd_report_open(&reader->report, &jd_crash_report_producer);
     reader->now = (struct progress){reader->now.dialect, reader->now.first_line};
     read_place(reader, clue, jd_buffer_slice(&reader->later_place));
-    reader->report.arch = clue->arch;
+    reader->report.arch = jd_starts_with(jd_buffer_slice(&reader->later_place), "0023:") ? JITDIS_ARCH_X86 : clue->arch;
     reader->now.is_in_registers = true;
 }
 

@@ -40,9 +40,13 @@ static const char *take_disguise(struct jd_slice *line, bool is_xml, bool is_in_
             return disguises[i][1];
     /* Other traces of a no-break space: Latin-1's own, and the sign for a lost character. */
     static const char *const traces[] = {"\xa0", "\xef\xbf\xbd", "\xc3\x82 "};
-    for (size_t i = 0; i < JD_COUNT(traces); i++)
-        if (!is_in_character && jd_take(line, traces[i]))
+    for (size_t i = 0; i < JD_COUNT(traces) && !is_in_character; i++) {
+        struct jd_slice rest = *line;
+        if (jd_take(&rest, traces[i]) && jd_peek(rest) != '"') {
+            *line = rest;
             return " ";
+        }
+    }
     return NULL;
 }
 

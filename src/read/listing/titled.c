@@ -36,7 +36,8 @@ static const struct kind {
      ABOVE_TITLE,
      "Instructions (size = ",
      {"Source positions:", "Safepoints (", "Inlined functions", "Deoptimization ", "RelocInfo (",
-      "Handler Table", "--- ", "Exception Handler"}},
+      "Handler Table", "--- ", "Exception Handler"},
+ "this listing of V8 has no rows of bytes; run with --perf-prof instead, and give jitdis the jit-PID.dump that it writes"},
 };
 
 struct titled {

@@ -119,6 +119,10 @@ void jd_report_fill_method(const struct jd_crash_report *report, struct jitdis_m
                         report->word_size);
     if (report->starts_with_instruction)
         JD_APPEND(arena, method->entries, (struct jd_entry){report->window_start});
+    if (report->has_pc && report->function_offset &&
+        jd_method_segment_at(method, report->crash.pc - report->function_offset))
+        JD_APPEND(arena, method->entries,
+                  (struct jd_entry){report->crash.pc - report->function_offset});
     if (report->has_pc && jd_method_segment_at(method, report->crash.pc))
         JD_APPEND(arena, method->entries, (struct jd_entry){report->crash.pc});
     const struct jd_register_value *status = jd_report_status(report);

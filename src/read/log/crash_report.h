@@ -23,6 +23,7 @@ struct jd_crash_report {
     uint64_t line; /* the number of the one on which the window's block starts */
     unsigned word_size, address_digits;
     bool starts_with_instruction;
+    uint64_t function_offset; /* of the pc from its function's start; 0 if not known */
     unsigned foreign_lines; /* in the window's block, since its last row */
 };
 
