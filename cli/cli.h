@@ -17,8 +17,8 @@ enum cli_exit {
 
 /* The groups of common options that a command takes. */
 enum {
-    CLI_INPUT_OPTIONS = 1,    /* -m, --arch, --base, --input-format, --map */
-    CLI_SYNTAX_OPTIONS = 2,   /* --syntax, --bytes */
+    CLI_INPUT_OPTIONS = 1,  /* -m, --arch, --base, --input-format, --map, and which samples count */
+    CLI_SYNTAX_OPTIONS = 2, /* --syntax, --bytes */
     CLI_LISTING_OPTIONS = 4,  /* --arrows, --linear */
     CLI_OUTPUT_OPTIONS = 8,   /* -o, --color, -j; --format if the command has `content` */
     CLI_PROFILE_OPTIONS = 16, /* --profile */
@@ -48,6 +48,7 @@ struct cli_arguments {
     struct jitdis_print_options print;
     const char *output_path, *profile_path; /* NULL if not given */
     bool names_native_code;                 /* perf is to look up symbols for a perf.data */
+    bool needs_callers;                     /* and to print its call chains */
     enum cli_color color;                   /* as asked for; `print` has what follows from it */
     unsigned jobs;
 

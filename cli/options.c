@@ -18,6 +18,10 @@ enum key {
     INPUT_FORMAT,
     MAP,
     PROFILE,
+    FROM,
+    TO,
+    THREAD,
+    PROCESS,
     SYNTAX,
     BYTES,
     ARROWS,
@@ -53,6 +57,14 @@ static const struct {
              {"map", 0, "FILE", "more names for addresses, as a perf map; repeatable", true}},
     [PROFILE] = {CLI_PROFILE_OPTIONS,
                  {"profile", 0, "FILE", "samples: a perf.data, or perf script's text", true}},
+    [FROM] = {CLI_INPUT_OPTIONS,
+              {"from", 0, "SECONDS", "only samples this long after the first, or later"}},
+    [TO] = {CLI_INPUT_OPTIONS, {"to", 0, "SECONDS", "only samples before that"}},
+    [THREAD] = {CLI_INPUT_OPTIONS,
+                {"thread", 0, "PATTERN",
+                 "only samples of these threads, by name or id; repeatable"}},
+    [PROCESS] = {CLI_INPUT_OPTIONS,
+                 {"process", 0, "PID", "only samples of this process; repeatable"}},
     [SYNTAX] = {CLI_SYNTAX_OPTIONS, {"syntax", 0, "NAME", "for x86; the first is the default:"}},
     [BYTES] = {CLI_SYNTAX_OPTIONS, {"bytes", 0, NULL, "show each instruction's bytes"}},
     [ARROWS] = {CLI_LISTING_OPTIONS, {"arrows", 0, NULL, "draw branches in the margin"}},
@@ -154,6 +166,19 @@ bool cli_parse_number(const char *option, const char *text, uint64_t least, uint
     return false;
 }
 
+static bool parse_seconds(const char *option, const char *text, uint64_t *nanoseconds)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+    if (end == text || (*end && strcmp(end, "s") != 0) || !(seconds >= 0 && seconds < 1e10)) {
+        cli_complain("%s takes seconds from the first sample, such as 2.5, not \"%s\"", option,
+                     text);
+        return false;
+    }
+    *nanoseconds = (uint64_t)(seconds * 1e9 + 0.5);
+    return true;
+}
+
 static bool find_choice(const struct cli_command *command, size_t key, const char *word,
                         unsigned *index)
 {
@@ -207,6 +232,21 @@ static bool take_option(const struct cli_command *command, size_t key, const cha
         break;
     case PROFILE:
         arguments->profile_path = value;
+        break;
+    case FROM:
+        return parse_seconds("--from", value, &arguments->open.from);
+    case TO:
+        if (!parse_seconds("--to", value, &number))
+            return false;
+        arguments->open.to = number ? number : 1; /* 0 would mean the end */
+        break;
+    case THREAD:
+        append(arguments->open.threads, &arguments->open.thread_count, value);
+        break;
+    case PROCESS:
+        if (!cli_parse_number("--process", value, 1, INT32_MAX, &number))
+            return false;
+        ((uint32_t *)arguments->open.processes)[arguments->open.process_count++] = (uint32_t)number;
         break;
     case SYNTAX:
         arguments->print.syntax = choice;
@@ -295,6 +335,10 @@ static enum cli_parsed read_options(const struct cli_command *command, int argc,
         if (!take_option(command, (size_t)key, optarg ? optarg : "", arguments))
             return CLI_MISUSED;
     }
+    if (arguments->open.to && arguments->open.to <= arguments->open.from) {
+        cli_complain("--to must be later than --from");
+        return CLI_MISUSED;
+    }
     return CLI_RUN;
 }
 
@@ -306,13 +350,16 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
         .open = {.size = sizeof arguments->open,
                  .patterns = (const char *const *)calloc((size_t)argc, sizeof(char *)),
                  .maps = (const char *const *)calloc((size_t)argc, sizeof(char *)),
+                 .threads = (const char *const *)calloc((size_t)argc, sizeof(char *)),
+                 .processes = calloc((size_t)argc, sizeof(uint32_t)),
                  .warn = warn,
                  .spell_option = cli_spell_option},
         .print = {.size = sizeof arguments->print},
         .jobs = core_count(),
         .inputs = calloc((size_t)argc + 1, sizeof *arguments->inputs),
     };
-    if (!arguments->open.patterns || !arguments->open.maps || !arguments->inputs) {
+    if (!arguments->open.patterns || !arguments->open.maps || !arguments->open.threads ||
+        !arguments->open.processes || !arguments->inputs) {
         cli_complain("out of memory");
         return CLI_MISUSED;
     }
@@ -343,5 +390,7 @@ void cli_free_arguments(struct cli_arguments *arguments)
 {
     free((void *)arguments->open.patterns);
     free((void *)arguments->open.maps);
+    free((void *)arguments->open.threads);
+    free((void *)arguments->open.processes);
     free(arguments->inputs);
 }

@@ -31,14 +31,24 @@ bool is_perf_data(const char *path)
     return has_magic;
 }
 
-/* Without its call chain, a sample's address is never file-relative.
- * Loading symbols takes nine tenths of perf's time, so unless asked it is shown where none are. */
-static struct tool start_script(const char *program, const char *path, bool names_native_code)
+/* Loading symbols takes nine tenths of perf's time, so unless asked it is shown where none are.
+ * The mappings tie a container's pids to the host's, and place the addresses of call chains. */
+static struct tool start_script(const char *program, const char *path,
+                                const struct cli_arguments *given)
 {
-    const char *fields = "--fields=pid,tid,time,period,event,ip,sym,dso";
-    const char *symbols = names_native_code ? NULL : "--symfs=/dev/null";
-    const char *const arguments[] = {program, "script", "--header", "--ns",  "--hide-call-graph",
-                                     fields,  "-i",     path,       symbols, NULL};
+    const char *arguments[12] = {program,
+                                 "script",
+                                 "--header",
+                                 "--ns",
+                                 "--show-mmap-events",
+                                 "--fields=comm,pid,tid,time,period,event,ip,sym,dso",
+                                 "-i",
+                                 path};
+    const char **next = &arguments[8];
+    if (!given->needs_callers)
+        *next++ = "--hide-call-graph";
+    if (!given->names_native_code)
+        *next = "--symfs=/dev/null";
     return perf_start(arguments, false);
 }
 
@@ -53,7 +63,7 @@ bool perf_add_samples(struct jitdis_profile *profile, const char *path,
         return false;
     }
     uint64_t count_before = jitdis_profile_sample_count(profile);
-    struct tool script = start_script(program.text, path, arguments->names_native_code);
+    struct tool script = start_script(program.text, path, arguments);
     struct jitdis_error error;
     bool is_refused =
         script.output &&

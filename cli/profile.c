@@ -124,6 +124,12 @@ bool cli_read_profile(const struct cli_arguments *arguments, struct jitdis_profi
     if (is_read && has_samples)
         return true;
     cli_progress_stop();
+    const struct jitdis_open_options *open = &arguments->open;
+    if (is_read && (open->from || open->to || open->thread_count || open->process_count)) {
+        cli_complain("--from, --to, --thread and --process choose among samples, and %s has none",
+                     arguments->operands[0]);
+        is_read = false;
+    }
     jitdis_profile_destroy(*out);
     *out = NULL;
     return is_read;

@@ -14,6 +14,7 @@ enum jitdis_format {
     JITDIS_FORMAT_JITDUMP,
     JITDIS_FORMAT_MARKDOWN,
     JITDIS_FORMAT_HTML,
+    JITDIS_FORMAT_COLLAPSED, /* folded stacks, for flame-graph tools */
 };
 
 /* What a format may be asked to hold. */

@@ -47,6 +47,14 @@ struct jitdis_open_options {
     /* For a program whose users know these options by other names: returns a static string with
      * which a message advises setting `field`, such as "arch". By default, "the option arch". */
     const char *(*spell_option)(const char *field);
+
+    /* Which samples count; only jitdis_profile_finish looks at these. Times are in nanoseconds from
+     * the first sample, and a `to` of 0 is the end. An empty list selects all. */
+    uint64_t from, to;
+    const char *const *threads; /* each a thread's id, or a substring or glob for its name */
+    size_t thread_count;
+    const uint32_t *processes; /* each a pid, as perf or the process itself saw it */
+    size_t process_count;
 };
 
 /* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are

@@ -1,204 +1,269 @@
-/* What is hot in a profile: the split of time, the ranking, and the regions of the first methods.
- */
+/* What is hot in a profile: the split of time, the ranking, the regions of the first methods, and
+ * the views. */
 #include <stdlib.h>
 
 #include "analyse/profile/hot_regions.h"
-#include "analyse/profile/time_kinds.h"
+#include "analyse/profile/ranking.h"
+#include "analyse/profile/views.h"
 #include "api/profile.h"
 #include "base/options.h"
-#include "base/sort.h"
 #include "diff/hash.h"
 #include "read/reader.h"
+#include "runtime/runtime.h"
 
 struct candidate {
     struct jitdis_hot_method method;
-    uint32_t code;
+    uint32_t code, site; /* it is one or the other */
+};
+
+struct hashed_region {
+    struct jitdis_hot_region region;
+    uint64_t hash; /* of its function and its instructions */
 };
 
 struct hot {
     struct jitdis_hot report; /* first: the caller's pointer is ours too */
     struct jd_arena arena;
     const struct jitdis_profile *profile;
+    const struct jitdis_hot_options *options; /* while it is built, as are these: */
+    struct jd_reading selection;
+    struct jd_decoders decoders;
+    struct jd_arena scratch;
+
     JD_VEC(struct jitdis_hot_share) shares;
     JD_VEC(struct jitdis_hot_method) methods;
+    JD_VEC(struct hashed_region) found;
     JD_VEC(struct jitdis_hot_region) regions;
     JD_VEC(struct candidate) candidates;
-    size_t *places; /* in the ranking, from 1, by code; 0 for those that are not listed */
-    JD_VEC(uint64_t) listed_names; /* their hashes, sorted */
+    size_t *ranks; /* by site, its index in `methods`, or JITDIS_NO_METHOD */
+    bool *is_read; /* by code */
+    struct jd_numbering wanted_names;
+    struct jd_functions functions; /* if there are to be views */
+    bool needs_source;             /* for them, the methods' positions or roles */
 };
 
-/* For structs that start with their weight. Equal ones keep their order. */
-static void sort_hottest_first(struct jd_arena *arena, void *items, size_t count, size_t size)
-{
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < count; i++)
-            *(uint64_t *)((char *)items + i * size) ^= UINT64_MAX;
-        if (pass == 0)
-            jd_sort(arena, items, count, size);
-    }
-}
-
-#define SORT_HOTTEST_FIRST(arena, vec)                                                             \
-    sort_hottest_first(arena, (vec).at, (vec).count, sizeof *(vec).at)
-
-static uint64_t hash_of(const char *text)
-{
-    return jd_hash_bytes(text, strlen(text), 0);
-}
-
-static int by_name(const void *left, const void *right)
+static int by_kind_and_weight(const void *left, const void *right)
 {
     const struct jitdis_hot_share *one = left, *other = right;
-    return one->kind != other->kind ? (int)one->kind - (int)other->kind
-                                    : strcmp(one->name, other->name);
+    if (one->kind != other->kind)
+        return (int)one->kind - (int)other->kind;
+    return one->weight != other->weight ? (one->weight > other->weight ? -1 : 1)
+                                        : strcmp(one->name, other->name);
 }
 
 static void split_time(struct hot *hot)
 {
-    const struct jitdis_profile *profile = hot->profile;
-    JD_VEC(struct jitdis_hot_share) parts = {0};
-    for (size_t i = 0; i < profile->sampled.count; i++) {
-        const struct jd_code *code = &profile->codes.at[profile->sampled.at[i].index];
-        JD_APPEND(&hot->arena, parts,
-                  (struct jitdis_hot_share){code->weight, code->samples, code->kind, code->share});
-    }
-    for (size_t i = 0; i < profile->places.count; i++) {
-        struct jitdis_hot_share share = jd_share_of_place(&profile->places.at[i]);
-        share.samples = profile->places.at[i].samples;
-        share.weight = profile->places.at[i].weight;
-        if (share.samples)
-            JD_APPEND(&hot->arena, parts, share);
-    }
-    if (parts.count)
-        qsort(parts.at, parts.count, sizeof *parts.at, by_name);
-
-    for (size_t i = 0, first = 0; i < parts.count && !hot->arena.failed; i++) {
-        if (i && by_name(&parts.at[i], &parts.at[i - 1]) == 0) {
-            hot->shares.at[hot->shares.count - 1].samples += parts.at[i].samples;
-            hot->shares.at[hot->shares.count - 1].weight += parts.at[i].weight;
-        } else {
-            JD_APPEND(&hot->arena, hot->shares, parts.at[i]);
-        }
-        if (i + 1 == parts.count || parts.at[i + 1].kind != parts.at[i].kind) {
-            sort_hottest_first(&hot->arena, hot->shares.at + first, hot->shares.count - first,
-                               sizeof *hot->shares.at);
-            first = hot->shares.count;
-        }
-    }
+    for (size_t i = 0; i < hot->profile->shares.count; i++)
+        if (hot->profile->shares.at[i].samples)
+            JD_APPEND(&hot->arena, hot->shares, hot->profile->shares.at[i]);
+    if (hot->shares.count)
+        qsort(hot->shares.at, hot->shares.count, sizeof *hot->shares.at, by_kind_and_weight);
 }
 
 static size_t count_processes(struct hot *hot)
 {
-    const struct jitdis_profile *profile = hot->profile;
-    JD_VEC(uint64_t) pids = {0};
-    for (size_t i = 0; i < profile->sampled.count; i++)
-        JD_APPEND(&hot->arena, pids, profile->codes.at[profile->sampled.at[i].index].pid);
-    JD_SORT(&hot->arena, pids);
-    size_t count = 0;
-    for (size_t i = 0; i < pids.count; i++)
-        count += i == 0 || pids.at[i] != pids.at[i - 1];
-    return count;
+    struct jd_numbering pids = {0};
+    for (size_t i = 0; i < hot->profile->codes.count; i++) {
+        const struct jd_code *code = &hot->profile->codes.at[i];
+        if (code->heat.count)
+            jd_number(&pids, &hot->arena, &code->pid, sizeof code->pid);
+    }
+    return pids.keys.count;
 }
 
-static void collect_candidates(struct hot *hot, const struct jitdis_open_options *open,
-                               bool only_code)
+/* With its signature. NULL if memory ran out. */
+static const char *full_name_of(struct hot *hot, const struct jd_code *code)
+{
+    return code->signature ? jd_arena_printf(&hot->arena, "%s%s", code->name, code->signature)
+                           : code->name;
+}
+
+static void collect_candidates(struct hot *hot)
 {
     const struct jitdis_profile *profile = hot->profile;
-    struct jd_reading selection = {.options = open};
     for (uint32_t i = 0; i < profile->codes.count; i++) {
         const struct jd_code *code = &profile->codes.at[i];
-        const char *name = code->samples && code->signature
-                               ? jd_arena_printf(&hot->arena, "%s%s", code->name, code->signature)
-                               : code->name;
-        if (code->samples && name &&
-            (jd_reading_wants(&selection, code->name) || jd_reading_wants(&selection, name)))
+        const char *name = code->heat.count ? full_name_of(hot, code) : NULL;
+        if (name && (jd_reading_wants(&hot->selection, code->name) ||
+                     jd_reading_wants(&hot->selection, name)))
             JD_APPEND(&hot->arena, hot->candidates,
-                      (struct candidate){{code->weight, code->samples, code->kind, name,
-                                          code->share, code->address, code->size, code->pid},
+                      (struct candidate){{code->heat.weight, code->heat.count, code->kind, name,
+                                          code->share, code->address, code->size, code->pid,
+                                          .timeline = code->timeline},
+                                         i,
+                                         JD_NO_NUMBER});
+    }
+    for (uint32_t i = 0; i < profile->sites.count; i++) {
+        const struct jd_site *site = &profile->sites.at[i];
+        if (site->code != JD_NO_CODE || !site->heat.count)
+            continue;
+        const struct jitdis_hot_share *share = &profile->shares.at[site->share];
+        const char *name = jd_name_of_place(&profile->places.at[site->place], &hot->arena);
+        if (name && jd_reading_wants(&hot->selection, name))
+            JD_APPEND(&hot->arena, hot->candidates,
+                      (struct candidate){{site->heat.weight, site->heat.count, share->kind, name,
+                                          share->name, .timeline = site->timeline},
+                                         JD_NO_CODE,
                                          i});
     }
-    for (size_t i = 0; !only_code && i < profile->places.count; i++) {
-        const struct jd_place *place = &profile->places.at[i];
-        if (!place->samples || !*place->symbol || !jd_reading_wants(&selection, place->symbol))
-            continue;
-        struct jitdis_hot_share share = jd_share_of_place(place);
-        JD_APPEND(&hot->arena, hot->candidates,
-                  (struct candidate){
-                      {place->weight, place->samples, share.kind, place->symbol, share.name},
-                      JD_NO_CODE});
-    }
-    SORT_HOTTEST_FIRST(&hot->arena, hot->candidates);
+    JD_SORT_HOTTEST_FIRST(&hot->arena, hot->candidates);
 }
 
 /* Some readers choose by the name with its signature, and some by the name alone. */
-static void list_method(struct hot *hot, const struct candidate *candidate)
+static void want_code(struct hot *hot, const struct jd_code *code)
 {
-    if (!JD_PUSH(&hot->arena, hot->methods, candidate->method) || candidate->code == JD_NO_CODE)
-        return;
-    hot->places[candidate->code] = hot->methods.count;
-    JD_APPEND(&hot->arena, hot->listed_names, hash_of(candidate->method.name));
-    JD_APPEND(&hot->arena, hot->listed_names,
-              hash_of(hot->profile->codes.at[candidate->code].name));
+    const char *name = full_name_of(hot, code);
+    jd_number(&hot->wanted_names, &hot->arena, code->name, strlen(code->name));
+    if (name)
+        jd_number(&hot->wanted_names, &hot->arena, name, strlen(name));
 }
 
-static void rank_methods(struct hot *hot, size_t most)
+static void set_for_sites(const struct hot *hot, const struct candidate *candidate, size_t *values,
+                          size_t value)
 {
-    hot->places = jd_arena_zeroed(&hot->arena, hot->profile->codes.count + 1, sizeof *hot->places);
-    bool has_jit_code = false;
-    for (size_t i = 0; hot->places && i < hot->candidates.count; i++) {
+    if (candidate->code == JD_NO_CODE) {
+        values[candidate->site] = value;
+        return;
+    }
+    const struct jd_code *code = &hot->profile->codes.at[candidate->code];
+    for (size_t i = 0; i < code->sites.count; i++)
+        values[code->sites.at[i]] = value;
+}
+
+static void rank_methods(struct hot *hot)
+{
+    size_t most = hot->options->most_methods, rank = 0, jit_count = 0;
+    for (size_t i = 0; i < hot->profile->sites.count; i++)
+        hot->ranks[i] = JITDIS_NO_METHOD;
+    for (size_t i = 0; i < hot->candidates.count; i++) {
         const struct candidate *candidate = &hot->candidates.at[i];
-        bool is_jit_code =
-            candidate->code != JD_NO_CODE && candidate->method.kind == JITDIS_TIME_JIT;
-        if (!most || i < most || (is_jit_code && !has_jit_code)) {
-            list_method(hot, candidate);
+        bool is_code = candidate->code != JD_NO_CODE;
+        bool is_jit_code = is_code && candidate->method.kind == JITDIS_TIME_JIT;
+        if (!is_code && hot->options->only_code)
+            continue;
+        if (!most || rank++ < most || (is_jit_code && jit_count < JD_MAX(most / 3, (size_t)1))) {
+            if (!JD_PUSH(&hot->arena, hot->methods, candidate->method))
+                return;
+            set_for_sites(hot, candidate, hot->ranks, hot->methods.count - 1);
+            if (is_code && !hot->options->skip_code)
+                want_code(hot, &hot->profile->codes.at[candidate->code]);
         } else {
             hot->report.unlisted_count++;
             hot->report.unlisted_samples += candidate->method.samples;
             hot->report.unlisted_weight += candidate->method.weight;
         }
-        has_jit_code |= is_jit_code;
+        jit_count += is_jit_code;
     }
-    JD_SORT(&hot->arena, hot->listed_names);
 }
 
-static bool is_listed_name(void *user, const char *name)
+static bool is_wanted_name(void *user, const char *name)
 {
     const struct hot *hot = user;
-    uint64_t hash = hash_of(name);
-    size_t at = JD_LOWER_BOUND(hot->listed_names, hash);
-    return at < hot->listed_names.count && hot->listed_names.at[at] == hash;
+    return jd_find_number(&hot->wanted_names, name, strlen(name)) != JD_NO_NUMBER ||
+           (hot->needs_source && jd_tells_of_functions(name));
 }
 
-static void keep_if_listed(struct hot *hot, struct jitdis_method *method)
+static void add_regions(struct hot *hot, const struct jd_analysis *analysis, size_t rank)
 {
-    uint32_t code = jd_profile_find(hot->profile, method);
-    size_t place = code == JD_NO_CODE ? 0 : hot->places[code];
-    if (place && !hot->methods.at[place - 1].method)
-        hot->methods.at[place - 1].method = method;
-    else
-        jitdis_method_destroy(method);
+    const struct jitdis_method *method = analysis->method;
+    struct jd_piece function = jd_parse_name(jd_runtime_of(method), method->name).function;
+    struct jd_hot_regions regions = jd_find_hot_regions(analysis, &hot->scratch);
+    for (size_t i = 0; i < regions.all.count; i++) {
+        struct hashed_region found = {regions.all.at[i]};
+        found.region.method = rank;
+        if (hot->report.process_count > 1)
+            found.hash =
+                jd_hash_bytes(function.at, function.size, jd_hash_region(analysis, &found.region));
+        JD_APPEND(&hot->arena, hot->found, found);
+    }
+    hot->methods.at[rank].region_count = regions.all.count;
 }
 
-/* Trouble with one file does not stop the others. False if memory ran out. */
-static bool read_methods(struct hot *hot, const char *path,
-                         const struct jitdis_open_options *options)
+/* Keeps the method if it is ranked, and else destroys it. */
+static enum jitdis_status take_method(struct hot *hot, struct jitdis_method *method,
+                                      struct jitdis_error *error)
+{
+    uint32_t index = jd_profile_find(hot->profile, method);
+    if (index != JD_NO_CODE && hot->is_read[index])
+        index = JD_NO_CODE;
+    if (hot->needs_source)
+        jd_functions_add_method(&hot->functions, method, index);
+    if (index == JD_NO_CODE) {
+        jitdis_method_destroy(method);
+        return JITDIS_OK;
+    }
+    hot->is_read[index] = true;
+    const struct jd_code *code = &hot->profile->codes.at[index];
+    size_t rank = hot->options->skip_code ? JITDIS_NO_METHOD : hot->ranks[code->sites.at[0]];
+    bool needs_roles = hot->options->views >> JITDIS_BY_ROLE & 1 && code->heat.count &&
+                       code->kind == JITDIS_TIME_JIT;
+
+    enum jitdis_status status = JITDIS_OK;
+    if (rank != JITDIS_NO_METHOD || needs_roles) {
+        struct jd_analysis analysis;
+        jd_arena_reset(&hot->scratch);
+        status = jd_analyse(method, &(struct jd_analysis_options){.roles = needs_roles},
+                            &hot->decoders, &hot->scratch, error, &analysis);
+        if (status == JITDIS_OK && needs_roles)
+            jd_functions_add_roles(&hot->functions, &analysis, index);
+        if (status == JITDIS_OK && rank != JITDIS_NO_METHOD)
+            add_regions(hot, &analysis, rank);
+        hot->arena.failed |= hot->scratch.failed;
+    }
+    if (rank == JITDIS_NO_METHOD)
+        jitdis_method_destroy(method);
+    else
+        hot->methods.at[rank].method = method;
+    return status;
+}
+
+/* Trouble with reading one file does not stop the others. */
+static enum jitdis_status read_methods(struct hot *hot, const char *path,
+                                       const struct jitdis_open_options *options,
+                                       struct jitdis_error *error)
 {
     struct jitdis_source *source;
-    struct jitdis_error error;
-    enum jitdis_status status = jitdis_source_open(path, options, &error, &source);
-    while (status != JITDIS_NO_MEMORY) {
-        if (status != JITDIS_OK && options->warn)
-            options->warn(options->user, error.message);
-        hot->report.unread_count += status != JITDIS_OK && status != JITDIS_NO_CODE;
+    struct jitdis_error trouble;
+    enum jitdis_status reading = jitdis_source_open(path, options, &trouble, &source),
+                       status = JITDIS_OK;
+    while (reading != JITDIS_NO_MEMORY && status == JITDIS_OK) {
+        if (reading != JITDIS_OK && options->warn)
+            options->warn(options->user, trouble.message);
+        hot->report.unread_count += reading != JITDIS_OK && reading != JITDIS_NO_CODE;
         struct jitdis_method *method = NULL;
-        status = source ? jitdis_source_next(source, &error, &method) : JITDIS_OK;
+        reading = source ? jitdis_source_next(source, &trouble, &method) : JITDIS_OK;
         if (method)
-            keep_if_listed(hot, method);
-        else if (status == JITDIS_OK)
+            status = take_method(hot, method, error);
+        else if (reading == JITDIS_OK)
             break;
     }
     jitdis_source_close(source);
-    return status == JITDIS_OK;
+    return reading == JITDIS_NO_MEMORY ? jd_no_memory(error) : status;
+}
+
+/* Of the regions with one hash, the hottest of each process is a repeat of the hottest of all. */
+static void rank_regions(struct hot *hot)
+{
+    JD_SORT_HOTTEST_FIRST(&hot->arena, hot->found);
+    struct jd_numbering hashes = {0}, in_processes = {0};
+    JD_VEC(size_t) firsts = {0};
+    for (size_t i = 0; i < hot->found.count; i++) {
+        const struct hashed_region *found = &hot->found.at[i];
+        if (!JD_PUSH(&hot->arena, hot->regions, found->region))
+            return;
+        if (!found->hash)
+            continue;
+        const uint64_t key[] = {found->hash, hot->methods.at[found->region.method].pid};
+        size_t known = in_processes.keys.count;
+        uint32_t number = jd_number(&hashes, &hot->arena, key, sizeof *key);
+        const size_t *first = JD_ITEM_FOR(&hot->arena, firsts, number, i);
+        if (jd_number(&in_processes, &hot->arena, key, sizeof key) != known || !first ||
+            *first == i)
+            continue;
+        hot->regions.at[i].is_repeat = true;
+        hot->regions.at[*first].repeat_count++;
+        hot->regions.at[*first].repeats_weight += found->region.weight;
+    }
 }
 
 static void index_regions(struct hot *hot)
@@ -215,58 +280,64 @@ static void index_regions(struct hot *hot)
         indexes[--hot->methods.at[hot->regions.at[i].method].regions - indexes] = i;
 }
 
-static enum jitdis_status find_regions(struct hot *hot, struct jitdis_error *error)
+static void make_views(struct hot *hot)
 {
-    struct jd_decoders decoders = {0};
-    struct jd_arena scratch = {0};
-    enum jitdis_status status = JITDIS_OK;
-    for (size_t i = 0; i < hot->methods.count && status == JITDIS_OK; i++) {
-        if (!hot->methods.at[i].method)
-            continue;
-        struct jd_analysis analysis;
-        jd_arena_reset(&scratch);
-        status = jd_analyse(hot->methods.at[i].method, &(struct jd_analysis_options){0}, &decoders,
-                            &scratch, error, &analysis);
-        if (status != JITDIS_OK)
-            break;
-        struct jd_hot_regions regions = jd_find_hot_regions(&analysis, &scratch);
-        for (size_t j = 0; j < regions.all.count; j++) {
-            regions.all.at[j].method = i;
-            JD_APPEND(&hot->arena, hot->regions, regions.all.at[j]);
-        }
-        hot->methods.at[i].region_count = regions.all.count;
-        hot->arena.failed |= scratch.failed;
-    }
-    SORT_HOTTEST_FIRST(&hot->arena, hot->regions);
-    index_regions(hot);
-    jd_arena_deinit(&scratch);
-    jd_decoders_deinit(&decoders);
-    return status;
+    const struct jitdis_profile *profile = hot->profile;
+    size_t *is_candidate =
+        jd_arena_zeroed(&hot->arena, profile->sites.count + 1, sizeof *is_candidate);
+    bool *is_selected = jd_arena_zeroed(&hot->arena, profile->sites.count + 1, sizeof *is_selected);
+    jd_functions_finish(&hot->functions);
+    if (hot->arena.failed)
+        return;
+    for (size_t i = 0; i < hot->candidates.count; i++)
+        set_for_sites(hot, &hot->candidates.at[i], is_candidate, true);
+    for (uint32_t i = 0; i < profile->sites.count; i++)
+        is_selected[i] =
+            is_candidate[i] ||
+            jd_reading_wants(&hot->selection,
+                             hot->functions.all.at[jd_innermost_function(&hot->functions, i)].name);
+
+    struct jd_view_source source = {&hot->functions, is_selected, hot->ranks};
+    for (unsigned view = 0; view < JITDIS_VIEW_COUNT; view++)
+        if (hot->options->views >> view & 1)
+            hot->report.views[view] = jd_make_view(&source, (enum jitdis_view)view);
+    if (hot->options->views & JITDIS_HOT_STACKS)
+        jd_fold_stacks(&source, &hot->report);
 }
 
 static enum jitdis_status build(struct hot *hot, const char *const *paths, size_t path_count,
-                                struct jitdis_open_options open,
-                                const struct jitdis_hot_options *options,
-                                struct jitdis_error *error)
+                                struct jitdis_open_options open, struct jitdis_error *error)
 {
-    split_time(hot);
-    collect_candidates(hot, &open, options->only_code);
-    rank_methods(hot, options->most_methods);
-    hot->report.process_count = count_processes(hot);
-    if (hot->arena.failed)
+    const struct jitdis_profile *profile = hot->profile;
+    uint64_t views = hot->options->views;
+    hot->ranks = jd_arena_zeroed(&hot->arena, profile->sites.count + 1, sizeof *hot->ranks);
+    hot->is_read = jd_arena_zeroed(&hot->arena, profile->codes.count + 1, sizeof *hot->is_read);
+    if (hot->arena.failed || (views && !jd_functions_init(&hot->functions, profile, &hot->arena)))
         return jd_no_memory(error);
+    split_time(hot);
+    collect_candidates(hot);
+    rank_methods(hot);
+    hot->report.process_count = count_processes(hot);
+    hot->needs_source = views & ~(uint64_t)(1 << JITDIS_BY_THREAD);
+    for (size_t i = 0; hot->needs_source && i < profile->sampled.count; i++)
+        want_code(hot, &profile->codes.at[profile->sampled.at[i].index]);
 
     /* Inputs are read even if no method is wanted, so that their faults are told. */
-    if (options->skip_code)
-        hot->listed_names.count = 0;
     open.pattern_count = 0;
-    open.selects = is_listed_name;
+    open.selects = is_wanted_name;
     open.selector = hot;
-    for (size_t i = 0; i < path_count; i++)
-        if (!read_methods(hot, paths[i], &open))
-            return jd_no_memory(error);
-    enum jitdis_status status = find_regions(hot, error);
-    return status == JITDIS_OK && hot->arena.failed ? jd_no_memory(error) : status;
+    open.skip_notes &= !hot->needs_source;
+    open.skip_lines &= !hot->needs_source;
+    enum jitdis_status status = JITDIS_OK;
+    for (size_t i = 0; i < path_count && status == JITDIS_OK && !hot->arena.failed; i++)
+        status = read_methods(hot, paths[i], &open, error);
+    if (status != JITDIS_OK)
+        return status;
+    rank_regions(hot);
+    index_regions(hot);
+    if (views)
+        make_views(hot);
+    return hot->arena.failed ? jd_no_memory(error) : JITDIS_OK;
 }
 
 enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count,
@@ -290,11 +361,23 @@ enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count
         return jd_no_memory(error);
 
     hot->profile = profile;
-    status = build(hot, paths, path_count, full_open, &full, error);
+    hot->options = &full;
+    hot->selection.options = &full_open;
+    status = build(hot, paths, path_count, full_open, error);
+    jd_arena_deinit(&hot->scratch);
+    jd_decoders_deinit(&hot->decoders);
     struct jitdis_hot *report = &hot->report;
-    report->samples = profile->sample_count;
-    report->weight = profile->weight;
+    report->samples = profile->heat.count;
+    report->weight = profile->heat.weight;
     report->unit = profile->unit;
+    report->weights_vary = profile->weights_vary;
+    report->has_callers = profile->has_callers;
+    report->event = profile->event;
+    report->start = profile->first_time;
+    report->duration = profile->last_time - profile->first_time;
+    report->from = profile->selected_from;
+    report->processes = profile->processes.at;
+    report->jit_process_count = profile->processes.count;
     report->in_code = profile->in_code;
     report->ambiguous = profile->ambiguous;
     report->shares = hot->shares.at;

@@ -1,9 +1,14 @@
+#include "analyse/profile/ranking.h"
 #include "api/printer.h"
 #include "base/options.h"
 #include "render/writers.h"
 
 enum {
-    LEAST_LINES = 10
+    USUAL_LINES = 78, /* for three regions */
+    USUAL_REGIONS = 3,
+    SHORT_REGION = 40, /* lines, as are the next */
+    LONGEST_WHOLE_REGION = 160,
+    LONGEST_REGION = 400,
 };
 
 static enum jitdis_status write_methods(struct jitdis_printer *printer,
@@ -14,7 +19,7 @@ static enum jitdis_status write_methods(struct jitdis_printer *printer,
     enum jitdis_status status = JITDIS_OK;
     for (size_t i = 0; i < hot->method_count && status == JITDIS_OK; i++) {
         const struct jitdis_method *method = hot->methods[i].method;
-        if (!has_code || !method) {
+        if (!has_code || !method || !writer->hot_method) {
             if (writer->hot_method_without_code)
                 writer->hot_method_without_code(jd_printer_output(printer), hot, i);
             continue;
@@ -30,35 +35,91 @@ static enum jitdis_status write_methods(struct jitdis_printer *printer,
     return status;
 }
 
+struct choice {
+    uint64_t weight; /* with its repeats */
+    size_t index;
+};
+
+/* The program's own code comes before the runtime's. Returns their count. */
+static size_t choose_regions(const struct jitdis_hot *hot, struct jd_arena *arena,
+                             struct choice *choices)
+{
+    size_t count = 0;
+    for (int wants_jit = 1; wants_jit >= 0; wants_jit--) {
+        size_t first = count;
+        for (size_t i = 0; i < hot->region_count; i++) {
+            const struct jitdis_hot_region *region = &hot->regions[i];
+            if (!region->is_repeat &&
+                (hot->methods[region->method].kind == JITDIS_TIME_JIT) == wants_jit)
+                choices[count++] = (struct choice){region->weight + region->repeats_weight, i};
+        }
+        jd_sort_hottest_first(arena, choices + first, count - first, sizeof *choices);
+    }
+    return count;
+}
+
+/* The first region takes the lines that it needs. The others follow as long as what is left holds
+ * all of them that is hot. */
 static enum jitdis_status write_regions(struct jitdis_printer *printer,
                                         const struct jd_writer *writer,
-                                        const struct jitdis_hot *hot, size_t region_count,
-                                        size_t lines, struct jitdis_error *error)
+                                        const struct jitdis_hot *hot, size_t most, size_t lines,
+                                        struct jitdis_error *error)
 {
-    lines = JD_MIN(lines, UINT32_MAX);
-    region_count = JD_MIN(region_count, hot->region_count);
-    uint64_t weight = 0;
-    for (size_t i = 0; i < region_count; i++)
-        weight += hot->regions[i].weight;
-
-    /* Each region has a few lines for certain, and a share of the rest by its weight. */
-    size_t least = region_count ? JD_MIN((size_t)LEAST_LINES, lines / region_count) : 0;
-    lines -= least * region_count;
-    enum jitdis_status status = JITDIS_OK;
-    for (size_t i = 0; i < region_count && status == JITDIS_OK; i++) {
-        const struct jitdis_hot_region *region = &hot->regions[i];
-        const struct jitdis_method *method = hot->methods[region->method].method;
-        size_t share = (size_t)((double)lines * ((double)region->weight / (double)weight));
-        weight -= region->weight;
-        lines -= JD_MIN(share, lines);
+    struct jd_arena arena = {0};
+    struct choice *choices = jd_arena_zeroed(&arena, hot->region_count + 1, sizeof *choices);
+    size_t count = choices ? JD_MIN(most, choose_regions(hot, &arena, choices)) : 0;
+    enum jitdis_status status = arena.failed ? jd_no_memory(error) : JITDIS_OK;
+    size_t left =
+        lines ? lines : JD_MAX(count, (size_t)USUAL_REGIONS) * USUAL_LINES / USUAL_REGIONS;
+    for (size_t i = 0; i < count && status == JITDIS_OK; i++) {
+        const struct jitdis_method *method =
+            hot->methods[hot->regions[choices[i].index].method].method;
+        struct jd_region_room room = {
+            .number = i + 1, .lines = left, .whole_lines = left, .most_lines = left};
+        /* Without a limit from the caller, a short loop always fits, and a region that rivals the
+         * first is treated like it. */
+        room.has_slack = !lines;
+        if (!lines)
+            room.whole_lines = JD_MAX(left, (size_t)SHORT_REGION);
+        if (!lines && choices[i].weight >= choices[0].weight - choices[0].weight / 2) {
+            room.whole_lines = JD_MAX(left, (size_t)LONGEST_WHOLE_REGION);
+            room.most_lines = JD_MAX(left, (size_t)LONGEST_REGION);
+        }
         struct jd_analysis analysis;
         struct jd_rendering rendering;
         status = jd_start_printing(printer, method, error, &analysis, &rendering);
         if (status != JITDIS_OK)
             break;
-        lines += writer->hot_region(&rendering, hot, i, least + share);
+        size_t used = writer->hot_region(&rendering, hot, choices[i].index, room);
+        left -= JD_MIN(used, left);
         status = jd_end_printing(printer, method, error);
     }
+    jd_arena_deinit(&arena);
+    return status;
+}
+
+enum jitdis_status jitdis_hot_print_view(const struct jitdis_hot *hot, enum jitdis_view view,
+                                         const struct jitdis_print_options *options,
+                                         size_t most_rows, struct jitdis_sink sink,
+                                         struct jitdis_error *error)
+{
+    struct jitdis_print_options full;
+    enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
+    if (status != JITDIS_OK)
+        return status;
+    const struct jd_writer *writer = jd_writer_for(full.format, JITDIS_CONTENT_HOT);
+    if (!jitdis_view_name(view))
+        return jd_fail(error, JITDIS_BAD_ARGUMENT, "there is no such view");
+    if (!writer || !writer->hot_view)
+        return jd_fail(error, JITDIS_UNSUPPORTED, "a view can be written only as text or JSON");
+    struct jitdis_printer *printer;
+    status = jitdis_printer_create(&full, sink, error, &printer);
+    if (status != JITDIS_OK)
+        return status;
+    writer->hot_view(jd_printer_output(printer), hot, view, most_rows ? most_rows : SIZE_MAX,
+                     full.color);
+    status = jd_output_flush(jd_printer_output(printer), error);
+    jitdis_printer_destroy(printer);
     return status;
 }
 
@@ -76,6 +137,8 @@ enum jitdis_status jitdis_hot_print(const struct jitdis_hot *hot,
         return jd_fail(error, JITDIS_UNSUPPORTED, "what is hot cannot be written in that format");
     struct jitdis_print_options for_code = full;
     for_code.summary = for_code.linear = false; /* the regions were found by analysis */
+    if (!writer->listing)
+        for_code.format = JITDIS_FORMAT_TEXT; /* the printer only lends its output */
     struct jitdis_printer *printer;
     status = jitdis_printer_create(&for_code, sink, error, &printer);
     if (status != JITDIS_OK)

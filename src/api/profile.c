@@ -2,6 +2,7 @@
 #include "api/profile.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "analyse/profile/attribute.h"
@@ -24,7 +25,7 @@ void jitdis_profile_destroy(struct jitdis_profile *profile)
 {
     if (!profile)
         return;
-    free(profile->samples);
+    jd_sample_log_deinit(&profile->log);
     jd_arena_deinit(&profile->arena);
     free(profile);
 }
@@ -32,6 +33,34 @@ void jitdis_profile_destroy(struct jitdis_profile *profile)
 static const char *copy_text(struct jitdis_profile *profile, const char *text)
 {
     return text ? jd_arena_copy(&profile->arena, text, strlen(text)) : NULL;
+}
+
+/* The samples in a recording are of its code, and on the clock of its dumps. */
+static void note_recording(struct jitdis_profile *profile, const char *samples_path)
+{
+    char folder[PATH_MAX];
+    bool is_recording = false;
+    if (!realpath(samples_path, folder) || strncmp(basename(folder), "samples.txt", 11) != 0)
+        return;
+    *strrchr(folder, '/') = '\0';
+    if (jd_check_recording(folder, &profile->arena, NULL, &is_recording) == JITDIS_NO_MEMORY)
+        profile->arena.failed = true;
+    if (is_recording)
+        JD_APPEND(&profile->arena, profile->recordings, copy_text(profile, folder));
+    profile->has_same_clock |= is_recording;
+}
+
+static bool is_in_a_recording(const struct jitdis_profile *profile, const char *path)
+{
+    char real[PATH_MAX];
+    if (profile->arena.failed || !realpath(path, real))
+        return false;
+    for (size_t i = 0; i < profile->recordings.count; i++) {
+        const char *rest = jd_after_prefix(real, profile->recordings.at[i]);
+        if (rest && (!*rest || *rest == '/'))
+            return true;
+    }
+    return false;
 }
 
 enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, const char *path,
@@ -51,6 +80,7 @@ enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, co
     status = JD_TAKE_OPTIONS(&full, options, error);
     if (status != JITDIS_OK)
         return status;
+    note_recording(profile, path);
     struct jd_reading reading = {.options = &full};
     status = jd_input_init(&reading.input, path, error);
     if (name)
@@ -73,10 +103,16 @@ static void close_samples(struct jitdis_profile *profile)
     if (profile->has_code)
         return;
     profile->has_code = true;
-    struct jd_arena scratch = {0};
-    jd_sort(&scratch, profile->samples, profile->sample_count, sizeof *profile->samples);
-    profile->arena.failed |= scratch.failed;
-    jd_arena_deinit(&scratch);
+    for (size_t i = 0; i < profile->spots.keys.count; i++) {
+        const struct jd_spot *spot = jd_spot_at(profile, i);
+        if (spot->address_kind <= JD_ADDRESS_UNLESS_IN_FILE)
+            JD_APPEND(&profile->arena, profile->addresses, spot->address);
+        profile->has_mapped_spots |=
+            spot->address_kind == JD_ADDRESS_IN_FILE && profile->mappings.count;
+    }
+    JD_SORT(&profile->arena, profile->addresses);
+    JD_SORT(&profile->arena, profile->thread_pids);
+    JD_SORT(&profile->arena, profile->dump_pids);
     for (uint32_t i = 0; i < profile->places.count; i++)
         if (profile->places.at[i].load_number)
             JD_APPEND(&profile->arena, profile->injected,
@@ -94,9 +130,9 @@ static uint64_t key_of(const struct jitdis_method *method)
 
 static void add_stay(struct jitdis_profile *profile, struct jd_stay stay)
 {
-    size_t at = jd_lower_bound(profile->samples, profile->sample_count, sizeof *profile->samples,
-                               stay.address);
-    if (at < profile->sample_count && profile->samples[at].address - stay.address < stay.size)
+    size_t at = JD_LOWER_BOUND(profile->addresses, stay.address);
+    if (profile->has_mapped_spots ||
+        (at < profile->addresses.count && profile->addresses.at[at] - stay.address < stay.size))
         JD_APPEND(&profile->arena, profile->stays, stay);
 }
 
@@ -140,9 +176,8 @@ static void add_method(struct jitdis_profile *profile, const struct jitdis_metho
     for (size_t i = 0; i < method->segments.count; i++)
         if (method->segments.at[i].kind <= JD_SEGMENT_COLD)
             add_stays(profile, method, &method->segments.at[i]);
-    size_t at = JD_LOWER_BOUND(profile->injected, method->load_number);
     bool is_named =
-        at < profile->injected.count && profile->injected.at[at].key == method->load_number;
+        jd_look_up(&profile->injected, method->load_number, JD_NO_NUMBER) != JD_NO_NUMBER;
     if (is_named || profile->stays.count > stay_count)
         JD_APPEND(&profile->arena, profile->codes,
                   (struct jd_code){.key = key_of(method),
@@ -167,6 +202,7 @@ enum jitdis_status jitdis_profile_add_code(struct jitdis_profile *profile, const
     if (status != JITDIS_OK)
         return status;
     close_samples(profile);
+    profile->has_own_code |= is_in_a_recording(profile, path);
     struct jitdis_open_options all = {.size = sizeof all,
                                       .format = given.format,
                                       .arch = given.arch,
@@ -200,16 +236,29 @@ static void warn_of_doubts(const struct jitdis_profile *profile,
               "the code's; record with \"perf record -k mono\""
             : "several processes have code at their address; use \"perf script -F +pid\"";
     if (profile->ambiguous)
-        jd_reading_warn(&reading, "%" PRIu64 " of %zu samples are ambiguous: %s",
-                        profile->ambiguous, profile->sample_count, cause);
-    if (!profile->in_code && profile->of_other_processes)
+        jd_reading_warn(&reading, "%" PRIu64 " of %" PRIu64 " samples are ambiguous: %s",
+                        profile->ambiguous, profile->heat.count, cause);
+    if (!profile->heat.count)
+        jd_reading_warn(&reading,
+                        "none of its %" PRIu64
+                        " samples is of the chosen time, threads and processes; they span %.2f s",
+                        profile->sample_count,
+                        (double)(profile->last_time - profile->first_time) / 1e9);
+    else if (profile->in_code || !profile->method_count ||
+             profile->heat.count < profile->sample_count)
+        return;
+    else if (profile->has_own_code)
+        jd_reading_warn(&reading,
+                        "none of its %" PRIu64 " samples lies in the code that was recorded",
+                        profile->sample_count);
+    else if (profile->of_other_processes)
         jd_reading_warn(&reading,
                         "%" PRIu64 " samples lie at this code's addresses, but in other processes; "
-                        "if the pids differ because of a container, leave them out with "
-                        "\"perf script -F time,ip\"",
+                        "for a container, use \"perf script --show-mmap-events\"",
                         profile->of_other_processes);
-    else if (!profile->in_code && profile->method_count)
-        jd_reading_warn(&reading, "none of its %zu samples lies in this code; are both of one run?",
+    else
+        jd_reading_warn(&reading,
+                        "none of its %" PRIu64 " samples lies in this code; are both of one run?",
                         profile->sample_count);
 }
 
@@ -223,6 +272,10 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
     enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
     if (status != JITDIS_OK)
         return status;
+    if ((full.from || full.to) && profile->sample_count && !profile->last_time)
+        return jd_fail(error, JITDIS_BAD_ARGUMENT,
+                       "%s: its samples have no times to choose by; use \"perf script -F +time\"",
+                       profile->name);
     close_samples(profile);
     JD_SORT(&profile->arena, profile->pids);
     if (profile->arena.failed)
@@ -233,17 +286,26 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
         code->kind = share.kind;
         code->share = share.name;
     }
-    jd_attribute_samples(profile);
+    jd_attribute_samples(profile, &full);
     for (uint32_t i = 0; i < profile->codes.count; i++)
-        if (profile->codes.at[i].samples)
+        if (profile->codes.at[i].sites.count)
             JD_APPEND(&profile->arena, profile->sampled,
                       (struct jd_keyed_index){profile->codes.at[i].key, i});
     JD_SORT(&profile->arena, profile->sampled);
     if (profile->arena.failed)
         return jd_no_memory(error);
+    status = jd_sample_log_status(&profile->log, error);
+    jd_sample_log_deinit(&profile->log);
+    if (status != JITDIS_OK)
+        return status;
+    if (profile->unplaced && !profile->mappings.count)
+        return jd_fail(
+            error, JITDIS_BAD_INPUT,
+            "%s: %" PRIu64
+            " samples in generated code have an offset in a file for an address, as in call chains "
+            "of .NET; give the perf.data, or the text of \"perf script --show-mmap-events\"",
+            profile->name, profile->unplaced);
 
-    free(profile->samples);
-    profile->samples = NULL;
     profile->is_finished = true;
     if (profile->sample_count)
         warn_of_doubts(profile, &full);
@@ -252,26 +314,26 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
 
 uint32_t jd_profile_find(const struct jitdis_profile *profile, const struct jitdis_method *method)
 {
-    uint64_t key = key_of(method);
-    size_t at = JD_LOWER_BOUND(profile->sampled, key);
-    return at < profile->sampled.count && profile->sampled.at[at].key == key
-               ? profile->sampled.at[at].index
-               : JD_NO_CODE;
+    return jd_look_up(&profile->sampled, key_of(method), JD_NO_CODE);
 }
 
 bool jd_profile_attach(const struct jitdis_profile *profile, struct jitdis_method *method,
                        bool *is_taken)
 {
     uint32_t index = jd_profile_find(profile, method);
-    method->samples = (struct jd_samples){.in_profile = profile->sample_count,
-                                          .profile_weight = profile->weight,
+    method->samples = (struct jd_samples){.in_profile = profile->heat.count,
+                                          .profile_weight = profile->heat.weight,
                                           .unit = profile->unit};
     if (index == JD_NO_CODE || is_taken[index])
         return true;
     is_taken[index] = true;
     const struct jd_code *code = &profile->codes.at[index];
-    for (size_t i = 0; i < code->counts.count; i++)
-        JD_APPEND(&method->arena, method->samples.counts, code->counts.at[i]);
+    for (size_t i = 0; i < code->sites.count; i++) {
+        const struct jd_site *site = &profile->sites.at[code->sites.at[i]];
+        if (site->heat.count)
+            JD_APPEND(&method->arena, method->samples.counts,
+                      (struct jd_sample_count){site->address, site->heat.count, site->heat.weight});
+    }
     jd_samples_finish(&method->samples, &method->arena);
     return !method->arena.failed;
 }

@@ -4,7 +4,7 @@
 
 #include "model/profile.h"
 
-/* The index in `codes` of this method, if it has samples; else JD_NO_CODE. */
+/* The index in `codes` of this method, if it is on the stack of any sample; else JD_NO_CODE. */
 uint32_t jd_profile_find(const struct jitdis_profile *profile, const struct jitdis_method *method);
 
 /* Gives the method its samples. `is_taken` has a flag for each code: an input may hold the very

@@ -78,6 +78,7 @@ static const struct jd_writer text_writer = {
     .tally = jd_write_tally_text,
     .hot_start = start_hot_text,
     .hot_region = jd_write_hot_region,
+    .hot_view = jd_write_hot_view,
 };
 
 static const struct jd_writer json_writer = {
@@ -89,6 +90,7 @@ static const struct jd_writer json_writer = {
     .tally = jd_write_tally_json,
     .hot_start = start_hot_json,
     .hot_method = jd_write_hot_json_method,
+    .hot_view = jd_write_hot_json_view,
 };
 
 static const struct jd_writer hcf_writer = {
@@ -123,10 +125,19 @@ static const struct jd_writer html_writer = {
     .hot_method_without_code = jd_write_hot_html_stub,
 };
 
+static const struct jd_writer collapsed_writer = {
+    .name = "collapsed",
+    .hot_start = jd_write_hot_stacks,
+};
+
 static const struct jd_writer *const writers[] = {
-    [JITDIS_FORMAT_TEXT] = &text_writer,         [JITDIS_FORMAT_JSON] = &json_writer,
-    [JITDIS_FORMAT_HCF] = &hcf_writer,           [JITDIS_FORMAT_JITDUMP] = &jitdump_writer,
-    [JITDIS_FORMAT_MARKDOWN] = &markdown_writer, [JITDIS_FORMAT_HTML] = &html_writer,
+    [JITDIS_FORMAT_TEXT] = &text_writer,
+    [JITDIS_FORMAT_JSON] = &json_writer,
+    [JITDIS_FORMAT_HCF] = &hcf_writer,
+    [JITDIS_FORMAT_JITDUMP] = &jitdump_writer,
+    [JITDIS_FORMAT_MARKDOWN] = &markdown_writer,
+    [JITDIS_FORMAT_HTML] = &html_writer,
+    [JITDIS_FORMAT_COLLAPSED] = &collapsed_writer,
 };
 
 const char *jitdis_format_name(enum jitdis_format format)

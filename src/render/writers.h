@@ -36,11 +36,14 @@ struct jd_writer {
     void (*hot_start)(struct jd_output *output, const struct jitdis_hot *hot,
                       const struct jitdis_print_options *options);
     size_t (*hot_region)(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
-                         size_t index, size_t lines);
+                         size_t index, struct jd_region_room room);
     void (*hot_method)(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
                        size_t index);
     void (*hot_method_without_code)(struct jd_output *output, const struct jitdis_hot *hot,
                                     size_t index);
+    /* In place of the report. */
+    void (*hot_view)(struct jd_output *output, const struct jitdis_hot *hot, enum jitdis_view view,
+                     size_t most_rows, bool color);
 };
 
 /* NULL if there is no such format, or if it cannot hold that content. */

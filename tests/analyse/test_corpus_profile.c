@@ -119,12 +119,13 @@ static void doubt_about_time_is_told(void **state)
     }
 }
 
-static void the_report_fits_two_screens(void **state)
+static void the_hottest_loop_is_shown_whole(void **state)
 {
     (void)state;
     char *report = output_of("jitdis hot $CORPUS/perf/demo.dump.zst "
                              "--profile $CORPUS/perf/demo.script.txt.zst");
-    assert_in_range(count_of(report, "\n"), 60, 120);
+    assert_in_range(count_of(report, "\n"), 60, 250);
+    assert_lacks(strstr(report, "Region 1"), " more\n");
     assert_contains(report, "4.03% "); /* 125 of 3100 */
     assert_contains(report, "0x7ff80c00c891  imul    r9d, r12d, 0x1000193");
     assert_contains(report, "demo.js:");
@@ -149,6 +150,18 @@ static void a_hotspot_log_and_dump_agree(void **state)
     }
 }
 
-CORPUS_TEST_MAIN(TEST(counts_equal_perfs_from_each_text_form),
+/* The counts are the corpus README's. */
+static void offsets_without_mappings_are_refused(void **state)
+{
+    (void)state;
+    struct run result = run("jitdis hot $CORPUS/faults/dotnet-callchains.dump.zst "
+                            "--profile $CORPUS/faults/dotnet-callchains.txt.zst");
+    assert_int_equal(result.status, 2);
+    assert_contains(result.err, "844 samples in generated code have an offset");
+    assert_contains(result.err, "--show-mmap-events");
+}
+
+CORPUS_TEST_MAIN(TEST(offsets_without_mappings_are_refused),
+                 TEST(counts_equal_perfs_from_each_text_form),
                  TEST(time_is_split_as_perf_splits_it), TEST(doubt_about_time_is_told),
-                 TEST(the_report_fits_two_screens), TEST(a_hotspot_log_and_dump_agree))
+                 TEST(the_hottest_loop_is_shown_whole), TEST(a_hotspot_log_and_dump_agree))

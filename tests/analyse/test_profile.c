@@ -241,9 +241,10 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
         " 76.00%       76  JIT code\n 73.00%       73    compiled\n  3.00%        3    not in the",
         " 17.00%       17  runtime\n 12.00%       12    libjvm.so\n  5.00%        5    stubs\n",
         "  7.00%        7  other\n  7.00%        7    kernel\n",
-        " 51.00%       51  compiled   twin(I)V  0x7f0000002000\n",
-        "0x7f0000002000\n 20.00%       20  compiled   twin  0x7f0000001000\n 12.00%",
-        " 12.00%       12  libjvm.so  G1ParScanThreadState::trim_queue\n",
+        " 51.00%       51  compiled          twin(I)V  0x7f0000002000\n",
+        "0x7f0000002000\n 20.00%       20  compiled          twin  0x7f0000001000\n 12.00%",
+        " 12.00%       12  libjvm.so         G1ParScanThreadState::trim_queue\n",
+        "  3.00%        3  not in the input  (generated code with no name)\n",
         "Region 1  50.00%  loop L1  0x7f0000002002..0x7f000000200b\n",
         " 40.00% │   0x7f0000002004  imul    eax, eax\n",
         "└─  0x7f0000002009  jne     L1\n",
@@ -254,7 +255,7 @@ static void hot_splits_ranks_and_finds_the_loop(void **state)
     assert_lacks(report, "Region 4");
     assert_lacks(output_of("jitdis hot --summary run"), "Region");
     assert_contains(output_of("jitdis hot -m stub run"), "Region 1  5.00%");
-    assert_contains(output_of("jitdis hot --top 1 run"), "46.00%       46  5 more");
+    assert_contains(output_of("jitdis hot --top 1 run"), "49.00%       49  6 more");
     assert_contains(output_of("jitdis hot -m 'twin(I' run"), "Region 1  50.00%");
     assert_contains(output_of("jitdis hot -n 1 -m G1 -m caller run"), "Region 1  2.00%");
 

@@ -132,9 +132,10 @@ static enum jitdis_status hot(const struct task *task, struct jitdis_sink sink)
     struct jitdis_print_options options = {sizeof options, task->format, .arrows = true};
     struct jitdis_profile *profile;
     struct jitdis_hot *report = NULL;
+    struct jitdis_hot_options all_views = {sizeof all_views, .views = 2 * JITDIS_HOT_STACKS - 1};
     enum jitdis_status status = read_profile(task, &profile);
     struct jitdis_open_options open = {sizeof open, .profile = profile};
-    status = status ? status : jitdis_hot_create(&task->path, 1, &open, NULL, NULL, &report);
+    status = status ? status : jitdis_hot_create(&task->path, 1, &open, &all_views, NULL, &report);
     status = status ? status : jitdis_hot_print(report, &options, 9, 99, sink, NULL);
     REQUIRE(status || report->region_count);
     jitdis_hot_destroy(report);

@@ -42,6 +42,9 @@ static const struct {
     {"diff.markdown", "diff " PAIR " --format markdown", 1},
     {"diff.records", "diff " PAIR " --format html -m '*kFloat*'", 1},
     {"hot.txt", "hot " RECORDING " --lines 30"},
+    {"hot-lines.txt", "hot " RECORDING " --by line"},
+    {"hot-inlined.json", "hot " RECORDING " --by inlined --format json"},
+    {"hot.collapsed", "hot " RECORDING " --format collapsed"},
     {"hot.json", "hot " RECORDING " --summary --format json"},
     {"hot.records", "hot " RECORDING " --summary --format html"},
 };

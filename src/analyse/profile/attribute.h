@@ -4,8 +4,10 @@
 
 #include "model/profile.h"
 
-/* Fills in the counts of the codes and places, and the profile's totals. The samples and `pids`
- * must be sorted, and the codes classified. A failure shows in the profile's arena. */
-void jd_attribute_samples(struct jitdis_profile *profile);
+/* Fills in all that a finished profile has, but for `sampled`, from the samples that `options`
+ * select. The profile's indexes and `pids` must be sorted, and its codes classified. A failure
+ * shows in its arena or its log. */
+void jd_attribute_samples(struct jitdis_profile *profile,
+                          const struct jitdis_open_options *options);
 
 #endif

@@ -13,4 +13,7 @@ struct jd_hot_regions {
 struct jd_hot_regions jd_find_hot_regions(const struct jd_analysis *analysis,
                                           struct jd_arena *arena);
 
+/* Equal for regions that have the same operations, whatever their order and operands. */
+uint64_t jd_hash_region(const struct jd_analysis *analysis, const struct jitdis_hot_region *region);
+
 #endif

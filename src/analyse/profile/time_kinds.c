@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "runtime/runtime.h"
-
 static struct jitdis_hot_share share_of_own_code(enum jd_code_kind kind)
 {
     static const char *const names[] = {[JD_CODE_INTERPRETER] = "interpreter",
@@ -52,9 +50,22 @@ static bool is_file_of_a_runtime(const char *file)
     return false;
 }
 
-/* perf does not say whose a symbol is, so every runtime is asked. */
-struct jitdis_hot_share jd_share_of_place(const struct jd_place *place)
+/* perf does not say whose a thread or a symbol is, so these two ask every runtime. */
+enum jd_thread_kind jd_kind_of_thread(const char *name)
 {
+    for (const struct jd_runtime *const *each = jd_runtimes; *each; each++)
+        for (const struct jd_thread_rule *rule = (*each)->threads; rule && rule->pattern; rule++)
+            if (fnmatch(rule->pattern, name, 0) == 0)
+                return rule->kind;
+    return JD_THREAD_OF_PROGRAM;
+}
+
+struct jitdis_hot_share jd_share_of_place(const struct jd_place *place, enum jd_thread_kind thread)
+{
+    if (thread != JD_THREAD_OF_PROGRAM)
+        return (struct jitdis_hot_share){0, 0, JITDIS_TIME_RUNTIME,
+                                         thread == JD_THREAD_COMPILES ? "compiler threads"
+                                                                      : "GC threads"};
     for (const struct jd_runtime *const *each = jd_runtimes; *each; each++) {
         enum jd_code_kind kind = kind_by_name(*each, place->symbol);
         if (kind != JD_CODE_COMPILED)

@@ -3,9 +3,12 @@
 #define JD_ANALYSE_PROFILE_TIME_KINDS_H
 
 #include "model/profile.h"
+#include "runtime/runtime.h"
 
 /* The kind and the name of the share that its samples count in. */
 struct jitdis_hot_share jd_share_of_code(const struct jd_code *code);
-struct jitdis_hot_share jd_share_of_place(const struct jd_place *place);
+struct jitdis_hot_share jd_share_of_place(const struct jd_place *place, enum jd_thread_kind thread);
+
+enum jd_thread_kind jd_kind_of_thread(const char *name);
 
 #endif

@@ -1,203 +1,177 @@
 #include "read/perf/script.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <time.h>
 
-#include "base/hash.h"
 #include "read/io/text.h"
-#include "read/perf/script_line.h"
+#include "read/perf/script_repeats.h"
+#include "read/perf/script_spots.h"
 
 enum {
-    FIRST_SLOT_COUNT = 256,
-    INJECTED_CODE_START = 0x80, /* in the files of `perf inject` */
-    EVENT_SIZE = 64,
+    DEEPEST_CHAIN = 4096, /* perf's own limit is 127, unless it is raised */
+    /* How many lines that are no samples a profile may have: a few, some for each sample with a
+     * time, and one for so many without, since other text can pass for those. */
+    FEW_BAD_LINES = 3,
+    BAD_LINES_PER_TIMED_SAMPLE = 8,
+    UNTIMED_SAMPLES_PER_BAD_LINE = 4,
 };
 
-/* Nothing that `perf inject` makes is this large, and no runtime puts its code lower. */
-#define LEAST_ABSOLUTE_ADDRESS ((uint64_t)1 << 24)
+/* A sample is held until the next line shows whether more of its call chain follows. */
+struct held {
+    struct jd_sample sample;
+    struct jd_thread thread;
+    uint64_t line;
+    size_t depth;
+    bool is_there, is_default_form, is_of_other_event, in_chain;
+    bool is_inlined; /* its latest frame is, at this address: */
+    uint64_t inlined_at;
+};
 
 struct script {
     struct jitdis_profile *profile;
-    struct jd_arena arena;
-    uint32_t *slots; /* a hash table of places: each is an index plus one */
-    size_t slot_count;
+    struct held held;
+    uint32_t chain[DEEPEST_CHAIN];
+    struct jd_repeats heads, tails, callers; /* give threads, chains and spots */
 
-    /* A line is held until the next shows whether a call chain follows it. */
-    struct jd_sample held;
-    bool is_held, has_address, is_default_form, is_of_other_event, in_chain;
-    uint64_t held_line;
-
-    char event[EVENT_SIZE]; /* the one that is counted */
+    uint64_t timed, untimed, unweighed; /* samples */
     uint64_t other_events, bad_lines, first_bad_line;
 };
 
-static size_t hash_of(struct jd_slice symbol, struct jd_slice file)
-{
-    struct jd_slice parts[] = {symbol, file};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < JD_COUNT(parts); i++)
-        for (const char *at = parts[i].at; at < parts[i].end; at += 8)
-            hash = jd_hash_step(hash, jd_load(at, JD_MIN((size_t)(parts[i].end - at), 8), false));
-    return hash;
-}
-
-static bool is_same(const char *text, struct jd_slice slice)
-{
-    return strncmp(text, slice.at, jd_size(slice)) == 0 && strlen(text) == jd_size(slice);
-}
-
-static uint32_t *slot_of(const struct script *script, struct jd_slice symbol, struct jd_slice file)
-{
-    for (size_t i = hash_of(symbol, file);; i++) {
-        uint32_t *slot = &script->slots[i & (script->slot_count - 1)];
-        const struct jd_place *place = *slot ? &script->profile->places.at[*slot - 1] : NULL;
-        if (!place || (is_same(place->symbol, symbol) && is_same(place->file, file)))
-            return slot;
-    }
-}
-
-static bool make_room_for_place(struct script *script)
-{
-    const struct jitdis_profile *profile = script->profile;
-    if (2 * profile->places.count < script->slot_count)
-        return true;
-    for (script->slot_count = FIRST_SLOT_COUNT; script->slot_count < 4 * profile->places.count;)
-        script->slot_count *= 2;
-    script->slots = jd_arena_zeroed(&script->arena, script->slot_count, sizeof *script->slots);
-    for (uint32_t i = 0; script->slots && i < profile->places.count; i++)
-        *slot_of(script, jd_slice_of(profile->places.at[i].symbol),
-                 jd_slice_of(profile->places.at[i].file)) = i + 1;
-    return script->slots;
-}
-
-/* "/tmp/perf-PID.map", "[JIT] tid PID" and "jitted-PID-INDEX.so" tell the process. */
-static void read_file_name(struct jd_place *place)
-{
-    struct jd_slice name = jd_slice_of(basename(place->file));
-    int64_t pid = 0, index = 0;
-    bool is_named =
-        (jd_take(&name, "perf-") || jd_take(&name, "jitted-") || jd_take(&name, "[JIT] tid")) &&
-        jd_take_decimal(&name, &pid);
-    if (is_named && jd_take(&name, "-") && jd_take_decimal(&name, &index) && jd_equals(name, ".so"))
-        place->load_number = (uint64_t)index + 1;
-    else if (jd_size(name) && !jd_equals(name, ".map"))
-        is_named = false;
-    place->pid = is_named ? (uint32_t)pid : 0;
-    place->is_generated = is_named || strncmp(place->file, "//anon", 6) == 0 ||
-                          strncmp(place->file, "[anon", 5) == 0 ||
-                          strncmp(place->file, "/memfd:", 7) == 0;
-}
-
-static const struct jd_place *find_place(struct script *script, const struct jd_perf_line *line)
+static void add_sample(struct script *script, struct jd_sample sample)
 {
     struct jitdis_profile *profile = script->profile;
-    struct jd_slice none = jd_slice_of("");
-    struct jd_slice symbol = is_same("[unknown]", line->symbol) ? none : line->symbol;
-    struct jd_slice file = is_same("[unknown]", line->file) ? none : line->file;
-    uint32_t *slot = make_room_for_place(script) ? slot_of(script, symbol, file) : NULL;
-    if (slot && !*slot) {
-        struct jd_place place = {jd_copy_slice(&profile->arena, symbol),
-                                 jd_copy_slice(&profile->arena, file)};
-        if (!place.symbol || !place.file)
-            return NULL;
-        read_file_name(&place);
-        if (!JD_PUSH(&profile->arena, profile->places, place))
-            return NULL;
-        *slot = (uint32_t)profile->places.count;
-    }
-    profile->arena.failed |= !slot;
-    return slot ? &profile->places.at[*slot - 1] : NULL;
+    script->unweighed += !sample.weight;
+    sample.weight += !sample.weight;
+    jd_log_sample(&profile->log, sample);
+    profile->sample_count++;
+    script->timed += sample.time != 0;
+    script->untimed += !sample.time;
+    if (sample.time && (!profile->first_time || sample.time < profile->first_time))
+        profile->first_time = sample.time;
+    profile->last_time = JD_MAX(profile->last_time, sample.time);
 }
 
-static void locate(struct script *script, const struct jd_perf_line *line, bool is_frame)
+static void count_bad_line(struct script *script, uint64_t number)
 {
-    struct jd_sample *sample = &script->held;
-    const struct jd_place *place = line->has_address ? find_place(script, line) : NULL;
-    script->has_address = place;
-    if (!place)
-        return;
-    sample->place = (uint32_t)(place - script->profile->places.at);
-    sample->address = line->address;
-    if (script->is_default_form && jd_size(line->file) && sample->id_kind == JD_ID_EITHER)
-        sample->id_kind = JD_ID_THREAD;
-    if (!is_frame)
-        return;
-
-    if (place->load_number && (line->has_offset || line->address < LEAST_ABSOLUTE_ADDRESS)) {
-        sample->address_kind = JD_ADDRESS_IN_LOAD;
-        sample->address = line->has_offset ? line->offset : line->address - INJECTED_CODE_START;
-    } else if (!place->is_generated) {
-        sample->address_kind = *place->file ? JD_ADDRESS_IN_FILE : JD_ADDRESS_UNLESS_IN_FILE;
-    }
-}
-
-static void add_sample(struct jitdis_profile *profile, struct jd_sample sample)
-{
-    if (profile->sample_count == profile->sample_capacity) {
-        size_t capacity = JD_MAX(2 * profile->sample_capacity, 1024);
-        struct jd_sample *samples = reallocarray(profile->samples, capacity, sizeof *samples);
-        profile->arena.failed |= !samples;
-        if (!samples)
-            return;
-        profile->samples = samples;
-        profile->sample_capacity = capacity;
-    }
-    profile->samples[profile->sample_count++] = sample;
-    profile->weight += sample.weight;
+    if (script->bad_lines++ == 0)
+        script->first_bad_line = number;
 }
 
 static void release_held(struct script *script)
 {
-    if (script->is_held && script->is_of_other_event)
+    struct jitdis_profile *profile = script->profile;
+    struct held *held = &script->held;
+    if (!held->is_there)
+        return;
+    held->is_there = held->in_chain = false;
+    if (held->is_of_other_event) {
         script->other_events++;
-    else if (script->is_held && script->has_address)
-        add_sample(script->profile, script->held);
-    else if (script->is_held && script->bad_lines++ == 0)
-        script->first_bad_line = script->held_line;
-    script->is_held = false;
+    } else if (!held->depth) {
+        count_bad_line(script, held->line);
+    } else {
+        held->sample.thread =
+            jd_number(&profile->threads, &profile->arena, &held->thread, sizeof held->thread);
+        held->sample.chain = jd_number(&profile->chains, &profile->arena, script->chain,
+                                       held->depth * sizeof *script->chain);
+        profile->has_callers |= held->depth > 1;
+        if (!profile->arena.failed)
+            add_sample(script, held->sample);
+    }
 }
 
-/* A CPU with two kinds of core has "cpu_core/cycles/:" and "cpu_atom/cycles/:", which add up. */
-static bool is_counted(struct script *script, struct jd_slice event)
+/* One event has a name for each kind of core, such as "cpu_atom/cycles/P:" and
+ * "armv8_cortex_a76/cycles:pp/:". This writes what they share, and says whether the event was asked
+ * to be precise. */
+static bool name_event(struct jd_slice event, char *name, size_t room)
 {
-    if (!jd_size(event))
-        return true;
-    if (jd_starts_with(event, "cpu_"))
-        jd_take_through(&event, "/", NULL);
-    event.end = event.at + JD_MIN(jd_size(event) - 1, sizeof script->event - 1);
-    if (!*script->event)
-        memcpy(script->event, event.at, jd_size(event));
-    return is_same(script->event, event);
+    jd_take_through(&event, "/", NULL);
+    const char *end = event.at;
+    while (end < event.end && *end != '/' && *end != ':')
+        end++;
+    size_t size = JD_MIN((size_t)(end - event.at), room - 2);
+    memcpy(name, event.at, size);
+
+    bool is_precise = false;
+    size_t bare_size = size;
+    for (; end < event.end; end++) {
+        is_precise |= jd_lower(*end) == 'p';
+        if (*end == '/' || *end == ':' || jd_lower(*end) == 'p' || size + 2 >= room)
+            continue;
+        if (size == bare_size)
+            name[size++] = ':';
+        name[size++] = *end;
+    }
+    name[size] = '\0';
+    return is_precise;
+}
+
+/* Different events do not add up, so only the first is counted. */
+static bool is_counted(struct jitdis_profile *profile, const struct jd_perf_line *line)
+{
+    char name[sizeof profile->event];
+    bool is_precise = name_event(line->event, name, sizeof name);
+    bool is_clock = strstr(name, "-clock");
+    if (*name && !*profile->event) {
+        memcpy(profile->event, name, strlen(name) + 1);
+        profile->has_exact_addresses = (is_precise && !is_clock) || strstr(name, "faults");
+    }
+    if (*name && strcmp(name, profile->event) != 0)
+        return false;
+    if (line->period && !profile->unit)
+        profile->unit = is_clock ? JITDIS_WEIGHT_NANOSECONDS : JITDIS_WEIGHT_EVENTS;
+    return true;
+}
+
+static void add_spot(struct script *script, const struct jd_perf_line *line, enum jd_spot_use use)
+{
+    struct held *held = &script->held;
+    /* In perf's default form, which has an event and a file, a lone id is the thread's. */
+    if (held->is_default_form && jd_size(line->file) && held->thread.id_kind == JD_ID_EITHER)
+        held->thread.id_kind = JD_ID_THREAD;
+    if (held->depth < DEEPEST_CHAIN)
+        script->chain[held->depth++] = jd_number_spot(script->profile, line, use);
 }
 
 static void hold(struct script *script, const struct jd_perf_line *line, uint64_t number)
 {
     release_held(script);
-    script->held = (struct jd_sample){.time = line->time,
-                                      .weight = JD_MAX(line->period, 1),
-                                      .process = line->id,
-                                      .id_kind = (uint8_t)line->id_kind};
-    script->is_held = true;
-    script->in_chain = false;
-    script->held_line = number;
-    script->is_default_form = jd_size(line->event);
-    script->is_of_other_event = !is_counted(script, line->event);
-    if (line->period && !script->is_of_other_event)
-        script->profile->unit =
-            jd_contains(line->event, "-clock") ? JITDIS_WEIGHT_NANOSECONDS : JITDIS_WEIGHT_EVENTS;
-    locate(script, line, false);
+    /* A line with neither is no sample, though a word of it may look like an event. */
+    bool may_be_sample = line->time || line->has_address || line->id_kind;
+    script->held = (struct held){
+        .sample = {line->time, line->period},
+        .thread = {line->id, line->tid, (uint8_t)line->id_kind},
+        .line = number,
+        .is_there = true,
+        .is_default_form = jd_size(line->event),
+        .is_of_other_event = may_be_sample && !is_counted(script->profile, line),
+    };
+    memcpy(script->held.thread.name, line->command.at,
+           JD_MIN(jd_size(line->command), sizeof script->held.thread.name - 1));
+    if (line->has_address)
+        add_spot(script, line, JD_SPOT_ALONE);
 }
 
 static void read_frame(struct script *script, struct jd_slice text, uint64_t number)
 {
-    struct jd_perf_line line = {.event = jd_slice_of("")};
-    if (!script->is_held)
+    struct held *held = &script->held;
+    struct jd_perf_line line = {.command = jd_slice_of(""), .event = jd_slice_of("")};
+    if (!held->is_there)
         hold(script, &line, number);
     jd_parse_perf_frame(text, &line);
-    locate(script, &line, true);
-    release_held(script);
-    script->in_chain = true;
+    if (!line.has_address) {
+        /* Under a sample with a time, this is a field such as "srcline". */
+        if (!held->sample.time)
+            count_bad_line(script, number);
+        return;
+    }
+    if (!held->in_chain)
+        held->depth = 0;
+    /* With DWARF, perf repeats an address for each function that was inlined there. */
+    held->depth -= held->is_inlined && held->inlined_at == line.address;
+    held->in_chain = true;
+    held->is_inlined = jd_equals(line.file, "inlined");
+    held->inlined_at = line.address;
+    add_spot(script, &line, held->depth ? JD_SPOT_CALLER : JD_SPOT_INNERMOST);
 }
 
 /* From --header: "# event : name = cpu-clock, ..., use_clockid = 1, clockid = 1". */
@@ -213,9 +187,7 @@ static void read_comment(struct script *script, struct jd_slice text)
 
 static void read_line(struct script *script, struct jd_slice text, uint64_t number)
 {
-    bool has_tab = jd_peek(text) == '\t';
-    if (has_tab && script->in_chain)
-        return;
+    const struct held *held = &script->held;
     if (jd_peek(text) == '#') {
         read_comment(script, text);
         return;
@@ -223,33 +195,124 @@ static void read_line(struct script *script, struct jd_slice text, uint64_t numb
     /* A fence or a prompt. Any other remark could be a command's name. */
     if (!jd_size(jd_trim(text)) || jd_starts_with(text, "```") || jd_starts_with(text, "$ ")) {
         release_held(script);
-        script->in_chain = false;
+        return;
+    }
+    bool has_tab = jd_peek(text) == '\t';
+    if (has_tab && held->in_chain) {
+        read_frame(script, text, number);
         return;
     }
     struct jd_perf_line line = jd_parse_perf_line(text);
     /* Pasted text has blanks for the tab. */
-    bool is_frame = script->is_held && !script->has_address && script->held.time;
-    if (!line.time && script->in_chain)
-        return;
-    if (!line.time && (has_tab || is_frame))
+    bool is_frame = held->in_chain || (held->is_there && !held->depth && held->sample.time);
+    if (memmem(text.at, jd_size(text), "PERF_RECORD_", 12) && !line.has_address) {
+        release_held(script);
+        jd_read_mapping(script->profile, text, line.time ? line.time : script->profile->last_time);
+    } else if (!line.time && (has_tab || is_frame)) {
         read_frame(script, text, number);
-    else if (line.has_address || !memmem(text.at, jd_size(text), "PERF_RECORD_", 12))
+    } else {
         hold(script, &line, number);
+    }
+}
+
+/* Reads whole lines that come after those of `text`. A new chain has mostly known callers. */
+static void read_lines(struct script *script, struct jd_text *text, struct jd_slice lines)
+{
+    struct held *held = &script->held;
+    while (jd_size(lines)) {
+        struct jd_slice line = {lines.at, (const char *)memchr(lines.at, '\n', jd_size(lines)) + 1};
+        lines.at = line.end;
+        size_t depth = held->depth;
+        bool is_caller =
+            *line.at == '\t' && held->in_chain && !held->is_inlined && depth < DEEPEST_CHAIN;
+        const struct jd_recalled *known = is_caller ? jd_recall(&script->callers, line) : NULL;
+        if (known) {
+            script->chain[held->depth++] = known->number;
+            text->number++;
+            continue;
+        }
+        for (text->unread = line; jd_size(text->unread) && jd_text_next(text);)
+            read_line(script, text->whole, text->number);
+        if (is_caller && held->in_chain && !held->is_inlined && held->depth == depth + 1)
+            jd_remember(&script->callers, line, (struct jd_recalled){script->chain[depth]});
+    }
+}
+
+static void read_new_sample(struct script *script, struct jd_text *text,
+                            const struct jd_sample_text *sample)
+{
+    const struct held *held = &script->held;
+    uint64_t first_line = text->number, count = script->profile->sample_count;
+    read_lines(script, text, sample->all);
+    if (held->depth && !held->in_chain)
+        release_held(script);
+    if (script->profile->sample_count == count + 1 && !held->is_there &&
+        held->sample.time == sample->time && held->sample.weight == sample->period) {
+        jd_remember(&script->heads, sample->head, (struct jd_recalled){held->sample.thread});
+        jd_remember(
+            &script->tails, sample->tail,
+            (struct jd_recalled){held->sample.chain, (uint32_t)(text->number - first_line)});
+    }
+}
+
+/* Reads the samples that lie wholly in the input's window, up to any other kind of line. */
+static void read_whole_samples(struct script *script, struct jd_text *text)
+{
+    struct jd_input *input = text->input;
+    const char *window = (const char *)input->window;
+    struct jd_sample_text sample;
+    while (
+        window && !jd_size(text->unread) && !script->profile->arena.failed &&
+        jd_split_sample((struct jd_slice){window + input->start, window + input->end}, &sample)) {
+        release_held(script);
+        jd_input_pass(input, jd_size(sample.all));
+        const struct jd_recalled *chain = jd_recall(&script->tails, sample.tail);
+        const struct jd_recalled *thread = chain ? jd_recall(&script->heads, sample.head) : NULL;
+        if (thread) {
+            add_sample(script, (struct jd_sample){sample.time, sample.period, thread->number,
+                                                  chain->number});
+            text->number += chain->line_count;
+        } else {
+            read_new_sample(script, text, &sample);
+        }
+    }
+}
+
+static enum jitdis_status refuse_other_text(const struct script *script, const char *name,
+                                            struct jitdis_error *error)
+{
+    static const char advice[] =
+        "a profile is a perf.data, or the text of \"perf script\" with the field \"ip\"";
+    if (script->bad_lines && !script->timed && !script->untimed)
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: line %" PRIu64 ": no sampled address here or below; %s", name,
+                       script->first_bad_line, advice);
+    uint64_t few = script->timed ? FEW_BAD_LINES : JD_MIN(script->untimed, (uint64_t)FEW_BAD_LINES);
+    if (script->bad_lines > few + script->timed * BAD_LINES_PER_TIMED_SAMPLE +
+                                script->untimed / UNTIMED_SAMPLES_PER_BAD_LINE)
+        return jd_fail(error, JITDIS_BAD_INPUT,
+                       "%s: not a profile: line %" PRIu64 " and %" PRIu64
+                       " more are no samples; %s",
+                       name, script->first_bad_line, script->bad_lines - 1, advice);
+    return JITDIS_OK;
 }
 
 static enum jitdis_status report(const struct script *script, struct jd_reading *reading,
-                                 size_t count, struct jitdis_error *error)
+                                 struct jitdis_error *error)
 {
+    const struct jitdis_profile *profile = script->profile;
     const struct jd_input *input = &reading->input;
-    if (script->profile->arena.failed)
+    if (profile->arena.failed)
         return jd_no_memory(error);
-    if (input->failure.status != JITDIS_OK && (input->failure.status != JITDIS_BAD_INPUT || !count))
+    if (input->failure.status != JITDIS_OK &&
+        (input->failure.status != JITDIS_BAD_INPUT || !(script->timed + script->untimed)))
         return jd_fail(error, input->failure.status, "%s", input->failure.message);
-    if (count == 0 && script->bad_lines)
-        return jd_fail(error, JITDIS_BAD_INPUT,
-                       "%s: line %" PRIu64 ": no sampled address here or below; a profile is a "
-                       "perf.data, or the text of \"perf script\" with the field \"ip\"",
-                       input->name, script->first_bad_line);
+    enum jitdis_status status = jd_sample_log_status(&profile->log, error);
+    if (status == JITDIS_OK)
+        status = refuse_other_text(script, input->name, error);
+    if (status != JITDIS_OK)
+        return status;
+
     if (input->failure.status != JITDIS_OK && reading->options->warn)
         reading->options->warn(reading->options->user, input->failure.message);
     if (script->bad_lines)
@@ -260,7 +323,12 @@ static enum jitdis_status report(const struct script *script, struct jd_reading 
         jd_reading_warn(reading,
                         "only the event %s is counted, not the %" PRIu64 " sample(s) of others; "
                         "\"perf script --per-event-dump\" writes a file for each",
-                        script->event, script->other_events);
+                        profile->event, script->other_events);
+    if (script->unweighed && *profile->event && !strstr(profile->event, "-clock"))
+        jd_reading_warn(reading,
+                        "its samples of %s have no periods, so all weigh the same; unless they "
+                        "were taken with \"-c\", use \"perf script -F +period\"",
+                        profile->event);
     return JITDIS_OK;
 }
 
@@ -290,13 +358,18 @@ enum jitdis_status jd_read_perf_script(struct jd_reading *reading, struct jitdis
         return status;
 
     struct script script = {.profile = profile};
-    size_t count_before = profile->sample_count;
     struct jd_text text = {.input = &reading->input};
-    while (!profile->arena.failed && jd_text_next(&text))
+    while (!profile->arena.failed && jd_text_next(&text)) {
         read_line(&script, text.whole, text.number);
+        read_whole_samples(&script, &text);
+    }
+    release_held(&script);
     profile->arena.failed |= text.cleaned.failed;
     jd_text_deinit(&text);
-    release_held(&script);
-    jd_arena_deinit(&script.arena);
-    return report(&script, reading, profile->sample_count - count_before, error);
+    struct jd_repeats *all[] = {&script.heads, &script.tails, &script.callers};
+    for (size_t i = 0; i < JD_COUNT(all); i++) {
+        profile->arena.failed |= all[i]->has_failed;
+        jd_arena_deinit(&all[i]->arena);
+    }
+    return report(&script, reading, error);
 }

@@ -5,8 +5,7 @@
 #include "model/profile.h"
 #include "read/reader.h"
 
-/* Adds the samples of `reading`'s input to `profile`. Of a call chain, the innermost frame counts.
- */
+/* Adds the samples of `reading`'s input to `profile`, with their call chains and mappings. */
 enum jitdis_status jd_read_perf_script(struct jd_reading *reading, struct jitdis_profile *profile,
                                        struct jitdis_error *error);
 

@@ -16,16 +16,17 @@ static bool parse_address(struct jd_slice word, uint64_t *value)
     return (jd_take_address(&word, 16, value) || jd_take_hex(&word, 16, value)) && !jd_size(word);
 }
 
-/* "814.889184:". perf cuts digits off, so this gives the latest time that it can stand for: code
- * is loaded before it runs. */
-static bool parse_time(struct jd_slice word, uint64_t *time)
+/* perf cuts digits off, so this gives the latest time that it can stand for: code is loaded before
+ * it runs. */
+bool jd_parse_perf_time(struct jd_slice word, uint64_t *time)
 {
-    int64_t seconds;
-    if (!jd_is_digit(jd_peek(word)) || word.end[-1] != ':' || !jd_take_decimal(&word, &seconds) ||
-        jd_peek(word) != '.')
+    if (!jd_is_digit(jd_peek(word)) || word.end[-1] != ':')
         return false;
-    uint64_t sum = (uint64_t)seconds;
-    word.at++;
+    uint64_t sum = 0;
+    while (jd_is_digit(*word.at))
+        sum = 10 * sum + (uint64_t)(*word.at++ - '0');
+    if (*word.at++ != '.')
+        return false;
     for (int i = 0; i < NANOSECOND_DIGITS; i++)
         sum = 10 * sum + (jd_is_digit(*word.at) ? (uint64_t)(*word.at++ - '0') : 9);
     if (jd_size(word) == 1)
@@ -37,12 +38,15 @@ static bool parse_time(struct jd_slice word, uint64_t *time)
 static bool parse_id(struct jd_slice word, struct jd_perf_line *line)
 {
     int64_t id, thread;
+    const char *start = word.at;
     if (!jd_is_digit(jd_peek(word)) || !jd_take_decimal(&word, &id) || id > UINT32_MAX)
         return false;
     bool has_thread = jd_take(&word, "/") && jd_take_decimal(&word, &thread);
     if (jd_size(word))
         return false;
     line->id = (uint32_t)id;
+    line->tid = (uint32_t)(has_thread ? thread : id);
+    line->command.end = start;
     line->id_kind = has_thread ? JD_ID_PROCESS : JD_ID_EITHER;
     return true;
 }
@@ -78,21 +82,30 @@ void jd_parse_perf_frame(struct jd_slice text, struct jd_perf_line *line)
         line->symbol.end = plus;
 }
 
-/* `word` is the first of `rest`. A command is padded too, and may be called "cc". */
-static bool is_surely_address(struct jd_slice rest, struct jd_slice word)
+/* As against a word such as "add". */
+static bool is_hex_number(struct jd_slice word)
 {
     uint64_t value;
-    bool is_padded = word.end - rest.at >= ADDRESS_WIDTH;
     bool has_digit = false;
     for (const char *at = word.at; at < word.end && !has_digit; at++)
         has_digit = jd_is_digit(*at);
-    return (jd_size(word) >= LEAST_ADDRESS_DIGITS || (is_padded && has_digit)) &&
-           parse_address(word, &value);
+    return has_digit && parse_address(word, &value);
+}
+
+/* `word` is the first of `rest`. A command is padded too, and may be called "cc". */
+static bool is_surely_address(struct jd_slice rest, struct jd_slice word)
+{
+    bool is_padded = word.end - rest.at >= ADDRESS_WIDTH;
+    uint64_t value;
+    return jd_size(word) >= LEAST_ADDRESS_DIGITS ? parse_address(word, &value)
+                                                 : is_padded && is_hex_number(word);
 }
 
 static bool is_event(struct jd_slice word)
 {
-    return jd_size(word) > 1 && word.end[-1] == ':';
+    /* A listing has an address before a colon. */
+    return jd_size(word) > 1 && word.end[-1] == ':' &&
+           !is_hex_number((struct jd_slice){word.at, word.end - 1});
 }
 
 static void parse_after_time(struct jd_slice text, struct jd_perf_line *line)
@@ -119,24 +132,38 @@ static void parse_after_time(struct jd_slice text, struct jd_perf_line *line)
 static bool parse_with_time(struct jd_slice text, struct jd_perf_line *line)
 {
     for (struct jd_slice word; jd_size(word = jd_take_word(&text));) {
-        if (parse_time(word, &line->time)) {
+        if (jd_parse_perf_time(word, &line->time)) {
             parse_after_time(text, line);
             return true;
         }
-        parse_id(word, line);
+        if (!parse_id(word, line) && !line->id_kind && *word.at != '[')
+            line->command.end = word.end;
     }
     return false;
+}
+
+/* For text from an address on. Where perf would have a symbol and a file, a perf map or a hex dump
+ * has more numbers. A listing has "0x", which perf never prints. */
+static bool is_other_kind_of_line(struct jd_slice text)
+{
+    uint64_t value;
+    struct jd_slice first = jd_take_word(&text);
+    text = jd_trim(text);
+    if (!jd_size(text) || jd_size(take_file(&text)))
+        return false;
+    struct jd_slice second = jd_take_word(&text);
+    return jd_starts_with(first, "0x") || (jd_size(text) && parse_address(second, &value));
 }
 
 /* Here the number before an event is its period, if another has come before it. */
 static void parse_without_time(struct jd_slice text, struct jd_perf_line *line)
 {
-    const char *start = text.at;
     struct jd_perf_line before_last = *line;
     for (struct jd_slice rest = text, word; jd_size(word = jd_take_word(&rest)); text = rest) {
-        bool is_alone = text.at == start && !jd_size(jd_trim(rest));
-        if (is_surely_address(text, word) || jd_size(line->event) || is_alone) {
-            jd_parse_perf_frame(text, line);
+        if (is_surely_address(text, word) || jd_size(line->event)) {
+            bool is_alone = text.at == line->command.at;
+            if (!is_other_kind_of_line(text) && (is_alone || !jd_starts_with(word, "0x")))
+                jd_parse_perf_frame(text, line);
             return;
         }
         struct jd_perf_line last = *line;
@@ -147,6 +174,8 @@ static void parse_without_time(struct jd_slice text, struct jd_perf_line *line)
                 *line = before_last;
             line->period = before_last.id_kind ? last.id : 0;
             line->event = word;
+        } else if (!line->id_kind && *word.at != '[') {
+            line->command.end = word.end;
         }
     }
 }
@@ -154,10 +183,12 @@ static void parse_without_time(struct jd_slice text, struct jd_perf_line *line)
 struct jd_perf_line jd_parse_perf_line(struct jd_slice text)
 {
     struct jd_slice none = {text.at, text.at};
-    struct jd_perf_line empty = {.event = none, .symbol = none, .file = none}, line = empty;
+    struct jd_perf_line empty = {.command = none, .event = none, .symbol = none, .file = none};
+    struct jd_perf_line line = empty;
     if (!parse_with_time(text, &line)) {
         line = empty;
         parse_without_time(text, &line);
     }
+    line.command = jd_trim(line.command);
     return line;
 }

@@ -8,13 +8,16 @@
 
 struct jd_perf_line {
     uint64_t time, period, address, offset;
-    uint32_t id;
+    uint32_t id, tid;
     enum jd_id_kind id_kind;
     bool has_address, has_offset;
-    struct jd_slice event, symbol, file; /* may be empty */
+    struct jd_slice command, event, symbol, file; /* may be empty */
 };
 
 struct jd_perf_line jd_parse_perf_line(struct jd_slice text);
+
+/* Such as "814.889184:". */
+bool jd_parse_perf_time(struct jd_slice word, uint64_t *time);
 
 /* Fills in the address and what follows it from a frame of a call chain. */
 void jd_parse_perf_frame(struct jd_slice text, struct jd_perf_line *line);

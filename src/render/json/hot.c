@@ -23,6 +23,58 @@ static void write_standing(struct jd_output *output, const struct jitdis_hot *ho
     write_samples(output, hot, JD_HEAT_OF(*method));
 }
 
+/* Without the closing brace. */
+static void start_row(struct jd_output *output, const struct jitdis_hot *hot,
+                      const struct jitdis_hot_row *row)
+{
+    jd_puts(output, "{\"name\":");
+    jd_write_json_string(output, row->name);
+    jd_puts(output, ",");
+    write_samples(output, hot, JD_HEAT_OF(*row));
+    jd_json_text(output, "kind", jitdis_time_kind_name(row->kind));
+    jd_json_text(output, "file", *row->file ? row->file : NULL);
+    jd_json_count(output, "line", row->line);
+}
+
+void jd_write_hot_json_view(struct jd_output *output, const struct jitdis_hot *hot,
+                            enum jitdis_view view, size_t most_rows, bool color)
+{
+    (void)color;
+    for (size_t i = 0; i < JD_MIN(most_rows, hot->views[view].row_count); i++) {
+        const struct jitdis_hot_row *row = &hot->views[view].rows[i];
+        const char *key = view == JITDIS_BY_CALLER       ? "callees"
+                          : row->kind == JITDIS_TIME_JIT ? "methods"
+                                                         : "callers";
+        start_row(output, hot, row);
+        if (row->part_count)
+            jd_printf(output, ",\"%s\":[", key);
+        for (size_t j = 0; j < row->part_count; j++) {
+            start_row(output, hot, &row->parts[j]);
+            jd_puts(output, j + 1 < row->part_count ? "}," : "}]");
+        }
+        jd_puts(output, "}\n");
+    }
+}
+
+static void write_seconds(struct jd_output *output, const char *key, uint64_t nanoseconds)
+{
+    jd_printf(output, ",\"%s\":%" PRIu64 ".%09" PRIu64, key, nanoseconds / 1000000000,
+              nanoseconds % 1000000000);
+}
+
+static void write_processes(struct jd_output *output, const struct jitdis_hot *hot)
+{
+    for (size_t i = 0; i < hot->jit_process_count; i++) {
+        const struct jitdis_hot_process *process = &hot->processes[i];
+        jd_printf(output, "%s{\"pid\":%" PRIu32, i ? "," : ",\"processes\":[", process->pid);
+        write_seconds(output, "start", process->start);
+        write_seconds(output, "end", process->end);
+        if (process->has_settled)
+            write_seconds(output, "settled", process->settled);
+        jd_puts(output, i + 1 < hot->jit_process_count ? "}" : "}]");
+    }
+}
+
 void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot *hot)
 {
     jd_printf(output,
@@ -31,6 +83,8 @@ void jd_write_hot_json_summary(struct jd_output *output, const struct jitdis_hot
               hot->samples, hot->in_code, hot->ambiguous);
     jd_json_weight(output, JD_HEAT_OF(*hot));
     jd_json_text(output, "weight_unit", hot->unit ? jd_weight_units[hot->unit] : NULL);
+    jd_json_text(output, "event", *hot->event ? hot->event : NULL);
+    write_processes(output, hot);
     jd_puts(output, ",\"shares\":[");
     for (size_t i = 0; i < hot->share_count; i++) {
         jd_printf(output, "%s{\"kind\":\"%s\",\"name\":", i ? "," : "",
@@ -61,6 +115,7 @@ static void write_region(struct jd_output *output, const struct jitdis_hot *hot,
     jd_printf(output, "{\"address\":\"0x%" PRIx64 "\",\"size\":%" PRIu64 ",", region->address,
               region->end - region->address);
     write_samples(output, hot, JD_HEAT_OF(*region));
+    jd_json_flag(output, "repeat", region->is_repeat);
     if (region->loop_depth) {
         jd_printf(output, ",\"loop\":{\"address\":\"0x%" PRIx64 "\",\"depth\":%" PRIu32 ",",
                   region->loop_address, region->loop_depth);

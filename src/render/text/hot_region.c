@@ -4,12 +4,19 @@
 #include "base/sort.h"
 #include "render/comments.h"
 #include "render/hot.h"
+#include "render/text/chain.h"
 #include "render/text/color.h"
 
 enum {
     CONTEXT = 2,       /* items on each side of the region */
     CONTEXT_SIZE = 64, /* bytes that surely hold those */
     LONGEST_CLOSED_GAP = 16,
+    SHORT_GAP = 8,
+    /* What is cut is cold if it has at most one part in this many of the region's weight... */
+    WEIGHT_PER_CUT = 10,
+    /* ...and each gap at most one in this many of the profile's. */
+    WEIGHT_PER_GAP = 100,
+    MORE_LINES = 10, /* at a time, until that is so */
 };
 
 struct row {
@@ -25,6 +32,7 @@ struct excerpt {
     JD_VEC(struct row) rows;
     size_t first, last; /* the rows of the region itself */
     size_t lines_left;
+    bool has_slack;
 };
 
 static uint32_t count_lines(const char *text)
@@ -98,16 +106,26 @@ static void close_gaps(struct excerpt *excerpt)
             size_t lines = 0;
             for (end = first; end <= excerpt->last && !excerpt->rows.at[end].is_shown; end++)
                 lines += excerpt->rows.at[end].lines;
-            if (end - first > longest || lines > excerpt->lines_left + 1)
+            bool is_affordable =
+                lines <= excerpt->lines_left + 1 || (excerpt->has_slack && longest <= SHORT_GAP);
+            if (end - first > longest || !is_affordable)
                 continue;
             for (size_t i = first; i < end; i++)
                 show(excerpt, i, true);
         }
 }
 
+static size_t count_whole(const struct excerpt *excerpt)
+{
+    size_t lines = 1;
+    for (size_t i = excerpt->first; i <= excerpt->last; i++)
+        lines += excerpt->rows.at[i].lines;
+    return lines;
+}
+
 /* A sample often lands one instruction past the one that took the time, so each comes with the
  * instruction before it. A loop's first and last come next, so that its arrow has both ends. */
-static void choose_rows(struct excerpt *excerpt, bool is_loop)
+static void choose_rows(struct excerpt *excerpt, bool is_loop, size_t lines)
 {
     struct by_heat {
         uint64_t coldness;
@@ -115,15 +133,15 @@ static void choose_rows(struct excerpt *excerpt, bool is_loop)
     };
     struct jd_arena *arena = excerpt->rendering->arena;
     JD_VEC(struct by_heat) order = {0};
-    size_t whole = 1;
-    for (size_t i = excerpt->first; i <= excerpt->last; i++) {
-        whole += excerpt->rows.at[i].lines;
+    excerpt->lines_left = lines;
+    for (size_t i = 0; i < excerpt->rows.count; i++)
+        excerpt->rows.at[i].is_shown = false;
+    for (size_t i = excerpt->first; i <= excerpt->last; i++)
         if (excerpt->rows.at[i].weight)
             JD_APPEND(arena, order, (struct by_heat){~excerpt->rows.at[i].weight, i});
-    }
     JD_SORT(arena, order);
 
-    bool fits = whole <= excerpt->lines_left;
+    bool fits = count_whole(excerpt) <= excerpt->lines_left;
     for (size_t i = 0; i < order.count && !fits; i++) {
         show(excerpt, order.at[i].index, i == 0);
         if (excerpt->rows.at[order.at[i].index].is_shown)
@@ -143,6 +161,20 @@ static void choose_rows(struct excerpt *excerpt, bool is_loop)
             excerpt->rows.at[excerpt->last + i - 1].is_shown)
             show(excerpt, excerpt->last + i, false);
     }
+}
+
+static bool cuts_only_cold_code(const struct excerpt *excerpt, const struct jitdis_hot *hot,
+                                const struct jitdis_hot_region *region)
+{
+    uint64_t cut = 0, gap = 0;
+    for (size_t i = excerpt->first; i <= excerpt->last; i++) {
+        const struct row *row = &excerpt->rows.at[i];
+        gap = row->is_shown ? 0 : gap + row->weight;
+        cut += row->is_shown ? 0 : row->weight;
+        if (gap > hot->weight / WEIGHT_PER_GAP)
+            return false;
+    }
+    return cut <= region->weight / WEIGHT_PER_CUT;
 }
 
 static void write_gap(const struct excerpt *excerpt, const struct jitdis_hot *hot, size_t first,
@@ -168,19 +200,18 @@ static void write_gap(const struct excerpt *excerpt, const struct jitdis_hot *ho
 static void write_frame(const struct jd_rendering *rendering, const struct jd_frame *frame)
 {
     struct jd_output *output = rendering->output;
-    jd_printf(output, "%8s%s; %s", "", rendering->options->color ? JD_COLOR_COMMENT : "",
-              frame->caller ? "inlined: " : "");
-    jd_write_frames(output, JD_FOR_TERMINAL, frame);
+    jd_printf(output, "%8s%s; ", "", rendering->options->color ? JD_COLOR_COMMENT : "");
+    jd_write_chain(&(struct jd_chain_writer){0}, output, (struct jd_wrapping){SIZE_MAX}, frame);
     jd_puts(output, rendering->options->color ? JD_COLOR_OFF "\n" : "\n");
 }
 
 static void write_heading(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
-                          size_t index)
+                          size_t index, size_t number)
 {
     const struct jitdis_hot_region *region = &hot->regions[index];
     struct jd_output *output = rendering->output;
     bool color = rendering->options->color;
-    jd_printf(output, "\n%sRegion %zu%s  %.2f%%", color ? JD_COLOR_TITLE : "", index + 1,
+    jd_printf(output, "\n%sRegion %zu%s  %.2f%%", color ? JD_COLOR_TITLE : "", number,
               color ? JD_COLOR_OFF : "", jd_hot_percent(hot, region->weight));
     if (region->loop_depth)
         jd_puts(output, region->loop_samples > region->samples ? "  part of loop" : "  loop");
@@ -193,17 +224,32 @@ static void write_heading(const struct jd_rendering *rendering, const struct jit
     jd_printf(output, "  0x%" PRIx64 "..0x%" PRIx64 "\n", region->address, region->end);
     jd_write_title(output, rendering->analysis->method, color);
     jd_puts(output, "\n");
+    if (region->repeat_count)
+        jd_printf(output, "The same code in %" PRIu32 " more process%s has another %.2f%%\n",
+                  region->repeat_count, region->repeat_count == 1 ? "" : "es",
+                  jd_hot_percent(hot, region->repeats_weight));
 }
 
 size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct jitdis_hot *hot,
-                           size_t index, size_t lines)
+                           size_t index, struct jd_region_room room)
 {
-    struct excerpt excerpt = {.rendering = rendering, .lines_left = lines};
-    collect_rows(&excerpt, &hot->regions[index]);
+    const struct jitdis_hot_region *region = &hot->regions[index];
+    struct excerpt excerpt = {.rendering = rendering,
+                              .has_slack = room.has_slack && room.most_lines > room.lines};
+    collect_rows(&excerpt, region);
     if (rendering->arena->failed || !excerpt.rows.count)
-        return lines;
-    choose_rows(&excerpt, hot->regions[index].loop_depth);
-    write_heading(rendering, hot, index);
+        return 0;
+    size_t whole = count_whole(&excerpt);
+    size_t lines =
+        region->loop_depth && whole <= room.whole_lines ? JD_MAX(whole, room.lines) : room.lines;
+    choose_rows(&excerpt, region->loop_depth, lines);
+    while (!cuts_only_cold_code(&excerpt, hot, region) && lines + MORE_LINES <= room.most_lines)
+        choose_rows(&excerpt, region->loop_depth, lines += MORE_LINES);
+    write_heading(rendering, hot, index, room.number);
+    if (room.number > 1 && !cuts_only_cold_code(&excerpt, hot, region)) {
+        jd_printf(rendering->output, "%7s ... not shown; it takes %zu lines\n", "", whole);
+        return 0;
+    }
 
     const struct row *rows = excerpt.rows.at;
     const struct jd_frame *shown = NULL;
@@ -219,5 +265,5 @@ size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct ji
         jd_write_text_items(rendering, rows[first].position, rows[end - 1].end);
         shown = rows[end - 1].frame;
     }
-    return excerpt.lines_left;
+    return lines - JD_MIN(excerpt.lines_left, lines);
 }

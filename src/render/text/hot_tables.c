@@ -7,6 +7,12 @@
 enum {
     MOST_SHARES_OF_A_KIND = 4,
     WIDEST_SHARE_NAME = 20,
+    LEAST_FUNCTIONS = 10,
+    MOST_PARTS = 3,
+    MOST_PROCESSES = 4,
+    /* Parts, roles and processes with less than one in this many of their whole are left out. */
+    WEIGHT_PER_PART = 20,
+    WEIGHT_PER_ROLE = 200,
 };
 
 struct tables {
@@ -19,6 +25,150 @@ static void start_row(const struct tables *tables, struct jd_heat heat)
 {
     jd_printf(tables->output, "%6.2f%% %8" PRIu64 "  ", jd_hot_percent(tables->hot, heat.weight),
               heat.count);
+}
+
+static void write_rest(const struct tables *tables, const struct jitdis_hot_row *rows, size_t count)
+{
+    struct jd_heat rest = {0};
+    for (size_t i = 0; i < count; i++)
+        jd_add_heat(&rest, JD_HEAT_OF(rows[i]));
+    start_row(tables, rest);
+    jd_printf(tables->output, "%s%zu more%s\n", tables->faint, count, tables->plain);
+}
+
+static void write_heading(const struct tables *tables, const char *title)
+{
+    const struct jitdis_hot *hot = tables->hot;
+    jd_printf(tables->output, "%s%s%s  %" PRIu64 " sample%s", tables->bold, title, tables->plain,
+              hot->samples, hot->samples == 1 ? "" : "s");
+    if (hot->unit == JITDIS_WEIGHT_EVENTS && *hot->event) {
+        jd_puts(tables->output, " of ");
+        jd_write_text(tables->output, JD_FOR_TERMINAL, hot->event);
+    }
+    if (hot->ambiguous)
+        jd_printf(tables->output, ", %" PRIu64 " ambiguous", hot->ambiguous);
+    jd_puts(tables->output, "\n");
+}
+
+/* Unless the name says it. */
+static void write_file(const struct tables *tables, const struct jitdis_hot_row *row)
+{
+    const char *file = basename(row->file);
+    if (!*file || strstr(row->name, file))
+        return;
+    jd_puts(tables->output, "  ");
+    jd_write_text(tables->output, JD_FOR_TERMINAL, file);
+    if (row->line)
+        jd_printf(tables->output, ":%" PRIu32, row->line);
+}
+
+/* Where a function was inlined, or who called one that is not the program's. */
+static void write_context(const struct tables *tables, const struct jitdis_hot_row *row)
+{
+    const char *lead = row->kind == JITDIS_TIME_JIT ? "  inlined in " : "  called by ";
+    for (size_t i = 0, shown = 0; i < row->part_count && shown < 2; i++) {
+        const struct jitdis_hot_row *part = &row->parts[i];
+        if (part->weight < row->weight / WEIGHT_PER_PART || strcmp(part->name, row->name) == 0)
+            continue;
+        jd_puts(tables->output, shown++ ? ", " : lead);
+        jd_write_text(tables->output, JD_FOR_TERMINAL, part->name);
+        if (part->weight < row->weight - row->weight / WEIGHT_PER_PART)
+            jd_printf(tables->output, " (%.1f%%)", jd_hot_percent(tables->hot, part->weight));
+    }
+}
+
+static void write_callees(const struct tables *tables, const struct jitdis_hot_row *row)
+{
+    for (size_t i = 0; i < JD_MIN(row->part_count, (size_t)MOST_PARTS); i++) {
+        if (row->parts[i].weight < row->weight / WEIGHT_PER_PART)
+            break;
+        jd_printf(tables->output, "%18s%s%6.2f%%  -> ", "", tables->faint,
+                  jd_hot_percent(tables->hot, row->parts[i].weight));
+        jd_write_text(tables->output, JD_FOR_TERMINAL, row->parts[i].name);
+        jd_printf(tables->output, "%s\n", tables->plain);
+    }
+}
+
+static void write_view(const struct tables *tables, enum jitdis_view view, size_t most_rows)
+{
+    static const char *const titles[] = {
+        [JITDIS_BY_METHOD] = "Hottest methods", [JITDIS_BY_INLINED] = "Hottest functions",
+        [JITDIS_BY_LINE] = "Hottest lines",     [JITDIS_BY_ROLE] = "Time by role",
+        [JITDIS_BY_CALLER] = "Time by caller",  [JITDIS_BY_THREAD] = "Time by thread",
+    };
+    const struct jitdis_hot_view *rows = &tables->hot->views[view];
+    size_t count = JD_MIN(most_rows, rows->row_count);
+    write_heading(tables, titles[view]);
+    for (size_t i = 0; i < count; i++) {
+        const struct jitdis_hot_row *row = &rows->rows[i];
+        start_row(tables, JD_HEAT_OF(*row));
+        jd_write_text(tables->output, JD_FOR_TERMINAL, row->name);
+        jd_puts(tables->output, tables->faint);
+        write_file(tables, row);
+        if (view == JITDIS_BY_INLINED)
+            write_context(tables, row);
+        jd_printf(tables->output, "%s\n", tables->plain);
+        if (view == JITDIS_BY_CALLER)
+            write_callees(tables, row);
+    }
+    if (count < rows->row_count)
+        write_rest(tables, rows->rows + count, rows->row_count - count);
+}
+
+static void write_overhead(const struct tables *tables)
+{
+    const struct jitdis_hot_view *roles = &tables->hot->views[JITDIS_BY_ROLE];
+    uint64_t weight = 0;
+    for (size_t i = 0; i < roles->row_count; i++)
+        weight += roles->rows[i].is_overhead ? roles->rows[i].weight : 0;
+    if (!weight)
+        return;
+    jd_printf(tables->output, "%sOverhead in JIT code%s  %.2f%%", tables->bold, tables->plain,
+              jd_hot_percent(tables->hot, weight));
+    for (size_t i = 0, shown = 0; i < roles->row_count; i++) {
+        const struct jitdis_hot_row *row = &roles->rows[i];
+        if (row->is_overhead && (!shown || row->weight >= tables->hot->weight / WEIGHT_PER_ROLE))
+            jd_printf(tables->output, "%s %s %.1f%%", shown++ ? "," : ":", row->name,
+                      jd_hot_percent(tables->hot, row->weight));
+    }
+    jd_puts(tables->output, "\n");
+}
+
+/* Rounded up to a hundredth, so that it can be given to --from. */
+static double seconds_of(uint64_t nanoseconds)
+{
+    uint64_t hundredths = nanoseconds / 10000000 + (nanoseconds % 10000000 != 0);
+    return (double)hundredths / 100;
+}
+
+static void write_settling(const struct tables *tables)
+{
+    const struct jitdis_hot *hot = tables->hot;
+    uint64_t whole = 0;
+    for (size_t i = 0; i < hot->jit_process_count; i++)
+        whole += hot->processes[i].weight;
+    for (size_t i = 0, shown = 0; i < hot->jit_process_count && shown < MOST_PROCESSES; i++) {
+        const struct jitdis_hot_process *process = &hot->processes[i];
+        bool is_one_of_several = process->weight < whole - whole / WEIGHT_PER_PART;
+        if (process->weight < whole / WEIGHT_PER_PART)
+            continue;
+        shown++;
+        jd_printf(tables->output, "%sCompilation %s%s", tables->bold,
+                  process->has_settled ? "settled" : "did not settle", tables->plain);
+        if (process->has_settled)
+            jd_printf(tables->output, " at %.2f s", seconds_of(process->settled));
+        if (is_one_of_several)
+            jd_printf(tables->output, " in process %" PRIu32 ", which ran from %.2f to %.2f s",
+                      process->pid, seconds_of(process->start), seconds_of(process->end));
+        else
+            jd_printf(tables->output, process->has_settled ? " of %.2f" : " in %.2f s",
+                      seconds_of(process->end));
+        if (process->has_settled && process->settled > JD_MAX(hot->from, process->start) &&
+            !is_one_of_several)
+            jd_printf(tables->output, "; --from %.2f leaves out the warm-up",
+                      seconds_of(process->settled));
+        jd_puts(tables->output, "\n");
+    }
 }
 
 static void write_kind(const struct tables *tables, const struct jitdis_hot_share *shares,
@@ -55,11 +205,7 @@ static void write_kind(const struct tables *tables, const struct jitdis_hot_shar
 static void write_shares(const struct tables *tables)
 {
     const struct jitdis_hot *hot = tables->hot;
-    jd_printf(tables->output, "%sWhere the time went%s  %" PRIu64 " sample%s", tables->bold,
-              tables->plain, hot->samples, hot->samples == 1 ? "" : "s");
-    if (hot->ambiguous)
-        jd_printf(tables->output, ", %" PRIu64 " ambiguous", hot->ambiguous);
-    jd_puts(tables->output, "\n");
+    write_heading(tables, "Where the time went");
     for (size_t first = 0, end = 0; first < hot->share_count; first = end) {
         while (end < hot->share_count && hot->shares[end].kind == hot->shares[first].kind)
             end++;
@@ -100,10 +246,30 @@ static void write_methods(const struct tables *tables)
     }
 }
 
+static struct tables tables_for(struct jd_output *output, const struct jitdis_hot *hot, bool color)
+{
+    return (struct tables){output, hot, color ? JD_COLOR_TITLE : "", color ? JD_COLOR_FAINT : "",
+                           color ? JD_COLOR_OFF : ""};
+}
+
+void jd_write_hot_view(struct jd_output *output, const struct jitdis_hot *hot,
+                       enum jitdis_view view, size_t most_rows, bool color)
+{
+    struct tables tables = tables_for(output, hot, color);
+    write_view(&tables, view, most_rows);
+}
+
 void jd_write_hot_tables(struct jd_output *output, const struct jitdis_hot *hot, bool color)
 {
-    struct tables tables = {output, hot, color ? JD_COLOR_TITLE : "", color ? JD_COLOR_FAINT : "",
-                            color ? JD_COLOR_OFF : ""};
+    struct tables tables = tables_for(output, hot, color);
+    if (hot->views[JITDIS_BY_INLINED].row_count) {
+        write_view(&tables, JITDIS_BY_INLINED,
+                   hot->unlisted_count ? hot->method_count
+                                       : JD_MAX(hot->method_count, (size_t)LEAST_FUNCTIONS));
+        write_overhead(&tables);
+        write_settling(&tables);
+        jd_puts(output, "\n");
+    }
     write_shares(&tables);
     if (hot->method_count)
         write_methods(&tables);

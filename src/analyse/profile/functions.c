@@ -1,0 +1,355 @@
+#include "analyse/profile/functions.h"
+
+#include <stdlib.h>
+
+#include "base/sort.h"
+#include "runtime/runtime.h"
+
+static uint32_t number_text(struct jd_functions *self, struct jd_piece text)
+{
+    return jd_number(&self->texts, self->arena, text.size ? text.at : "", text.size);
+}
+
+static const char *text_at(const struct jd_functions *self, uint32_t number)
+{
+    return self->texts.keys.at[number].bytes;
+}
+
+static uint64_t position_of(uint64_t line, uint64_t column)
+{
+    return line << 32 | (uint32_t)column;
+}
+
+/* Of a place such as ":3:9". */
+static uint64_t start_in(const char *place)
+{
+    if (*place != ':')
+        return 0;
+    char *end;
+    uint64_t line = strtoul(place + 1, &end, 10);
+    return position_of(line, *end == ':' ? strtoul(end + 1, NULL, 10) : 0);
+}
+
+static uint32_t number_function(struct jd_functions *self, struct jd_name_parts parts,
+                                enum jitdis_time_kind kind)
+{
+    uint32_t key[3] = {
+        number_text(self, parts.function.size ? parts.function : jd_piece_of("(anonymous)"))};
+    key[1] = number_text(self, parts.file);
+    key[2] = number_text(self, parts.place);
+    uint32_t number = jd_number(&self->keys, self->arena, key, sizeof key);
+    if (number == self->all.count) {
+        const char *name = text_at(self, key[0]), *file = text_at(self, key[1]);
+        const char *place = text_at(self, key[2]);
+        JD_APPEND(self->arena, self->all,
+                  (struct jd_function){name, file, place, name, kind, start_in(place)});
+    }
+    if (number >= self->all.count)
+        return JD_NO_NUMBER;
+    /* A function that is both interpreted and compiled is the program's. */
+    self->all.at[number].kind = JD_MIN(self->all.at[number].kind, kind);
+    return number;
+}
+
+uint32_t jd_number_label(struct jd_functions *functions, const char *name,
+                         enum jitdis_time_kind kind)
+{
+    return number_function(functions, (struct jd_name_parts){jd_piece_of(name)}, kind);
+}
+
+const char *jd_name_of_place(const struct jd_place *place, struct jd_arena *arena)
+{
+    if (*place->symbol)
+        return place->symbol;
+    if (place->is_generated)
+        return "(generated code with no name)";
+    return *place->file ? jd_arena_printf(arena, "(unnamed code in %s)", basename(place->file))
+                        : "(unknown code)";
+}
+
+static struct jd_name_parts parse_any_name(const char *name)
+{
+    const struct jd_runtime *runtime = jd_recognise_runtime(name, 0);
+    return jd_parse_name(runtime ? runtime : &jd_unknown_runtime, name);
+}
+
+static struct jd_name_parts name_site(struct jd_functions *self, const struct jd_site *site)
+{
+    if (site->code != JD_NO_CODE) {
+        const struct jd_code *code = &self->profile->codes.at[site->code];
+        return jd_parse_name(code->runtime, code->name);
+    }
+    const struct jd_place *place = &self->profile->places.at[site->place];
+    if (place->is_generated && *place->symbol)
+        return parse_any_name(place->symbol);
+    return (struct jd_name_parts){
+        jd_piece_of(jd_name_of_place(place, self->arena)),
+        jd_piece_of(*place->symbol && !place->is_generated ? basename(place->file) : NULL)};
+}
+
+bool jd_functions_init(struct jd_functions *functions, const struct jitdis_profile *profile,
+                       struct jd_arena *arena)
+{
+    *functions = (struct jd_functions){profile, arena};
+    functions->sites = jd_arena_zeroed(arena, profile->sites.count + 1, sizeof *functions->sites);
+    for (uint32_t i = 0; functions->sites && i < profile->sites.count; i++) {
+        const struct jd_site *site = &profile->sites.at[i];
+        uint32_t function = number_function(functions, name_site(functions, site),
+                                            profile->shares.at[site->share].kind);
+        functions->sites[i] = (struct jd_site_source){i, 1};
+        JD_APPEND(arena, functions->frames, function);
+    }
+    return !arena->failed;
+}
+
+bool jd_tells_of_functions(const char *name)
+{
+    return parse_any_name(name).file.size;
+}
+
+/* The lowest tiers inline nothing, so their positions show how far a function's text reaches. */
+static void learn_extent(struct jd_functions *self, const struct jitdis_method *method)
+{
+    struct jd_name_parts parts = jd_parse_name(jd_runtime_of(method), method->name);
+    uint32_t number =
+        parts.file.size ? number_function(self, parts, JITDIS_TIME_JIT) : JD_NO_NUMBER;
+    if (number == JD_NO_NUMBER || !method->tier ||
+        (strcmp(method->tier, "baseline") != 0 && strcmp(method->tier, "interpreter") != 0))
+        return;
+    struct jd_function *function = &self->all.at[number];
+    for (size_t i = 0; i < method->notes.count; i++) {
+        const struct jd_frame *frame = method->notes.at[i].frame;
+        if (frame)
+            function->end = JD_MAX(function->end, position_of(frame->line, frame->column));
+    }
+}
+
+/* A position holds from its address on, but one that is keyed to where an instruction ends holds
+ * for the code that leads up to it. `positions` index the notes that have one. */
+static const struct jd_frame *frame_at(const struct jitdis_method *method,
+                                       const jd_index *positions, uint64_t address)
+{
+    size_t after = JD_LOWER_BOUND(*positions, address + 1);
+    const struct jd_note *note = &method->notes.at[positions->at[after ? after - 1 : 0].index];
+    if (note->anchor != JD_ENDS_IN)
+        return after ? note->frame : NULL;
+    if (address < note->address + note->size)
+        return note->frame;
+    return after < positions->count ? method->notes.at[positions->at[after].index].frame : NULL;
+}
+
+static void set_frames(struct jd_functions *self, uint32_t site, uint32_t method,
+                       const struct jd_frame *innermost)
+{
+    size_t first = self->frames.count;
+    for (const struct jd_frame *frame = innermost; frame && frame->caller; frame = frame->caller) {
+        uint32_t function = jd_number_label(
+            self, frame->function ? frame->function : "(inlined code)", JITDIS_TIME_JIT);
+        JD_APPEND(self->arena, self->frames, function);
+    }
+    JD_APPEND(self->arena, self->frames, method);
+    if (self->arena->failed)
+        return;
+    for (uint32_t *low = self->frames.at + first, *high = self->frames.at + self->frames.count - 1;
+         low < high; low++, high--) {
+        uint32_t function = *low;
+        *low = *high;
+        *high = function;
+    }
+    struct jd_site_source *source = &self->sites[site];
+    *source = (struct jd_site_source){(uint32_t)first, (uint32_t)(self->frames.count - first)};
+    uint32_t file = innermost ? number_text(self, jd_piece_of(innermost->file)) : JD_NO_NUMBER;
+    if (file == JD_NO_NUMBER)
+        return;
+    source->file = text_at(self, file);
+    source->line = innermost->line;
+    source->column = innermost->column;
+    source->lacks_function = !innermost->function && !innermost->caller;
+}
+
+void jd_functions_add_method(struct jd_functions *functions, const struct jitdis_method *method,
+                             uint32_t code)
+{
+    learn_extent(functions, method);
+    if (code == JD_NO_CODE || functions->arena->failed)
+        return;
+    struct jd_arena scratch = {0};
+    jd_index positions = {0};
+    for (uint32_t i = 0; i < method->notes.count; i++)
+        if (method->notes.at[i].frame)
+            JD_APPEND(&scratch, positions, (struct jd_keyed_index){method->notes.at[i].address, i});
+    const struct jd_code *own = &functions->profile->codes.at[code];
+    if (positions.count) {
+        /* Where it is inlined, the method has the name that positions give it. */
+        const struct jd_frame *outermost = method->notes.at[positions.at[0].index].frame;
+        while (outermost->caller)
+            outermost = outermost->caller;
+        uint32_t function = jd_outermost_function(functions, own->sites.at[0]);
+        if (outermost->function && !functions->all.at[function].start)
+            function = jd_number_label(functions, outermost->function, own->kind);
+        for (size_t i = 0; i < own->sites.count; i++) {
+            uint32_t site = own->sites.at[i];
+            set_frames(functions, site, function,
+                       frame_at(method, &positions, functions->profile->sites.at[site].address));
+        }
+    }
+    functions->arena->failed |= scratch.failed;
+    jd_arena_deinit(&scratch);
+}
+
+/* A sample mostly lands just after the instruction that took the time. That is the one before it,
+ * unless control may have come from elsewhere: to a label, or back from a call. */
+static uint32_t likely_cause(const struct jd_analysis *analysis, uint32_t position)
+{
+    if (position == jd_span_of(analysis, position)->position || jd_label_at(analysis, position))
+        return position;
+    uint32_t before = jd_instruction_holding(analysis, position - 1);
+    if (before == JD_NOWHERE)
+        return position;
+    struct jd_insn insn;
+    jd_decode_at(analysis, before, &insn);
+    return jd_falls_through(&insn.facts) && insn.facts.flow != JD_FLOW_CALL ? before : position;
+}
+
+void jd_functions_add_roles(struct jd_functions *functions, const struct jd_analysis *analysis,
+                            uint32_t code)
+{
+    const struct jitdis_profile *profile = functions->profile;
+    const struct jd_code *own = &profile->codes.at[code];
+    for (size_t i = 0; i < own->sites.count; i++) {
+        uint32_t position = jd_position_of(analysis, profile->sites.at[own->sites.at[i]].address);
+        if (position != JD_NOWHERE)
+            position = jd_instruction_holding(analysis, position);
+        if (position != JD_NOWHERE)
+            functions->sites[own->sites.at[i]].role = jd_role_at(
+                analysis,
+                profile->has_exact_addresses ? position : likely_cause(analysis, position));
+    }
+}
+
+/* A function whose start is known. */
+struct extent {
+    const char *file; /* equal files are one string */
+    uint64_t start, end;
+    uint32_t function;
+    const struct extent *around;
+};
+
+static int by_start(const void *left, const void *right)
+{
+    const struct extent *one = left, *other = right;
+    if (one->file != other->file)
+        return (uintptr_t)one->file < (uintptr_t)other->file ? -1 : 1;
+    if (one->start != other->start)
+        return one->start < other->start ? -1 : 1;
+    return one->end > other->end ? -1 : one->end < other->end;
+}
+
+/* The innermost that is known to reach `position`, from `nearest` outwards; or NULL. */
+static const struct extent *reaching(const struct extent *nearest, uint64_t position)
+{
+    while (nearest && nearest->end < position)
+        nearest = nearest->around;
+    return nearest;
+}
+
+static uint32_t function_at(struct jd_functions *self, const struct extent *extents, size_t count,
+                            uint32_t site)
+{
+    const struct jd_site_source *source = &self->sites[site];
+    struct extent wanted = {source->file, position_of(source->line, source->column)};
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (by_start(&extents[middle], &wanted) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct extent *nearest =
+        low && extents[low - 1].file == wanted.file ? &extents[low - 1] : NULL;
+    const struct extent *holder =
+        nearest && !nearest->end ? nearest : reaching(nearest, wanted.start);
+    uint32_t method = jd_outermost_function(self, site);
+    const struct jd_function *own = &self->all.at[method];
+    /* Without its end, the method itself is likelier than a function that starts before it. */
+    if (!own->end && own->file == wanted.file && own->start <= wanted.start &&
+        (!holder || holder->start <= own->start))
+        return method;
+    return holder ? holder->function
+                  : number_function(self,
+                                    (struct jd_name_parts){jd_piece_of("(inlined code)"),
+                                                           jd_piece_of(wanted.file)},
+                                    JITDIS_TIME_JIT);
+}
+
+/* Some runtimes give inlined code its position but not its function. The names of their methods say
+ * where each function starts. */
+static void find_inlined_functions(struct jd_functions *self)
+{
+    JD_VEC(struct extent) extents = {0};
+    for (uint32_t i = 0; i < self->all.count; i++) {
+        const struct jd_function *function = &self->all.at[i];
+        if (function->start)
+            JD_APPEND(self->arena, extents,
+                      (struct extent){function->file, function->start, function->end, i});
+    }
+    if (!extents.count)
+        return;
+    qsort(extents.at, extents.count, sizeof *extents.at, by_start);
+    for (struct extent *extent = extents.at + 1; extent < extents.at + extents.count; extent++)
+        extent->around =
+            extent[-1].file == extent->file ? reaching(extent - 1, extent->start) : NULL;
+
+    for (uint32_t i = 0; i < self->profile->sites.count && !self->arena->failed; i++) {
+        struct jd_site_source *source = &self->sites[i];
+        uint32_t method = jd_outermost_function(self, i);
+        if (!source->lacks_function || !source->line || !*source->file ||
+            !self->all.at[method].start)
+            continue;
+        uint32_t function = function_at(self, extents.at, extents.count, i);
+        if (function == method)
+            continue;
+        source->first_frame = (uint32_t)self->frames.count;
+        source->depth = 2;
+        JD_APPEND(self->arena, self->frames, method);
+        JD_APPEND(self->arena, self->frames, function);
+    }
+}
+
+/* Namesakes get the base name of their file and their place; if that does not do, the whole path.
+ * Only the functions of sites count. */
+static void make_names_unique(struct jd_functions *self)
+{
+    bool *is_used = jd_arena_zeroed(self->arena, self->all.count + 1, sizeof *is_used);
+    for (size_t i = 0; is_used && i < self->frames.count; i++)
+        is_used[self->frames.at[i]] = true;
+    for (int round = 0; round < 2 && !self->arena->failed; round++) {
+        struct jd_numbering names = {0};
+        uint32_t *counts = jd_arena_zeroed(self->arena, self->all.count + 1, sizeof *counts);
+        for (size_t i = 0; i < self->all.count && !self->arena->failed; i++) {
+            const char *name = self->all.at[i].unique_name;
+            uint32_t number = jd_number(&names, self->arena, name, strlen(name));
+            if (number != JD_NO_NUMBER)
+                counts[number] += is_used[i];
+        }
+        for (size_t i = 0; i < self->all.count && !self->arena->failed; i++) {
+            struct jd_function *function = &self->all.at[i];
+            const char *name = function->unique_name;
+            bool is_vague = round == 0 && *name == '(';
+            if (is_used[i] && (*function->file || *function->qualifier) &&
+                (is_vague || counts[jd_find_number(&names, name, strlen(name))] > 1))
+                function->unique_name = jd_arena_printf(
+                    self->arena, "%s %s%s", function->name,
+                    round ? function->file : basename(function->file), function->qualifier);
+        }
+    }
+}
+
+void jd_functions_finish(struct jd_functions *functions)
+{
+    if (!functions->arena->failed)
+        find_inlined_functions(functions);
+    if (!functions->arena->failed)
+        make_names_unique(functions);
+}

@@ -1,0 +1,71 @@
+/* The functions of the source that a profile's sites lie in, through inlining. A failure shows in
+ * the arena. */
+#ifndef JD_ANALYSE_PROFILE_FUNCTIONS_H
+#define JD_ANALYSE_PROFILE_FUNCTIONS_H
+
+#include "analyse/analysis.h"
+#include "model/profile.h"
+#include "model/role.h"
+
+struct jd_function {
+    const char *name, *file; /* `file` may be empty */
+    const char *qualifier;   /* what follows the name if another function has it too */
+    const char *unique_name; /* once finished */
+    enum jitdis_time_kind kind;
+    /* Positions in the file, as line << 32 | column; 0: not known. */
+    uint64_t start, end;
+};
+
+struct jd_site_source {
+    uint32_t first_frame, depth; /* in `frames`. The outermost, which is first, is the method. */
+    const char *file;            /* of the innermost frame; NULL if there is no position */
+    uint32_t line, column;
+    bool lacks_function; /* the position may be in a function that was inlined, and names none */
+    enum jd_role role;   /* of the instruction that took the time */
+};
+
+struct jd_functions {
+    const struct jitdis_profile *profile;
+    struct jd_arena *arena;
+    struct jd_numbering texts, keys;
+    JD_VEC(struct jd_function) all;
+    struct jd_site_source *sites;
+    JD_VEC(uint32_t) frames;
+};
+
+/* Each site starts with its method or symbol as its only frame. False if memory ran out. */
+bool jd_functions_init(struct jd_functions *functions, const struct jitdis_profile *profile,
+                       struct jd_arena *arena);
+
+/* Whether a method of this name tells something even if it has no sites. */
+bool jd_tells_of_functions(const char *name);
+
+/* Takes the source positions of a method, which is the profile's `code` or else JD_NO_CODE. */
+void jd_functions_add_method(struct jd_functions *functions, const struct jitdis_method *method,
+                             uint32_t code);
+void jd_functions_add_roles(struct jd_functions *functions, const struct jd_analysis *analysis,
+                            uint32_t code);
+
+/* For a row that stands for no function, such as a role. JD_NO_NUMBER if memory ran out. */
+uint32_t jd_number_label(struct jd_functions *functions, const char *name,
+                         enum jitdis_time_kind kind);
+
+/* After all methods. Labels may still be added. */
+void jd_functions_finish(struct jd_functions *functions);
+
+static inline uint32_t jd_innermost_function(const struct jd_functions *functions, uint32_t site)
+{
+    const struct jd_site_source *source = &functions->sites[site];
+    return functions->frames.at[source->first_frame + source->depth - 1];
+}
+
+static inline uint32_t jd_outermost_function(const struct jd_functions *functions, uint32_t site)
+{
+    return functions->frames.at[functions->sites[site].first_frame];
+}
+
+/* What a place is ranked as: its symbol, or else words that say where it is. NULL if memory ran
+ * out. */
+const char *jd_name_of_place(const struct jd_place *place, struct jd_arena *arena);
+
+#endif
