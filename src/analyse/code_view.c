@@ -24,48 +24,93 @@ static bool has_label(const struct jd_code_view *view, uint64_t address)
     return jd_label_at(analysis_of(view), jd_position_of(analysis_of(view), address));
 }
 
-void jd_read_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
+/* The last step of decoding is left out where the tracer has kept the instruction's link. */
+JD_HOT struct jd_decoder *start_step(const struct jd_analysis *analysis, uint32_t position,
+                                     struct jd_step *step, struct jd_insn *insn)
 {
     uint8_t mark = analysis->marks[position];
     const struct jd_span *span = jd_span_of(analysis, position);
     const uint32_t *links = jd_current_links(analysis);
     uint32_t offset = position - span->position;
     struct jd_decoder *decoder = analysis->decoders[!!(mark & JD_MARK_OTHER_ISA)];
-    struct jd_insn insn;
-    insn.it_state = 0;
     step->address = span->address + offset;
-    if (links && links[position] && span->size - offset >= JD_READ_AHEAD)
+    insn->it_state = 0;
+    if (JD_LIKELY(links && links[position] && span->size - offset >= JD_READ_AHEAD)) {
         jd_decode_linked(decoder, links[position], span->bytes + offset, span->bytes + offset,
-                         step->address, &insn);
-    else
-        jd_decode_at(analysis, position, &insn);
+                         step->address, insn);
+    } else {
+        struct jd_insn decoded; /* apart, so that `insn` can stay in registers */
+        jd_decode_at(analysis, position, &decoded);
+        *insn = decoded;
+    }
     step->end = step->address + (mark & JD_MARK_SIZE);
-    step->target = insn.facts.reference == JD_REFERS_TO_CODE ? jd_insn_target(&insn) : 0;
+    step->target = insn->facts.reference == JD_REFERS_TO_CODE ? jd_insn_target(insn) : 0;
     step->purpose = analysis->purposes ? analysis->purposes + position : NULL;
-    step->has_label = mark & JD_MARK_BOUNDARY && jd_ranked_has(&analysis->labels, position);
-    step->falls_through = jd_falls_through(&insn.facts);
+    step->has_label = jd_ranked_has(&analysis->labels, position);
+    step->falls_through = jd_falls_through(&insn->facts);
+    return decoder;
+}
+
+void jd_read_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
+{
+    struct jd_insn insn;
+    struct jd_decoder *decoder = start_step(analysis, position, step, &insn);
     jd_insn_operands(decoder, &insn, &step->is);
+}
+
+void jd_skim_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
+{
+    static const uint8_t actions[JD_FLOW_INVALID + 1] = {[JD_FLOW_CALL] = JD_DOES_CALL,
+                                                         [JD_FLOW_BRANCH] = JD_DOES_BRANCH,
+                                                         [JD_FLOW_JUMP] = JD_DOES_JUMP,
+                                                         [JD_FLOW_RETURN] = JD_DOES_RETURN,
+                                                         [JD_FLOW_TRAP] = JD_DOES_TRAP};
+    struct jd_insn insn;
+    start_step(analysis, position, step, &insn);
+    step->is.action = insn.facts.flags & JD_IS_FILLER && !insn.facts.flow
+                          ? JD_DOES_NOTHING
+                          : actions[insn.facts.flow];
+}
+
+JD_HOT uint32_t instruction_at(const struct jd_analysis *analysis, uint64_t address)
+{
+    uint32_t position = jd_position_of(analysis, address);
+    return position != JD_NOWHERE && analysis->marks[position] & JD_MARK_SIZE ? position
+                                                                              : JD_NOWHERE;
+}
+
+JD_HOT uint32_t instruction_before(const struct jd_analysis *analysis, uint64_t end)
+{
+    uint32_t last = jd_position_of(analysis, end - 1);
+    return last == JD_NOWHERE ? last : jd_instruction_holding(analysis, last);
+}
+
+JD_HOT bool fill(const struct jd_code_view *view, uint32_t position, struct jd_step *step,
+                 void (*how)(const struct jd_analysis *, uint32_t, struct jd_step *))
+{
+    if (position != JD_NOWHERE)
+        how(analysis_of(view), position, step);
+    return position != JD_NOWHERE;
 }
 
 static bool read_at(const struct jd_code_view *view, uint64_t address, struct jd_step *step)
 {
-    const struct jd_analysis *analysis = analysis_of(view);
-    uint32_t position = jd_position_of(analysis, address);
-    if (position == JD_NOWHERE || !(analysis->marks[position] & JD_MARK_SIZE))
-        return false;
-    jd_read_step(analysis, position, step);
-    return true;
+    return fill(view, instruction_at(analysis_of(view), address), step, jd_read_step);
 }
 
 static bool read_before(const struct jd_code_view *view, uint64_t end, struct jd_step *step)
 {
-    const struct jd_analysis *analysis = analysis_of(view);
-    uint32_t last = jd_position_of(analysis, end - 1);
-    uint32_t position = last == JD_NOWHERE ? last : jd_instruction_holding(analysis, last);
-    if (position == JD_NOWHERE)
-        return false;
-    jd_read_step(analysis, position, step);
-    return true;
+    return fill(view, instruction_before(analysis_of(view), end), step, jd_read_step);
+}
+
+static bool skim_at(const struct jd_code_view *view, uint64_t address, struct jd_step *step)
+{
+    return fill(view, instruction_at(analysis_of(view), address), step, jd_skim_step);
+}
+
+static bool skim_before(const struct jd_code_view *view, uint64_t end, struct jd_step *step)
+{
+    return fill(view, instruction_before(analysis_of(view), end), step, jd_skim_step);
 }
 
 size_t jd_find_remarks(const struct jd_analysis_view *view, uint64_t address,
@@ -89,6 +134,8 @@ static const struct jd_relocation *relocation_at(const struct jd_code_view *view
                                                  const char *kind)
 {
     const struct jd_remark *remarks;
+    if (!view->method->relocations.count)
+        return NULL;
     size_t count = jd_find_remarks((const struct jd_analysis_view *)view, address, &remarks);
     for (size_t i = 0; i < count; i++)
         if (remarks[i].kind == JD_REMARK_RELOCATION && remarks[i].relocation->kind &&
@@ -126,8 +173,9 @@ static void add_detail(const struct jd_code_view *view, uint64_t address, const 
 struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena *arena)
 {
     return (struct jd_analysis_view){.public = {analysis->method, analysis->decoders[0], arena,
-                                                decode, read_at, read_before, has_label,
-                                                relocation_at, callee, annotate, add_detail},
+                                                NULL, decode, read_at, read_before, skim_at,
+                                                skim_before, has_label, relocation_at, callee,
+                                                annotate, add_detail},
                                      .analysis = analysis,
                                      .sorted_remarks = analysis->remarks.count};
 }

@@ -21,6 +21,7 @@ struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena
 
 /* For an instruction that starts at `position`. */
 void jd_read_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step);
+void jd_skim_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step);
 
 /* The remarks of the instruction at `address`, but for those that rules have added. Returns their
  * count. */

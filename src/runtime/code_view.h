@@ -19,11 +19,16 @@ struct jd_code_view {
     const struct jitdis_method *method;
     struct jd_decoder *decoder; /* for the operands of what `decode` gave last */
     struct jd_arena *arena;     /* lasts as long as the analysis */
+    int *release; /* for the rules to note what the code has told of its compiler; 0 at first */
     /* False unless an instruction starts at `address`. */
     bool (*decode)(const struct jd_code_view *view, uint64_t address, struct jd_insn *insn);
     /* Each leaves `step` alone and returns false if no instruction starts, or ends, there. */
     bool (*read)(const struct jd_code_view *view, uint64_t address, struct jd_step *step);
     bool (*read_before)(const struct jd_code_view *view, uint64_t end, struct jd_step *step);
+    /* Faster forms of these for following flow: of `is` they set only the action of a call, branch,
+     * jump, return or trap, and otherwise JD_DOES_NOTHING for a filler or JD_DOES_OTHER. */
+    bool (*skim)(const struct jd_code_view *view, uint64_t address, struct jd_step *step);
+    bool (*skim_before)(const struct jd_code_view *view, uint64_t end, struct jd_step *step);
     bool (*has_label)(const struct jd_code_view *view, uint64_t address);
     /* A relocation of this kind that was placed at the instruction, or NULL. */
     const struct jd_relocation *(*relocation)(const struct jd_code_view *view, uint64_t address,

@@ -6,6 +6,7 @@ enum {
     LONGEST_PATH = 96, /* instructions; saving all registers around a call takes many */
     LONGEST_BUMP = 20,
     MOST_SOURCES = 16,
+    MOST_STRETCHES = 16,
 };
 
 /* On x86, and for movk, the register that gets the result is an operand as well. */
@@ -76,10 +77,7 @@ void jd_give_check(const struct jd_code_view *view, const struct jd_step *branch
     struct jd_step before = *branch;
     is_second = is_second && jd_step_back(view, &before) && before.is.action == JD_DOES_BRANCH;
     jd_give(branch, role | (is_second ? 0 : JD_PURPOSE_COUNTS));
-    /* A sum that sets the flags is the program's work. */
-    if (!jd_does(&comparison, source_actions | JD_DOING(COMPARE) | JD_DOING(COMPARE_NEGATED) |
-                                  JD_DOING(TEST) | JD_DOING(BRANCH)) &&
-        comparison.is.at[0].reg.kind != JD_REG_ZERO)
+    if (!jd_only_compares(&comparison) && !jd_does(&comparison, source_actions))
         return;
     jd_give(&comparison, role);
     jd_give_sources(view, &comparison, role, source_actions);
@@ -109,7 +107,7 @@ void jd_give_exit(const struct jd_code_view *view, const struct jd_step *exit, e
 static void give_range(const struct jd_code_view *view, uint64_t start, uint64_t end,
                        unsigned purpose)
 {
-    for (struct jd_step step; start < end && view->read(view, start, &step); start = step.end)
+    for (struct jd_step step; start < end && view->skim(view, start, &step); start = step.end)
         jd_give(&step, purpose);
 }
 
@@ -126,7 +124,9 @@ uint64_t jd_give_slow_call(const struct jd_code_view *view, const struct jd_step
 {
     struct jd_step step = *call;
     uint64_t end = 0, join = 0, start = 0;
-    for (int n = 0; n < LONGEST_PATH && !join && jd_step_on(view, &step); n++) {
+    for (int n = 0;
+         n < LONGEST_PATH && !join && step.falls_through && view->skim(view, step.end, &step);
+         n++) {
         if (step.has_label && !end)
             end = step.address;
         if (step.is.action == JD_DOES_JUMP && step.target && (!end || end == step.address)) {
@@ -143,7 +143,7 @@ uint64_t jd_give_slow_call(const struct jd_code_view *view, const struct jd_step
     for (int n = 0; n < LONGEST_PATH && join && !start; n++) {
         uint64_t address = step.address;
         bool has_label = step.has_label;
-        if (!view->read_before(view, address, &step) || ends_flow(&step) ||
+        if (!view->skim_before(view, address, &step) || ends_flow(&step) ||
             (has_label && step.is.action == JD_DOES_NOTHING)) {
             start = address;
         } else if (step.is.action == JD_DOES_BRANCH && join == end && step.target == join) {
@@ -164,62 +164,81 @@ uint64_t jd_give_slow_call(const struct jd_code_view *view, const struct jd_step
 }
 
 struct detour {
-    uint64_t addresses[LONGEST_PATH];
+    uint8_t *purposes[LONGEST_PATH];
+    bool is_in_line[LONGEST_PATH];
     size_t count;
+    uint64_t starts[MOST_STRETCHES]; /* of the stretches without a label that it is made of */
+    size_t start_count;
+    uint64_t joins[2];
 };
 
-static bool add_to_detour(struct detour *detour, uint64_t address)
+/* False if there are too many. */
+static bool add_stretch(struct detour *detour, uint64_t address)
 {
-    for (size_t i = detour->count; i-- > 0;)
-        if (detour->addresses[i] == address)
+    if (address == detour->joins[0] || address == detour->joins[1])
+        return true;
+    for (size_t i = 0; i < detour->start_count; i++)
+        if (detour->starts[i] == address)
             return true;
-    if (detour->count == LONGEST_PATH)
+    if (detour->start_count == MOST_STRETCHES)
         return false;
-    detour->addresses[detour->count++] = address;
+    detour->starts[detour->start_count++] = address;
     return true;
 }
 
 static bool find_detour(const struct jd_code_view *view, const struct jd_step *branch,
-                        uint64_t start, uint64_t join, struct detour *detour,
+                        bool is_taken, struct detour *detour,
                         bool (*is_proof)(const struct jd_code_view *, const struct jd_step *))
 {
     struct jd_step step;
-    uint64_t far_join =
-        view->read(view, join, &step) && step.is.action == JD_DOES_JUMP && step.target ? step.target
-                                                                                       : join;
-    bool is_proven = false;
-    detour->count = 0;
-    add_to_detour(detour, start);
-    for (size_t i = 0; i < detour->count; i++) {
-        if (detour->addresses[i] == branch->address ||
-            !view->read(view, detour->addresses[i], &step) || jd_role_of(&step) == JD_ROLE_DEOPT ||
-            (!step.falls_through && !step.target))
-            return false;
-        is_proven = is_proven || is_proof(view, &step);
-        const uint64_t successors[] = {step.falls_through ? step.end : 0,
-                                       step.is.action == JD_DOES_CALL ? 0 : step.target};
-        for (size_t s = 0; s < JD_COUNT(successors); s++)
-            if (successors[s] && successors[s] != join && successors[s] != far_join &&
-                !add_to_detour(detour, successors[s]))
+    uint64_t join = is_taken ? branch->end : branch->target;
+    bool is_proven = false, joins_at_jump = view->skim(view, join, &step) && !step.falls_through;
+    detour->joins[0] = join;
+    detour->joins[1] = joins_at_jump ? step.target : 0;
+    detour->count = detour->start_count = 0;
+    add_stretch(detour, is_taken ? branch->target : branch->end);
+    for (size_t i = 0; i < detour->start_count; i++)
+        for (uint64_t address = detour->starts[i]; address != join; address = step.end) {
+            if (address == branch->address || !view->skim(view, address, &step))
                 return false;
-    }
+            if (step.has_label && address != detour->starts[i]) {
+                if (!add_stretch(detour, address))
+                    return false;
+                break;
+            }
+            if (detour->count == LONGEST_PATH || jd_role_of(&step) == JD_ROLE_DEOPT ||
+                (!step.falls_through && !step.target) ||
+                (step.target && step.is.action != JD_DOES_CALL &&
+                 !add_stretch(detour, step.target)))
+                return false;
+            is_proven = is_proven || is_proof(view, &step);
+            detour->is_in_line[detour->count] =
+                !is_taken && address > branch->address && address < join;
+            detour->purposes[detour->count++] = step.purpose;
+            if (!step.falls_through)
+                break;
+        }
     return is_proven;
 }
 
 bool jd_give_detour(const struct jd_code_view *view, const struct jd_step *branch, unsigned purpose,
                     bool (*is_proof)(const struct jd_code_view *view, const struct jd_step *step))
 {
+    /* The other side is the rest of the method, which is costly to try. A target that can be
+     * fallen into is seldom a detour's start. */
+    struct jd_step before;
+    bool is_taken = view->skim_before(view, branch->target, &before) &&
+                    (ends_flow(&before) || before.is.action == JD_DOES_NOTHING) &&
+                    branch->target > branch->address;
     struct detour detour;
-    if (!find_detour(view, branch, branch->target, branch->end, &detour, is_proof) &&
-        !find_detour(view, branch, branch->end, branch->target, &detour, is_proof))
+    if (!find_detour(view, branch, is_taken, &detour, is_proof) &&
+        !find_detour(view, branch, !is_taken, &detour, is_proof))
         return false;
-    /* What lies out of line is slow, whatever the caller knows. */
-    for (size_t i = 0; i < detour.count; i++) {
-        uint64_t address = detour.addresses[i];
-        bool is_in_line = address >= branch->end && address < branch->target &&
-                          detour.addresses[0] == branch->end;
-        give_range(view, address, address + 1, purpose | (is_in_line ? 0 : JD_PURPOSE_IS_SLOW));
-    }
+    for (size_t i = 0; i < detour.count; i++)
+        if (!(*detour.purposes[i] & JD_PURPOSE_ROLE) ||
+            (*detour.purposes[i] & JD_PURPOSE_ROLE) == purpose)
+            *detour.purposes[i] |=
+                (uint8_t)(purpose | (detour.is_in_line[i] ? 0 : JD_PURPOSE_IS_SLOW));
     return true;
 }
 

@@ -11,6 +11,13 @@ struct jd_fixed_register {
     uint8_t number;        /* as in the encoding */
 };
 
+/* A row of a table that gives a role by a name. A NULL `word` ends the table. */
+struct jd_role_word {
+    const char *word;
+    uint8_t role; /* enum jd_role */
+    bool never_returns;
+};
+
 struct jd_role_rules {
     /* Registers that point into the runtime's own structures. */
     const struct jd_fixed_register *base_registers;
@@ -36,16 +43,23 @@ struct jd_role_rules {
     /* Whether a slot whose address is taken is never the start of a variable of several slots. */
     bool has_no_stack_objects;
     void (*examine_method)(const struct jd_code_view *view);
-    /* Then, in address order: each call or jump out of the method, with its callee or NULL. */
+    /* The row for a callee that is part of the runtime; else NULL. */
+    const struct jd_role_word *(*helper_named)(const char *name);
+    /* Then, in address order, the calls and jumps to those, and the calls that have no name. */
     void (*examine_call)(const struct jd_code_view *view, const struct jd_step *call,
-                         const char *callee);
+                         const struct jd_role_word *helper);
+    /* Whether a call is a deoptimization exit if it directly follows one of the same shape. */
+    bool has_rows_of_exits;
     /* Then each instruction that `is_telling` picks. That is asked once for each shape, so it must
      * not look at any `value`. */
     bool (*is_telling)(enum jitdis_arch arch, const struct jd_operands *outline);
     void (*examine)(const struct jd_code_view *view, const struct jd_step *step);
     void (*examine_relocation)(const struct jd_code_view *view, uint64_t address,
                                const struct jd_relocation *relocation);
-    /* Last, each branch that has a slow path, which starts at `slow`, on one side. */
+    /* Then each call or jump that has got the role of a deoptimization exit. */
+    void (*examine_exit)(const struct jd_code_view *view, const struct jd_step *exit);
+    /* Last, each branch that has a slow path, which starts at `slow`, on one side. That is only
+     * skimmed. */
     void (*examine_guard)(const struct jd_code_view *view, const struct jd_step *branch,
                           const struct jd_step *slow);
 };

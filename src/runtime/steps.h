@@ -39,6 +39,14 @@ static inline bool jd_tests_overflow(const struct jd_step *branch)
     return (branch->is.condition | 1) == JD_IF_NO_OVERFLOW;
 }
 
+/* Whether the flags are its only result, unlike those of a sum that the program needs. */
+static inline bool jd_only_compares(const struct jd_step *step)
+{
+    return jd_does(step, JD_DOING(COMPARE) | JD_DOING(COMPARE_NEGATED) | JD_DOING(TEST) |
+                             JD_DOING(BRANCH)) ||
+           step->is.at[0].reg.kind == JD_REG_ZERO;
+}
+
 /* The number of the stack pointer. */
 unsigned jd_stack_register(enum jitdis_arch arch);
 /* Where callers enter that have checked the receiver; else the start, or 0 for a fragment. */
@@ -91,7 +99,7 @@ void jd_give_exit(const struct jd_code_view *view, const struct jd_step *exit, e
 uint64_t jd_give_slow_call(const struct jd_code_view *view, const struct jd_step *call,
                            enum jd_role role);
 /* To the side of a branch whose every path soon comes to the other side, if `is_proof` holds for
- * one of its instructions. Returns whether there is such a side. */
+ * one of its instructions, which are only skimmed. Returns whether there is such a side. */
 bool jd_give_detour(const struct jd_code_view *view, const struct jd_step *branch, unsigned purpose,
                     bool (*is_proof)(const struct jd_code_view *view, const struct jd_step *step));
 
@@ -111,13 +119,6 @@ struct jd_bump {
 /* Gives the role to such an allocation, if `store` ends one. */
 bool jd_give_bump(const struct jd_code_view *view, const struct jd_step *store,
                   struct jd_bump *bump);
-
-/* A row of a table that gives a role by a name. A NULL `word` ends the table. */
-struct jd_role_word {
-    const char *word;
-    uint8_t role; /* enum jd_role */
-    bool never_returns;
-};
 
 /* The first row whose word is part of `name`, or else the last row. `name` may be NULL. */
 const struct jd_role_word *jd_find_role_word(const struct jd_role_word *table, const char *name);

@@ -106,7 +106,7 @@ static const struct jd_relocation *relocation_of(const struct jd_analysis_view *
     return NULL;
 }
 
-static const char *name_of_target(struct jd_analysis_view *view, uint64_t target)
+const char *jd_name_of_callee(struct jd_analysis_view *view, uint64_t target)
 {
     const struct jitdis_method *method = view->public.method;
     struct jd_callee_memo *memo = &view->callees[jd_hash_step(0, target) % JD_COUNT(view->callees)];
@@ -126,6 +126,6 @@ struct jd_callee jd_find_callee(struct jd_analysis_view *view, const struct jd_i
     if (relocation)
         return (struct jd_callee){
             relocation->traits & JD_RELOCATION_CALLS_METHOD ? NULL : relocation->symbol, true};
-    return (struct jd_callee){callee.target ? name_of_target(view, callee.target) : NULL,
+    return (struct jd_callee){callee.target ? jd_name_of_callee(view, callee.target) : NULL,
                               callee.target != 0};
 }

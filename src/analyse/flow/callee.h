@@ -10,6 +10,8 @@ struct jd_callee {
     bool is_known;    /* by its address at least */
 };
 
+/* NULL if the address has none. */
+const char *jd_name_of_callee(struct jd_analysis_view *view, uint64_t target);
 struct jd_callee jd_find_callee(struct jd_analysis_view *view, const struct jd_item *call);
 
 #endif

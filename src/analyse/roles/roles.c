@@ -1,5 +1,7 @@
 #include "analyse/roles/roles.h"
 
+#include "analyse/flow/callee.h"
+#include "base/hash.h"
 #include "base/sort.h"
 #include "runtime/steps.h"
 
@@ -63,43 +65,109 @@ uint8_t jd_learn_gist(const struct jd_analysis *analysis, uint32_t position, uin
 struct finder {
     struct jd_analysis_view view;
     const struct jd_role_rules *rules;
-    jd_positions leaving, telling, accesses;
+    struct jd_picks picks;
+    int release;
+    /* Most calls go to a few targets. */
+    struct helper_memo {
+        uint64_t target;
+        const struct jd_role_word *helper;
+        bool has_name;
+    } memos[32];
 };
 
-/* The one pass over all instructions. It only sorts out the few that matter. */
-static void pick_instructions(struct finder *finder, uint8_t access_gists)
+/* The one pass over all instructions. It sorts out the few that matter, and takes no branch that
+ * depends on which they are. */
+static void pick_instructions(struct finder *finder, uint8_t wanted)
 {
     const struct jd_analysis *analysis = finder->view.analysis;
-    struct jd_arena *arena = finder->view.public.arena;
-    const uint8_t owner = jd_gist_owner(analysis->method);
-    const uint8_t wanted = JD_GIST_LEAVES | JD_GIST_IS_TELLING | access_gists;
-    for (uint32_t position = 0, size; position < analysis->size; position += size + !size) {
-        size = analysis->marks[position] & JD_MARK_SIZE;
-        uint8_t gist = size ? jd_gist_at(analysis, position, owner) : 0;
-        if (!(gist & wanted))
-            continue;
-        if (gist & JD_GIST_LEAVES)
-            JD_APPEND(arena, finder->leaving, position);
-        if (gist & JD_GIST_IS_TELLING)
-            JD_APPEND(arena, finder->telling, position);
-        if (gist & access_gists)
-            JD_APPEND(arena, finder->accesses, position);
+    const uint8_t owner = jd_gist_owner(analysis->method), *marks = analysis->marks;
+    const uint32_t end = analysis->size;
+    size_t unit = jd_arch(analysis->method->arch)->unit;
+    struct jd_pick *out =
+        jd_arena_alloc(finder->view.public.arena, (end / unit + JD_MAX_SEGMENTS + 1) * sizeof *out);
+    if (!(finder->picks.at = out))
+        return;
+    const uint32_t *links = jd_current_links(analysis);
+    struct jd_cache *cache = &analysis->decoders[0]->cache;
+    for (uint32_t position = 0; position < end;) {
+        uint32_t size = marks[position] & JD_MARK_SIZE, link = links && size ? links[position] : 0;
+        const struct jd_shape *shape = jd_cache_shape(cache, link);
+        uint8_t gist = shape->gist;
+        if (JD_UNLIKELY(!link || shape->gist_owner != owner)) {
+            gist = size >= unit ? jd_learn_gist(analysis, position, owner) : 0;
+            links = jd_current_links(analysis);
+            size += !size;
+        }
+        *out = (struct jd_pick){position, gist & wanted};
+        out += (gist & wanted) != 0;
+        position += size;
     }
+    finder->picks.count = (size_t)(out - finder->picks.at);
 }
 
-static void examine_leaving(const struct finder *finder)
+static struct helper_memo helper_called(struct finder *finder, const struct jd_step *call)
+{
+    const struct jd_code_view *view = &finder->view.public;
+    /* A relocation may say more than the target does. */
+    uint64_t target = view->method->relocations.count ? 0 : call->target;
+    struct helper_memo *memo = &finder->memos[jd_hash_step(0, target) % JD_COUNT(finder->memos)];
+    if (!target || memo->target != target) {
+        const char *name = target && !jd_span_at(finder->view.analysis, target)
+                               ? jd_name_of_callee(&finder->view, target)
+                               : view->callee(view, call->address);
+        *memo = (struct helper_memo){target, name ? finder->rules->helper_named(name) : NULL, name};
+    }
+    return *memo;
+}
+
+static bool continues_exits(const struct jd_analysis *analysis, uint32_t position, uint32_t before)
+{
+    const uint32_t *links = jd_current_links(analysis);
+    return links && jd_role_at(analysis, before) == JD_ROLE_DEOPT && links[before] &&
+           links[position] == links[before] &&
+           position - before == (analysis->marks[before] & JD_MARK_SIZE);
+}
+
+static void examine_leaving(struct finder *finder)
 {
     const struct jd_code_view *view = &finder->view.public;
     const struct jd_analysis *analysis = finder->view.analysis;
-    for (size_t i = 0; i < finder->leaving.count; i++) {
+    const struct jd_role_rules *rules = finder->rules;
+    for (size_t i = 0; i < finder->picks.count; i++) {
+        uint32_t position = finder->picks.at[i].position;
+        if (!(finder->picks.at[i].gist & JD_GIST_LEAVES))
+            continue;
+        if (i && rules->has_rows_of_exits &&
+            continues_exits(analysis, position, finder->picks.at[i - 1].position)) {
+            analysis->purposes[position] = JD_ROLE_DEOPT | JD_PURPOSE_IS_SLOW;
+            continue;
+        }
         struct jd_step step;
-        jd_read_step(analysis, finder->leaving.at[i], &step);
+        jd_skim_step(analysis, position, &step);
         if (step.is.action == JD_DOES_JUMP && jd_span_at(analysis, step.target))
             continue;
-        if (step.is.action != JD_DOES_CALL)
+        struct helper_memo callee = {.has_name = true};
+        if (step.is.action != JD_DOES_RETURN && rules->examine_call)
+            callee = helper_called(finder, &step);
+        if (step.is.action != JD_DOES_CALL && !callee.helper)
             jd_find_epilogue(view, &step);
-        if (step.is.action != JD_DOES_RETURN && finder->rules->examine_call)
-            finder->rules->examine_call(view, &step, view->callee(view, step.address));
+        if (callee.helper || (!callee.has_name && step.is.action == JD_DOES_CALL)) {
+            jd_read_step(analysis, position, &step);
+            rules->examine_call(view, &step, callee.helper);
+        }
+    }
+}
+
+static void examine_exits(const struct finder *finder)
+{
+    for (size_t i = 0; i < finder->picks.count; i++) {
+        struct jd_pick pick = finder->picks.at[i];
+        struct jd_step step;
+        if (pick.gist & JD_GIST_LEAVES &&
+            jd_role_at(finder->view.analysis, pick.position) == JD_ROLE_DEOPT) {
+            jd_read_step(finder->view.analysis, pick.position, &step);
+            finder->rules->examine_exit(&finder->view.public, &step);
+        }
     }
 }
 
@@ -108,10 +176,11 @@ static void examine_telling(const struct finder *finder)
     const struct jd_code_view *view = &finder->view.public;
     const struct jd_analysis *analysis = finder->view.analysis;
     struct jd_step step;
-    for (size_t i = 0; finder->rules->examine && i < finder->telling.count; i++) {
-        if (jd_role_at(analysis, finder->telling.at[i]))
+    for (size_t i = 0; finder->rules->examine && i < finder->picks.count; i++) {
+        struct jd_pick pick = finder->picks.at[i];
+        if (!(pick.gist & JD_GIST_IS_TELLING) || jd_role_at(analysis, pick.position))
             continue;
-        jd_read_step(analysis, finder->telling.at[i], &step);
+        jd_read_step(analysis, pick.position, &step);
         finder->rules->examine(view, &step);
     }
     for (size_t i = 0; finder->rules->examine_relocation && i < finder->view.sorted_remarks; i++) {
@@ -163,7 +232,7 @@ static void examine_guards(const struct finder *finder)
             continue;
         struct jd_step branch, first;
         jd_read_step(analysis, transfer->from, &branch);
-        jd_read_step(analysis, slow, &first);
+        jd_skim_step(analysis, slow, &first);
         if (jd_role_of(&first) == JD_ROLE_DEOPT)
             *branch.purpose |= JD_PURPOSE_MAY_DEOPT;
         finder->rules->examine_guard(&finder->view.public, &branch, &first);
@@ -182,18 +251,21 @@ void jd_find_roles(struct jd_analysis *analysis, struct jd_arena *arena)
 
     bool has_frame_pointer = jd_find_prologue(&finder.view.public);
     bool may_spill = !own->is_unoptimized || !own->is_unoptimized(method);
-    pick_instructions(&finder, may_spill ? JD_GIST_LEAVES | JD_GIST_USES_STACK |
-                                               (has_frame_pointer ? JD_GIST_USES_FRAME : 0)
-                                         : 0);
+    uint8_t accesses = JD_GIST_USES_STACK | (has_frame_pointer ? JD_GIST_USES_FRAME : 0);
+    finder.view.public.release = &finder.release;
+    pick_instructions(&finder, JD_GIST_LEAVES | JD_GIST_IS_TELLING | (may_spill ? accesses : 0));
     if (finder.rules->examine_method)
         finder.rules->examine_method(&finder.view.public);
     examine_leaving(&finder);
     examine_telling(&finder);
+    if (finder.rules->examine_exit)
+        examine_exits(&finder);
     if (finder.rules->examine_guard) {
         extend_exits(&finder);
         examine_guards(&finder);
     }
-    jd_find_spills(analysis, arena, &finder.accesses);
+    if (may_spill)
+        jd_find_spills(analysis, arena, finder.picks);
     if (analysis->remarks.count > finder.view.sorted_remarks)
         JD_SORT(arena, analysis->remarks);
     if (analysis->blocks && !arena->failed)

@@ -48,11 +48,17 @@ bool jd_find_prologue(const struct jd_code_view *view);
 /* `exit` is a return, or a jump out of the method. */
 void jd_find_epilogue(const struct jd_code_view *view, const struct jd_step *exit);
 
-typedef JD_VEC(uint32_t) jd_positions;
+/* The instructions whose gists matter, in order. */
+struct jd_picks {
+    struct jd_pick {
+        uint32_t position;
+        uint32_t gist;
+    } *at;
+    size_t count;
+};
 
-/* `accesses` are the instructions that use the stack or frame, and the calls, in order. */
 void jd_find_spills(const struct jd_analysis *analysis, struct jd_arena *arena,
-                    const jd_positions *accesses);
+                    struct jd_picks picks);
 
 void jd_sum_up_loops(struct jd_analysis *analysis, struct jd_arena *arena);
 

@@ -54,34 +54,33 @@ static void note_access(struct frame *frame, struct jd_arena *arena, const struc
 }
 
 void jd_find_spills(const struct jd_analysis *analysis, struct jd_arena *arena,
-                    const jd_positions *accesses)
+                    struct jd_picks picks)
 {
-    if (!accesses->count)
-        return;
     const struct jitdis_method *method = analysis->method;
     const unsigned stack_register = jd_stack_register(method->arch);
     bool has_objects = !jd_roles_of(method->runtime)->has_no_stack_objects;
     struct frame frame = {.first_addressed = {SLOT_COUNT, SLOT_COUNT}};
     /* While arguments are being pushed, offsets from the stack pointer mean other slots. */
     bool has_moved = false;
-    for (size_t i = 0; i < accesses->count; i++) {
+    for (size_t i = 0; i < picks.count; i++) {
+        uint32_t position = picks.at[i].position;
+        has_moved &= !(picks.at[i].gist & JD_GIST_LEAVES);
+        if (!(picks.at[i].gist & (JD_GIST_USES_STACK | JD_GIST_USES_FRAME)) ||
+            picks.at[i].gist & JD_GIST_LEAVES || jd_role_at(analysis, position))
+            continue;
         struct jd_step step;
-        jd_read_step(analysis, accesses->at[i], &step);
+        jd_read_step(analysis, position, &step);
         const struct jd_operand *memory = jd_memory_of(&step);
         bool is_by_stack_pointer = jd_is_general(memory->reg, stack_register);
-        if (jd_role_of(&step) == JD_ROLE_FRAME)
-            continue;
-        if (step.is.action >= JD_DOES_CALL)
-            has_moved = false;
-        else if (memory->flags & JD_WRITES_BACK ||
-                 jd_writes(&step, (struct jd_reg){JD_REG_GENERAL, (uint8_t)stack_register}))
+        if (memory->flags & JD_WRITES_BACK ||
+            jd_writes(&step, (struct jd_reg){JD_REG_GENERAL, (uint8_t)stack_register}))
             has_moved = step.is.action == JD_DOES_SUBTRACT || step.is.action == JD_DOES_STORE;
         else if (!(memory->flags & (JD_IS_READ | JD_IS_WRITTEN)) || memory->index.kind) {
             if (has_objects && !jd_does(&step, JD_DOING(COMPARE)))
                 note_address(&frame, &step, stack_register);
         } else if (jd_is_plain_memory(memory) && !(is_by_stack_pointer && has_moved) &&
                    (is_by_stack_pointer || memory->reg.number == jd_frame_register(method->arch)))
-            note_access(&frame, arena, &step, accesses->at[i], !is_by_stack_pointer);
+            note_access(&frame, arena, &step, position, !is_by_stack_pointer);
     }
     for (size_t i = 0; i < frame.moves.count; i++) {
         struct move move = frame.moves.at[i];

@@ -58,22 +58,29 @@ static bool is_throw_block(const struct jd_code_view *view, const struct jd_step
            next.is.action == JD_DOES_TRAP;
 }
 
-static void examine_call(const struct jd_code_view *view, const struct jd_step *call,
-                         const char *callee)
+static const struct jd_role_word *helper_named(const char *name)
 {
-    bool is_managed = callee && strstr(callee, "::");
-    if (is_managed && !strstr(callee, "[System.Private.CoreLib] "))
-        return;
+    bool is_managed = strstr(name, "::");
+    if (is_managed && !strstr(name, "[System.Private.CoreLib] "))
+        return NULL;
     const struct jd_role_word *helper =
-        jd_find_role_word(is_managed ? managed_helpers : native_helpers, callee);
-    if (helper->never_returns)
+        jd_find_role_word(is_managed ? managed_helpers : native_helpers, name);
+    return helper->word ? helper : NULL;
+}
+
+static void examine_call(const struct jd_code_view *view, const struct jd_step *call,
+                         const struct jd_role_word *helper)
+{
+    if (!helper) {
+        if (is_throw_block(view, call))
+            jd_give(call, JD_PURPOSE_IS_SLOW);
+    } else if (helper->never_returns) {
         jd_give_exit(view, call, helper->role);
-    else if (helper->role == JD_ROLE_SAFEPOINT)
+    } else if (helper->role == JD_ROLE_SAFEPOINT) {
         jd_give_slow_call(view, call, helper->role);
-    else if (helper->role)
+    } else {
         jd_give(call, helper->role | JD_PURPOSE_COUNTS);
-    else if (!is_managed && is_throw_block(view, call))
-        jd_give(call, JD_PURPOSE_IS_SLOW);
+    }
 }
 
 /* A read whose result is not used makes null trap. */
@@ -122,6 +129,7 @@ static bool is_unoptimized(const struct jitdis_method *method)
 
 const struct jd_role_rules jd_dotnet_roles = {
     .is_unoptimized = is_unoptimized,
+    .helper_named = helper_named,
     .examine_call = examine_call,
     .is_telling = is_telling,
     .examine = examine,

@@ -14,9 +14,9 @@ enum {
 
 static bool shifts_to_card(const struct jd_code_view *view, const struct jd_step *step)
 {
-    (void)view;
-    return step->is.action == JD_DOES_SHIFT_RIGHT && step->is.at[0].reg.size == 8 &&
-           jd_has_number(step, CARD_SHIFT);
+    struct jd_step shift;
+    return view->read(view, step->address, &shift) && shift.is.action == JD_DOES_SHIFT_RIGHT &&
+           shift.is.at[0].reg.size == 8 && jd_has_number(&shift, CARD_SHIFT);
 }
 
 /* Generational ZGC stores a pointer after it has shifted it and added the colour. */
@@ -33,8 +33,10 @@ static void give_colouring(const struct jd_code_view *view, const struct jd_step
 void jd_hotspot_give_barrier(const struct jd_code_view *view, const struct jd_step *branch)
 {
     struct jd_step test;
-    bool tests_memory = jd_find_comparison(view, branch, &test) && test.is.action == JD_DOES_TEST &&
-                        jd_memory_of(&test)->kind && !jd_is_vm_field(view, jd_memory_of(&test));
+    if (!jd_find_comparison(view, branch, &test))
+        test = *branch;
+    bool tests_memory = test.is.action == JD_DOES_TEST && jd_memory_of(&test)->kind &&
+                        !jd_is_vm_field(view, jd_memory_of(&test));
     /* ZGC tests the pointer that the program has loaded, and changes it in place. */
     bool is_of_load = test.is.action == JD_DOES_TEST ||
                       (test.is.action == JD_DOES_SHIFT_RIGHT && jd_tests_unsigned(branch));

@@ -11,8 +11,7 @@ enum {
     AARCH64_W1 = 1,
 };
 
-/* In the JVM's order. A reason that has no number here differs between releases, and is known only
- * where a recording has read it from the JVM. */
+/* In the order of JDK 17 and 21. */
 static const struct jd_role_word reasons[] = {
     {"none"},
     {"null_check", JD_ROLE_NULL_CHECK},
@@ -23,11 +22,6 @@ static const struct jd_role_word reasons[] = {
     {"intrinsic_or_type_checked_inlining"},
     {"bimorphic_or_optimized_type_check", JD_ROLE_TYPE_CHECK},
     {"profile_predicate"},
-    {NULL},
-};
-
-/* JDK 25 has one more reason than 17 and 21 before these, and one fewer before unstable_if. */
-static const struct jd_role_word later_reasons[] = {
     {"unloaded"},
     {"uninitialized"},
     {"initialized"},
@@ -41,24 +35,38 @@ static const struct jd_role_word later_reasons[] = {
     {"speculate_class_check", JD_ROLE_TYPE_CHECK},
     {"speculate_null_check", JD_ROLE_NULL_CHECK},
     {"speculate_null_assert"},
+    {"rtm_state_change"},
     {"unstable_if"},
-    {"unstable_if"},
-    {NULL},
+    {"unstable_fused_if"},
+    {"receiver_constraint"},
 };
 
-static const struct jd_role_word *reason_numbered(size_t number)
+/* JDK 25 has one more reason here, and has dropped the one of transactional memory. */
+enum {
+    FIRST_MOVED_REASON = 9,
+    LAST_MOVED_REASON = 22,
+};
+
+static struct jd_role_word reason_numbered(const struct jd_code_view *view, size_t number)
 {
-    const size_t first_later = JD_COUNT(reasons) - 1;
-    if (number < first_later)
-        return &reasons[number];
-    return &later_reasons[JD_MIN(number - first_later, JD_COUNT(later_reasons) - 1)];
+    if (number >= FIRST_MOVED_REASON && number <= LAST_MOVED_REASON) {
+        if (*view->release == JD_HOTSPOT_UNKNOWN)
+            return (struct jd_role_word){0};
+        if (*view->release == JD_HOTSPOT_25 && number-- == FIRST_MOVED_REASON)
+            return (struct jd_role_word){"auto_vectorization_check"};
+    }
+    return number < JD_COUNT(reasons) ? reasons[number] : (struct jd_role_word){0};
 }
 
+/* The JVM's tables have "bimorphic" where its logs have "bimorphic_or_optimized_type_check". */
 static struct jd_role_word reason_named(const char *name)
 {
-    const struct jd_role_word *known = jd_find_role_word(reasons, name);
-    return (struct jd_role_word){name, known->word ? known->role
-                                                   : jd_find_role_word(later_reasons, name)->role};
+    size_t size = strlen(name);
+    for (size_t i = 0; i < JD_COUNT(reasons); i++)
+        if (strncmp(reasons[i].word, name, size) == 0 &&
+            (!reasons[i].word[size] || jd_after_prefix(reasons[i].word + size, "_or_")))
+            return (struct jd_role_word){name, reasons[i].role};
+    return (struct jd_role_word){name};
 }
 
 struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
@@ -66,7 +74,8 @@ struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
 {
     int32_t constants[32] = {0}, stored = 0;
     const char *recorded = NULL;
-    struct jd_step step = *start;
+    struct jd_step step;
+    view->read(view, start->address, &step);
     for (int n = 0; n < LONGEST_EXIT && jd_role_of(&step) == JD_ROLE_DEOPT; n++) {
         const struct jd_relocation *named = view->relocation(view, step.address, "deopt_reason");
         recorded = named && named->symbol ? named->symbol : recorded;
@@ -95,6 +104,6 @@ struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
     int32_t request = stored;
     if (callee && strstr(callee, "UncommonTrap"))
         request = constants[view->method->arch == JITDIS_ARCH_AARCH64 ? AARCH64_W1 : X86_ESI];
-    return request < 0 ? *reason_numbered((uint32_t)~request >> REASON_SHIFT & REASON_MASK)
+    return request < 0 ? reason_numbered(view, (uint32_t)~request >> REASON_SHIFT & REASON_MASK)
                        : (struct jd_role_word){0};
 }

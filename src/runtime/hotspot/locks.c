@@ -9,53 +9,80 @@ enum {
     MOST_LABELS = 24,
 };
 
-static bool stays_in_lock(const struct jd_code_view *view, const struct jd_step *branch,
-                          const struct jd_step *guard)
+/* Where a path goes on that ends in a jump within `most` instructions; or 0. */
+static uint64_t end_of_path(const struct jd_code_view *view, uint64_t address, int most)
 {
-    struct jd_step target;
-    return (branch->target > branch->address && branch->target <= guard->address) ||
-           (view->read(view, branch->target, &target) && jd_role_of(&target) == JD_ROLE_LOCK);
+    struct jd_step step;
+    for (int n = 0; n < most && view->skim(view, address, &step); n++, address = step.end)
+        if (!step.falls_through)
+            return step.target;
+    return 0;
 }
 
-bool jd_hotspot_give_lock(const struct jd_code_view *view, const struct jd_step *guard)
+/* Whether a branch leads past `start` and at most to `end`, directly or by a path out of line. */
+static bool stays_in_lock(const struct jd_code_view *view, const struct jd_step *branch,
+                          uint64_t start, uint64_t end)
+{
+    struct jd_step slow;
+    uint64_t target = branch->target;
+    if (target > end && view->skim(view, target, &slow) && jd_role_of(&slow) == JD_ROLE_LOCK)
+        return true;
+    target = target > end ? end_of_path(view, target, LONGEST_TEST) : target;
+    return target > start && target <= end;
+}
+
+/* The first branch or swap of the fast path that ends at `end`. */
+static bool find_start(const struct jd_code_view *view, uint64_t end, struct jd_step *first)
 {
     /* Going backwards, the labels that have been passed and whose branches have not. */
     uint64_t labels[MOST_LABELS], start = 0;
     size_t label_count = 0, since_branch = 0;
     bool has_swap = false;
-    struct jd_step step = *guard, first = *guard;
+    struct jd_step step = {.address = end};
     for (int n = 0; n < LONGEST_LOCK && label_count < MOST_LABELS; n++) {
         if (step.has_label)
             labels[label_count++] = step.address;
         if (!view->read_before(view, step.address, &step) || step.is.action == JD_DOES_CALL ||
-            step.is.action == JD_DOES_RETURN || (start && ++since_branch > LONGEST_TEST))
+            step.is.action == JD_DOES_RETURN || jd_role_of(&step) == JD_ROLE_LOCK ||
+            (start && ++since_branch > LONGEST_TEST) ||
+            (start && step.target && !stays_in_lock(view, &step, start, end)))
             break;
         bool swaps = step.is.action == JD_DOES_COMPARE_AND_SWAP || step.is.is_locked;
         has_swap |= swaps;
-        /* Before the first test, a branch to the end may be the program's own. */
-        if (step.target && !stays_in_lock(view, &step, guard) && start)
-            break;
+        uint64_t target =
+            step.target > end ? end_of_path(view, step.target, LONGEST_TEST) : step.target;
         for (size_t i = label_count; i-- > 0;)
-            if (labels[i] == step.target)
+            if (labels[i] == target)
                 labels[i] = labels[--label_count];
         if ((step.target || swaps) && !label_count && has_swap) {
             start = step.address;
-            first = step;
+            *first = step;
         }
         since_branch = step.target || swaps ? 0 : since_branch;
     }
-    if (!start)
-        return false;
-    jd_give(guard, JD_ROLE_LOCK | JD_PURPOSE_COUNTS);
-    for (; start < guard->address && view->read(view, start, &step); start = step.end)
-        jd_give(&step, JD_ROLE_LOCK);
-    if (first.is.action != JD_DOES_BRANCH || jd_find_comparison(view, &first, &first)) {
-        jd_give(&first, JD_ROLE_LOCK);
-        jd_give_sources(view, &first, JD_ROLE_LOCK, JD_DOING(OR) | JD_DOING(ADDRESS));
-        /* The object's first word says how it is locked. */
-        if (jd_find_definition(view, &first, first.is.at[0].reg, &step) &&
-            step.is.action == JD_DOES_LOAD && !jd_memory_of(&step)->value)
-            jd_give(&step, JD_ROLE_LOCK);
+    return start;
+}
+
+void jd_hotspot_give_lock(const struct jd_code_view *view, const struct jd_step *guard,
+                          const struct jd_step *slow)
+{
+    struct jd_step first, step;
+    uint64_t end = end_of_path(view, slow->address, LONGEST_LOCK);
+    if (end <= guard->address || !find_start(view, end, &first) || first.address > guard->address) {
+        end = guard->end;
+        if (!find_start(view, end, &first))
+            return;
     }
-    return true;
+    jd_give(guard, JD_ROLE_LOCK | JD_PURPOSE_COUNTS);
+    for (step.end = first.address; step.end < end && view->skim(view, step.end, &step);)
+        jd_give(&step, JD_ROLE_LOCK);
+    if (first.is.action == JD_DOES_BRANCH && !jd_find_comparison(view, &first, &first))
+        return;
+    jd_give(&first, JD_ROLE_LOCK);
+    jd_give_sources(view, &first, JD_ROLE_LOCK, JD_DOING(OR) | JD_DOING(ADDRESS));
+    /* The object's first word, or the thread, says how it is locked. */
+    if (jd_find_definition(view, &first, first.is.at[0].reg, &step) &&
+        step.is.action == JD_DOES_LOAD &&
+        (!jd_memory_of(&step)->value || jd_is_vm_field(view, jd_memory_of(&step))))
+        jd_give(&step, JD_ROLE_LOCK);
 }

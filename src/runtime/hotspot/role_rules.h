@@ -9,6 +9,13 @@
     (JD_DOING(MOVE) | JD_DOING(INSERT) | JD_DOING(ADD) | JD_DOING(XOR) | JD_DOING(SHIFT_LEFT) |    \
      JD_DOING(SHIFT_RIGHT))
 
+/* What a method's polls tell of the JDK: 25 has their fields near the start of the thread. */
+enum jd_hotspot_release {
+    JD_HOTSPOT_UNKNOWN,
+    JD_HOTSPOT_UP_TO_21,
+    JD_HOTSPOT_25,
+};
+
 /* idioms.c: names for single instructions, on every instruction set. */
 bool jd_hotspot_is_poll(struct jd_decoder *decoder, const struct jd_insn *insn);
 bool jd_hotspot_may_trap(struct jd_decoder *decoder, const struct jd_insn *insn);
@@ -29,7 +36,8 @@ void jd_hotspot_examine_store_test(const struct jd_code_view *view, const struct
 /* For a branch that is known to lead to a barrier's slow path. */
 void jd_hotspot_give_barrier(const struct jd_code_view *view, const struct jd_step *branch);
 
-/* locks.c: gives the role to the fast path that ends in `guard`, if there is one. */
-bool jd_hotspot_give_lock(const struct jd_code_view *view, const struct jd_step *guard);
+/* locks.c: gives the role to the fast path that has `guard`, whose slow path starts at `slow`. */
+void jd_hotspot_give_lock(const struct jd_code_view *view, const struct jd_step *guard,
+                          const struct jd_step *slow);
 
 #endif

@@ -9,6 +9,7 @@ enum {
     AARCH64_THREAD = 28,
     CLASS_OFFSET = 8, /* in an object */
     PAGE_SIZE = 4096,
+    NEAR_THREAD_START = 0x40,
     LONGEST_FILL = 128, /* instructions that give a new object its header and zeros */
     LONGEST_SUBTYPE_CHECK = 10,
     LONGEST_CACHE_CHECK = 16,
@@ -140,13 +141,18 @@ static bool passes_thread_third(const struct jd_code_view *view, const struct jd
            jd_is_general(branch.is.at[1].reg, jd_stack_register(view->method->arch));
 }
 
-static void examine_call(const struct jd_code_view *view, const struct jd_step *call,
-                         const char *callee)
+static const struct jd_role_word *helper_named(const char *name)
 {
-    if (!callee && passes_thread_third(view, call))
-        callee = "monitorexit";
-    const struct jd_role_word *helper = jd_find_role_word(helpers, callee);
-    if (!helper->word || is_java_method(callee))
+    const struct jd_role_word *helper = jd_find_role_word(helpers, name);
+    return helper->word && !is_java_method(name) ? helper : NULL;
+}
+
+static void examine_call(const struct jd_code_view *view, const struct jd_step *call,
+                         const struct jd_role_word *helper)
+{
+    if (!helper && passes_thread_third(view, call))
+        helper = helper_named("monitorexit");
+    if (!helper)
         return;
     if (helper->never_returns)
         jd_give_exit(view, call, helper->role);
@@ -154,14 +160,18 @@ static void examine_call(const struct jd_code_view *view, const struct jd_step *
         give_subtype_check(view, call);
     else
         jd_give_slow_call(view, call, helper->role);
-    if (helper->role == JD_ROLE_DEOPT && call->is.action == JD_DOES_CALL) {
-        struct jd_step start = *call, before = *call;
-        while (jd_step_back(view, &before) && jd_role_of(&before) == JD_ROLE_DEOPT &&
-               before.is.action < JD_DOES_CALL)
-            start = before;
-        if (!view->relocation(view, call->address, "deopt_reason"))
-            view->add_detail(view, call->address, jd_hotspot_find_reason(view, &start).word);
-    }
+}
+
+static void examine_exit(const struct jd_code_view *view, const struct jd_step *call)
+{
+    if (call->is.action != JD_DOES_CALL || view->relocation(view, call->address, "deopt_reason"))
+        return;
+    struct jd_step start = *call, before = *call;
+    for (int n = 0; n < LONGEST_FILL && jd_step_back(view, &before) &&
+                    jd_role_of(&before) == JD_ROLE_DEOPT && before.is.action < JD_DOES_CALL;
+         n++)
+        start = before;
+    view->add_detail(view, call->address, jd_hotspot_find_reason(view, &start).word);
 }
 
 /* A poll reads through a pointer that it has from the thread, or compares the stack pointer with a
@@ -210,8 +220,10 @@ static void examine_thread_access(const struct jd_code_view *view, const struct 
         jd_hotspot_examine_thread_flag(view, step);
     } else if (size == 4 && step->is.action == JD_DOES_COMPARE) {
         examine_entry_barrier(view, step);
-    } else if (size == 8 && !examine_poll(view, step) &&
-               jd_does(step, JD_DOING(TEST) | JD_DOING(LOAD))) {
+    } else if (size == 8 && examine_poll(view, step)) {
+        *view->release =
+            jd_memory_of(step)->value < NEAR_THREAD_START ? JD_HOTSPOT_25 : JD_HOTSPOT_UP_TO_21;
+    } else if (size == 8 && jd_does(step, JD_DOING(TEST) | JD_DOING(LOAD))) {
         jd_hotspot_examine_colour_test(view, step);
     }
 }
@@ -391,7 +403,7 @@ static void examine_guard(const struct jd_code_view *view, const struct jd_step 
     } else if (role == JD_ROLE_BARRIER) {
         jd_hotspot_give_barrier(view, branch);
     } else if (role == JD_ROLE_LOCK) {
-        jd_hotspot_give_lock(view, branch);
+        jd_hotspot_give_lock(view, branch, slow);
     } else if (role == JD_ROLE_ALLOCATION) {
         /* A test of the size, or of whether the class is ready. The bump is what counts. */
         jd_give_check(view, branch, role, 0);
@@ -415,7 +427,9 @@ const struct jd_role_rules jd_hotspot_roles = {
 
     .has_no_stack_objects = true,
     .examine_method = examine_method,
+    .helper_named = helper_named,
     .examine_call = examine_call,
+    .examine_exit = examine_exit,
     .is_telling = is_telling,
     .examine = examine,
     .examine_relocation = examine_relocation,

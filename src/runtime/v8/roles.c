@@ -4,12 +4,14 @@
 #include "runtime/v8/v8.h"
 
 enum {
+    X86_FRAME = 5,
     X86_ROOTS = 13,
     AARCH64_ROOTS = 26,
     MAP_OFFSET = -1,       /* from a tagged pointer */
     LAST_MAP_FIELD = 0x13, /* of those that say what type it describes */
     PAGE_MASK = -0x40000,  /* a page's flags are near its start */
     FARTHEST_DIVISION = 16,
+    LONGEST_SAVING = 32, /* instructions that save registers before a call */
 };
 
 /* By the start of the name after "Builtin:". */
@@ -48,7 +50,7 @@ static const struct jd_role_word reasons[] = {
     {NULL},
 };
 
-static const struct jd_role_word *builtin_called(const char *callee)
+static const struct jd_role_word *helper_named(const char *callee)
 {
     const char *name = jd_after_prefix(callee, "Builtin:");
     name = name ? name : jd_after_prefix(callee, "Builtins_");
@@ -61,14 +63,13 @@ static const struct jd_role_word *builtin_called(const char *callee)
 static bool is_exit(const struct jd_code_view *view, const struct jd_step *call)
 {
     struct jd_insn insn;
-    return call->is.action == JD_DOES_CALL && view->decode(view, call->address, &insn) &&
-           jd_v8_is_exit(view, call->address, &insn);
+    return (call->target || jd_is_vm_field(view, jd_memory_of(call))) &&
+           view->decode(view, call->address, &insn) && jd_v8_is_exit(view, call->address, &insn);
 }
 
 static void examine_call(const struct jd_code_view *view, const struct jd_step *call,
-                         const char *callee)
+                         const struct jd_role_word *builtin)
 {
-    const struct jd_role_word *builtin = callee ? builtin_called(callee) : NULL;
     if (builtin ? builtin->role == JD_ROLE_DEOPT : is_exit(view, call))
         jd_give(call, JD_ROLE_DEOPT | JD_PURPOSE_IS_SLOW);
     else if (builtin && builtin->never_returns)
@@ -85,7 +86,8 @@ static bool tests_tag(const struct jd_step *test)
     return test->is.action == JD_DOES_BRANCH
                ? test->is.count == 3 && jd_has_number(test, 0)
                : test->is.action == JD_DOES_TEST && jd_has_number(test, 1) &&
-                     test->is.at[0].kind == JD_OPERAND_REGISTER;
+                     (test->is.at[0].kind == JD_OPERAND_REGISTER ||
+                      jd_is_general(test->is.at[0].reg, X86_FRAME));
 }
 
 /* A write barrier finds the page that an object lies in, and tests a flag of it. */
@@ -106,7 +108,7 @@ static void examine_page_flag(const struct jd_code_view *view, const struct jd_s
     jd_give(&number, JD_ROLE_BARRIER);
     jd_give(&mask, JD_ROLE_BARRIER);
     jd_give(read, JD_ROLE_BARRIER);
-    jd_give_check(view, &branch, JD_ROLE_BARRIER, 0);
+    jd_give(&branch, JD_ROLE_BARRIER | JD_PURPOSE_COUNTS);
     /* It is skipped for a small integer. */
     if (jd_step_back(view, &number) && number.is.action == JD_DOES_BRANCH &&
         (number.target == branch.end || number.target == branch.target) &&
@@ -171,8 +173,8 @@ static void examine_bump(const struct jd_code_view *view, const struct jd_step *
         jd_give(&step, JD_ROLE_ALLOCATION);
     if (!view->read(view, bump.branch.target, &step))
         return;
-    for (int n = 0; n < 2 * FARTHEST_DIVISION && step.is.action < JD_DOES_CALL; n++)
-        jd_step_on(view, &step);
+    for (int n = 0; n < LONGEST_SAVING && step.is.action < JD_DOES_CALL; n++)
+        view->skim(view, step.end, &step);
     if (jd_is_call(view, &step)) {
         *step.purpose = 0;
         jd_give_slow_call(view, &step, JD_ROLE_ALLOCATION);
@@ -289,6 +291,21 @@ static bool tests_saved_overflow(const struct jd_code_view *view, const struct j
     return true;
 }
 
+/* For an object that may have one of several maps, the results of the comparisons are joined. */
+static bool tests_joined_maps(const struct jd_code_view *view, const struct jd_step *test)
+{
+    struct jd_step join, set;
+    if (!jd_find_definition(view, test, test->is.at[0].reg, &join) || join.is.action != JD_DOES_OR)
+        return false;
+    set = join;
+    for (int n = 0; n < 2 && jd_step_back(view, &set); n++)
+        if (set.is.action == JD_DOES_SELECT) {
+            jd_give(&join, JD_ROLE_TYPE_CHECK);
+            return true;
+        }
+    return false;
+}
+
 static enum jd_role role_by_code(const struct jd_code_view *view, const struct jd_step *branch,
                                  const struct jd_step *test)
 {
@@ -304,6 +321,8 @@ static enum jd_role role_by_code(const struct jd_code_view *view, const struct j
         return JD_ROLE_RANGE_CHECK;
     if (!jd_tests_equality(branch))
         return JD_ROLE_NONE;
+    if (tests_joined_maps(view, test))
+        return JD_ROLE_TYPE_CHECK;
     /* AArch64 compares a wide product with its own lower half. */
     if (tests_saved_overflow(view, test) ||
         (test->is.at[1].flags & JD_IS_SIGN_EXTENDED &&
@@ -332,11 +351,19 @@ static void examine_guard(const struct jd_code_view *view, const struct jd_step 
     if (!role)
         return;
     bool has_own_loads = role == JD_ROLE_TYPE_CHECK && has_test && !tests_tag(&test);
-    jd_give_check(view, branch, role, has_own_loads ? JD_DOING(MOVE) | JD_DOING(INSERT) : 0);
+    jd_give(branch, role | JD_PURPOSE_COUNTS);
+    if (has_test && jd_only_compares(&test))
+        jd_give(&test, role);
+    /* The map that an object has, and the one that it should have, are loaded just before. */
     struct jd_step load;
-    for (size_t i = 0; has_own_loads && i < test.is.count; i++)
-        if (jd_find_definition(view, &test, test.is.at[i].reg, &load) &&
-            load.is.action == JD_DOES_LOAD && says_type(view, &load))
+    load.address = has_own_loads ? test.address : 0;
+    load.has_label = !has_own_loads || test.has_label;
+    for (int n = 0; has_own_loads && n < 2 && jd_step_back(view, &load) &&
+                    jd_writes(&load, load.is.at[0].reg) && jd_mentions(&test, load.is.at[0].reg);
+         n++)
+        if (load.is.action == JD_DOES_LOAD
+                ? says_type(view, &load)
+                : load.is.action == JD_DOES_MOVE && load.is.at[1].kind == JD_OPERAND_IMMEDIATE)
             jd_give(&load, role);
 }
 
@@ -352,6 +379,8 @@ const struct jd_role_rules jd_v8_roles = {
                                                          {0}},
     .is_unoptimized = is_unoptimized,
     .has_no_stack_objects = true,
+    .helper_named = helper_named,
+    .has_rows_of_exits = true,
     .examine_call = examine_call,
     .is_telling = is_telling,
     .examine = examine,

@@ -1,0 +1,42 @@
+/* Counting how the roles of instructions agree with a runtime's own account of them. */
+#ifndef TESTS_ROLE_SCORE_H
+#define TESTS_ROLE_SCORE_H
+
+#include "support.h"
+
+/* A method in JSON. */
+struct listed {
+    const json_t *method, *items;
+    size_t count;
+};
+
+struct listed listed_of(const json_t *method);
+const json_t *item_numbered(const struct listed *code, size_t index);
+/* The item at `address`, or `count`. */
+size_t index_at(const struct listed *code, uint64_t address);
+/* A conditional one, on x86-64 or AArch64. */
+bool is_branch(const struct listed *code, size_t index);
+/* Whether nothing falls through to a branch's target. */
+bool is_out_of_line(const struct listed *code, size_t index);
+/* The call, or jump out of the method, that a branch leads to with no other branch on the way
+ * but those that return at once. */
+const json_t *call_after(const struct listed *code, size_t index, bool is_taken);
+
+struct role_scores {
+    struct {
+        const char *role;
+        size_t given, wanted, right;
+    } rows[16];
+};
+
+/* Either role may be "". With JITDIS_MISSES set, prints each disagreement. */
+void score_role(struct role_scores *scores, const struct listed *code, size_t index,
+                const char *given, const char *wanted);
+/* Prints the figures. Fails unless 99% of the roles given are right, and 90% of at least
+ * `least_wanted` are found. */
+void require_scores(const struct role_scores *scores, const char *title, size_t least_wanted);
+
+/* `listing` is the output of --print-opt-code, and is cut up. */
+void score_v8(struct role_scores *scores, char *listing, const json_t *methods);
+
+#endif
