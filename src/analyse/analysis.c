@@ -260,6 +260,8 @@ enum jitdis_status jd_analyse(const struct jitdis_method *method,
         analysis->size <= MOST_LINKED_SIZE)
         analysis->links = jd_arena_alloc(arena, analysis->size * sizeof *analysis->links);
 
+    if (options->roles && !options->linear)
+        jd_prepare_roles(analysis, arena);
     tell_code_from_data(&tracer);
     if (arena->failed)
         return jd_no_memory(error);
@@ -268,7 +270,7 @@ enum jitdis_status jd_analyse(const struct jitdis_method *method,
     if ((may_loop || options->all_blocks) && !options->no_blocks && analysis->size &&
         !arena->failed)
         find_blocks_and_loops(analysis, options, arena);
-    if (options->roles && !options->linear && analysis->size && !arena->failed)
+    if (analysis->candidates && analysis->size && !arena->failed)
         jd_find_roles(analysis, arena);
     return arena->failed ? jd_no_memory(error) : JITDIS_OK;
 }

@@ -145,6 +145,10 @@ struct jd_analysis {
 
     /* Made only on request. By position, each instruction's purpose: see model/role.h. */
     uint8_t *purposes;
+    /* For finding those: see roles/gist.h. The tracer sets a bit for each position where an
+     * instruction may start that has one of the wanted bits in its gist. */
+    uint16_t gist_owner, wanted_gists;
+    uint64_t *candidates;
     /* With those, if there are loops: by block, the summary of the loop that it is the header of.
      */
     struct jd_summary **loop_summaries;

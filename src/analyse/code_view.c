@@ -1,6 +1,7 @@
 #include "analyse/code_view.h"
 
 #include "analyse/flow/callee.h"
+#include "analyse/roles/gist.h"
 #include "base/sort.h"
 #include "runtime/roles.h"
 
@@ -113,6 +114,24 @@ static bool skim_before(const struct jd_code_view *view, uint64_t end, struct jd
     return fill(view, instruction_before(analysis_of(view), end), step, jd_skim_step);
 }
 
+static uint64_t last_writer(const struct jd_code_view *view, uint64_t address, unsigned number,
+                            int most)
+{
+    const struct jd_analysis *analysis = analysis_of(view);
+    uint32_t start = instruction_at(analysis, address), position = start;
+    for (int n = 0; n < most && position != JD_NOWHERE && position > 0; n++) {
+        if (jd_ranked_has(&analysis->labels, position) ||
+            (position = jd_instruction_holding(analysis, position - 1)) == JD_NOWHERE)
+            break;
+        const struct jd_shape *shape = jd_shape_with_gist(analysis, position);
+        if (shape->gist & JD_GIST_LEAVES || !jd_falls_through(&shape->facts))
+            break;
+        if (shape->defined == number || shape->defined == JD_DEFINES_SEVERAL)
+            return address - (start - position);
+    }
+    return 0;
+}
+
 size_t jd_find_remarks(const struct jd_analysis_view *view, uint64_t address,
                        const struct jd_remark **first)
 {
@@ -174,8 +193,8 @@ struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena
 {
     return (struct jd_analysis_view){.public = {analysis->method, analysis->decoders[0], arena,
                                                 NULL, decode, read_at, read_before, skim_at,
-                                                skim_before, has_label, relocation_at, callee,
-                                                annotate, add_detail},
+                                                skim_before, last_writer, has_label, relocation_at,
+                                                callee, annotate, add_detail},
                                      .analysis = analysis,
                                      .sorted_remarks = analysis->remarks.count};
 }

@@ -29,6 +29,10 @@ struct jd_code_view {
      * jump, return or trap, and otherwise JD_DOES_NOTHING for a filler or JD_DOES_OTHER. */
     bool (*skim)(const struct jd_code_view *view, uint64_t address, struct jd_step *step);
     bool (*skim_before)(const struct jd_code_view *view, uint64_t end, struct jd_step *step);
+    /* Where the last instruction before `address` starts that may write a general register, looking
+     * back over at most `most` and no label or call; 0 if there is none. */
+    uint64_t (*last_writer)(const struct jd_code_view *view, uint64_t address, unsigned number,
+                            int most);
     bool (*has_label)(const struct jd_code_view *view, uint64_t address);
     /* A relocation of this kind that was placed at the instruction, or NULL. */
     const struct jd_relocation *(*relocation)(const struct jd_code_view *view, uint64_t address,

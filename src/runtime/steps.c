@@ -97,12 +97,14 @@ bool jd_step_back(const struct jd_code_view *view, struct jd_step *step)
 bool jd_find_definition(const struct jd_code_view *view, const struct jd_step *user,
                         struct jd_reg reg, struct jd_step *found)
 {
-    if (reg.kind != JD_REG_GENERAL)
-        return false;
-    *found = *user;
-    for (int n = 0; n < FARTHEST_VALUE && jd_step_back(view, found); n++)
-        if (found->is.action == JD_DOES_CALL || jd_writes(found, reg))
-            return found->is.action != JD_DOES_CALL;
+    uint64_t address = user->address;
+    for (int n = 0; reg.kind == JD_REG_GENERAL && n < FARTHEST_VALUE; n++) {
+        address = view->last_writer(view, address, reg.number, FARTHEST_VALUE);
+        if (!address || !view->read(view, address, found))
+            break;
+        if (jd_writes(found, reg))
+            return true;
+    }
     return false;
 }
 

@@ -36,6 +36,8 @@ void score_role(struct role_scores *scores, const struct listed *code, size_t in
  * `least_wanted` are found. */
 void require_scores(const struct role_scores *scores, const char *title, size_t least_wanted);
 
+/* `log_path` is the file of LogCompilation; without one, traps are left out. */
+void score_hotspot(struct role_scores *scores, const char *log_path, const json_t *methods);
 /* `listing` is the output of --print-opt-code, and is cut up. */
 void score_v8(struct role_scores *scores, char *listing, const json_t *methods);
 

@@ -5,6 +5,7 @@
 #include "analyse/flow/find_switch.h"
 #include "analyse/flow/fold_constants.h"
 #include "analyse/flow/leads.h"
+#include "analyse/roles/gist.h"
 
 /* A byte with one of these marks already belongs to an instruction or to data. */
 #define OCCUPIED (JD_MARK_SIZE | JD_MARK_DATA)
@@ -164,6 +165,9 @@ JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, u
     uint8_t *marks = analysis->marks + span->position;
     uint32_t *links = analysis->links + span->position;
     const uint8_t *bytes = span->bytes;
+    uint64_t *candidates = analysis->candidates;
+    const unsigned gist_mask = JD_GIST_OWNER | analysis->wanted_gists,
+                   gist_owner = analysis->gist_owner;
     size_t offset = position - span->position, end = span->size - JD_MIN(span->size, JD_READ_AHEAD);
     while (offset < end) {
         uint32_t link = jd_find_link(decoder, lookup, bytes + offset);
@@ -179,6 +183,10 @@ JD_HOT uint32_t run_fast(struct jd_tracer *tracer, const struct jd_span *span, u
             break;
         marks[offset] |= (uint8_t)(reached | size);
         links[offset] = link;
+        if (candidates) {
+            size_t at = span->position + offset;
+            candidates[at / 64] |= (uint64_t)((shape->gist & gist_mask) != gist_owner) << at % 64;
+        }
         if (link & JD_LINK_IS_NOTABLE) {
             uint32_t at = span->position + (uint32_t)offset;
             uint64_t target =
@@ -225,6 +233,8 @@ static void run(struct jd_tracer *tracer, struct jd_lead lead)
         /* What is left of one that is cut short is shown as no instruction, or as a prefix. */
         bool is_whole = size == insn.facts.size;
         marks[position] = (uint8_t)(mark | size | (is_whole ? reached : 0));
+        if (analysis->candidates)
+            analysis->candidates[position / 64] |= (uint64_t)1 << position % 64;
         if (analysis->links)
             analysis->links[position] = is_whole && jd_is_stored(insn.link) ? insn.link : 0;
         if (is_whole && insn.link & JD_LINK_IS_NOTABLE && !tracer->options->linear) {

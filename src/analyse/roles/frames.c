@@ -89,23 +89,25 @@ static bool restores_frame_pointer(enum jitdis_arch arch, const struct jd_step *
            (step->is.action == JD_DOES_POP || step->is.memory == 2) && ends_frame(arch, step);
 }
 
-void jd_find_epilogue(const struct jd_code_view *view, const struct jd_step *exit)
+void jd_find_epilogue(const struct jd_analysis *analysis, uint32_t exit)
 {
-    enum jitdis_arch arch = view->method->arch;
-    struct jd_step step = *exit;
+    enum jitdis_arch arch = analysis->method->arch;
+    uint32_t position = exit;
     bool is_adjacent = true;
-    for (int n = 0, gap = 0; n < LONGEST_FRAME && gap <= LONGEST_GAP; n++) {
-        if (!view->read_before(view, step.address, &step) || !step.falls_through ||
-            step.is.action == JD_DOES_CALL)
+    for (int n = 0, gap = 0; n < LONGEST_FRAME && gap <= LONGEST_GAP && position > 0; n++) {
+        if ((position = jd_instruction_holding(analysis, position - 1)) == JD_NOWHERE)
             return;
-        bool is_last_part = restores_frame_pointer(arch, &step);
-        if (is_adjacent ? ends_frame(arch, &step) : is_last_part) {
+        const struct jd_shape *shape = jd_shape_with_gist(analysis, position);
+        if (shape->facts.flow != JD_FLOW_NEXT && shape->facts.flow != JD_FLOW_BRANCH)
+            return;
+        struct jd_step step;
+        bool may_matter = shape->gist & (JD_GIST_USES_STACK | JD_GIST_POPS);
+        if (may_matter)
+            jd_read_step(analysis, position, &step);
+        bool is_last_part = may_matter && restores_frame_pointer(arch, &step);
+        is_adjacent = is_adjacent ? may_matter && ends_frame(arch, &step) : is_last_part;
+        if (is_adjacent)
             jd_give(&step, JD_ROLE_FRAME);
-            is_adjacent = true;
-            gap = is_last_part || gap == LONGEST_GAP ? LONGEST_GAP : gap;
-        } else {
-            is_adjacent = false;
-            gap++;
-        }
+        gap = is_last_part ? LONGEST_GAP : gap + !is_adjacent;
     }
 }

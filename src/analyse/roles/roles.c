@@ -9,59 +9,6 @@ enum {
     MOST_JUMPS_TO_EXIT = 3
 };
 
-uint8_t jd_gist_owner(const struct jitdis_method *method)
-{
-    uint8_t index = 0;
-    while (jd_runtimes[index] && jd_runtimes[index] != method->runtime)
-        index++;
-    return index + 1;
-}
-
-/* Scalar code also moves and masks whole vector registers. */
-static bool uses_vectors(const struct jd_operands *outline)
-{
-    const uint64_t also_scalar = JD_DOING(MOVE) | JD_DOING(XOR) | JD_DOING(AND) | JD_DOING(OR);
-    return outline->is_packed &&
-           (!(also_scalar >> outline->action & 1) || outline->vector_size > 16) &&
-           !(outline->action == JD_DOES_XOR &&
-             jd_is_same_reg(outline->at[0].reg, outline->at[outline->count - 1].reg));
-}
-
-uint8_t jd_learn_gist(const struct jd_analysis *analysis, uint32_t position, uint8_t owner)
-{
-    const struct jitdis_method *method = analysis->method;
-    const struct jd_role_rules *rules = jd_roles_of(method->runtime);
-    struct jd_decoder *decoder =
-        analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)];
-    struct jd_insn insn;
-    jd_decode_at(analysis, position, &insn);
-    struct jd_shape *shape = jd_cache_shape(&decoder->cache, insn.link);
-    if (shape->gist_owner == owner && jd_is_stored(insn.link))
-        return shape->gist;
-
-    const struct jd_operands *outline = jd_insn_outline(decoder, &insn);
-    uint8_t gist = JD_GIST_IS_KNOWN;
-    if (insn.facts.flow == JD_FLOW_CALL || insn.facts.flow == JD_FLOW_JUMP ||
-        insn.facts.flow == JD_FLOW_RETURN)
-        gist |= JD_GIST_LEAVES;
-    for (size_t i = 0; i < outline->count; i++)
-        if (jd_is_general(outline->at[i].reg, jd_stack_register(method->arch)))
-            gist |= JD_GIST_USES_STACK;
-    if (jd_is_general(jd_memory_operand(outline)->reg, jd_frame_register(method->arch)) ||
-        (outline->action == JD_DOES_ADD &&
-         jd_is_general(outline->at[1].reg, jd_frame_register(method->arch))))
-        gist |= JD_GIST_USES_FRAME;
-    if (uses_vectors(outline))
-        gist |= JD_GIST_USES_VECTORS;
-    if (rules->is_telling && rules->is_telling(method->arch, outline))
-        gist |= JD_GIST_IS_TELLING;
-    if (jd_is_stored(insn.link)) {
-        shape->gist = gist;
-        shape->gist_owner = owner;
-    }
-    return gist;
-}
-
 struct finder {
     struct jd_analysis_view view;
     const struct jd_role_rules *rules;
@@ -69,39 +16,44 @@ struct finder {
     int release;
     /* Most calls go to a few targets. */
     struct helper_memo {
-        uint64_t target;
+        const char *name;
         const struct jd_role_word *helper;
-        bool has_name;
     } memos[32];
 };
 
-/* The one pass over all instructions. It sorts out the few that matter, and takes no branch that
- * depends on which they are. */
-static void pick_instructions(struct finder *finder, uint8_t wanted)
+static bool may_spill(const struct jitdis_method *method)
+{
+    const struct jd_role_rules *rules = jd_roles_of(method->runtime);
+    return !rules->is_unoptimized || !rules->is_unoptimized(method);
+}
+
+void jd_prepare_roles(struct jd_analysis *analysis, struct jd_arena *arena)
+{
+    analysis->gist_owner = jd_gist_owner(analysis->method);
+    analysis->wanted_gists =
+        JD_GIST_LEAVES | JD_GIST_IS_TELLING |
+        (may_spill(analysis->method) ? JD_GIST_USES_STACK | JD_GIST_USES_FRAME : 0);
+    analysis->candidates = jd_arena_zeroed(arena, analysis->size / 64 + 1, sizeof(uint64_t));
+}
+
+static void pick_instructions(struct finder *finder, unsigned wanted)
 {
     const struct jd_analysis *analysis = finder->view.analysis;
-    const uint8_t owner = jd_gist_owner(analysis->method), *marks = analysis->marks;
-    const uint32_t end = analysis->size;
-    size_t unit = jd_arch(analysis->method->arch)->unit;
-    struct jd_pick *out =
-        jd_arena_alloc(finder->view.public.arena, (end / unit + JD_MAX_SEGMENTS + 1) * sizeof *out);
+    size_t most = 1, words = analysis->size / 64 + 1;
+    for (size_t i = 0; i < words; i++)
+        most += jd_count_bits(analysis->candidates[i]);
+    struct jd_pick *out = jd_arena_alloc(finder->view.public.arena, most * sizeof *out);
     if (!(finder->picks.at = out))
         return;
-    const uint32_t *links = jd_current_links(analysis);
-    struct jd_cache *cache = &analysis->decoders[0]->cache;
-    for (uint32_t position = 0; position < end;) {
-        uint32_t size = marks[position] & JD_MARK_SIZE, link = links && size ? links[position] : 0;
-        const struct jd_shape *shape = jd_cache_shape(cache, link);
-        uint8_t gist = shape->gist;
-        if (JD_UNLIKELY(!link || shape->gist_owner != owner)) {
-            gist = size >= unit ? jd_learn_gist(analysis, position, owner) : 0;
-            links = jd_current_links(analysis);
-            size += !size;
+    for (uint32_t word = 0; word < words; word++)
+        for (uint64_t bits = analysis->candidates[word]; bits; bits &= bits - 1) {
+            uint32_t position = 64 * word + (uint32_t)__builtin_ctzll(bits);
+            if (!(analysis->marks[position] & JD_MARK_SIZE))
+                continue;
+            *out =
+                (struct jd_pick){position, jd_shape_with_gist(analysis, position)->gist & wanted};
+            out += out->gist != 0;
         }
-        *out = (struct jd_pick){position, gist & wanted};
-        out += (gist & wanted) != 0;
-        position += size;
-    }
     finder->picks.count = (size_t)(out - finder->picks.at);
 }
 
@@ -109,14 +61,14 @@ static struct helper_memo helper_called(struct finder *finder, const struct jd_s
 {
     const struct jd_code_view *view = &finder->view.public;
     /* A relocation may say more than the target does. */
-    uint64_t target = view->method->relocations.count ? 0 : call->target;
-    struct helper_memo *memo = &finder->memos[jd_hash_step(0, target) % JD_COUNT(finder->memos)];
-    if (!target || memo->target != target) {
-        const char *name = target && !jd_span_at(finder->view.analysis, target)
-                               ? jd_name_of_callee(&finder->view, target)
-                               : view->callee(view, call->address);
-        *memo = (struct helper_memo){target, name ? finder->rules->helper_named(name) : NULL, name};
-    }
+    bool is_plain = call->target && !view->method->relocations.count &&
+                    !jd_span_at(finder->view.analysis, call->target);
+    const char *name = is_plain ? jd_name_of_callee(&finder->view, call->target)
+                                : view->callee(view, call->address);
+    struct helper_memo *memo =
+        &finder->memos[jd_hash_step(0, (uintptr_t)name) % JD_COUNT(finder->memos)];
+    if (memo->name != name)
+        *memo = (struct helper_memo){name, name ? finder->rules->helper_named(name) : NULL};
     return *memo;
 }
 
@@ -146,12 +98,12 @@ static void examine_leaving(struct finder *finder)
         jd_skim_step(analysis, position, &step);
         if (step.is.action == JD_DOES_JUMP && jd_span_at(analysis, step.target))
             continue;
-        struct helper_memo callee = {.has_name = true};
+        struct helper_memo callee = {""};
         if (step.is.action != JD_DOES_RETURN && rules->examine_call)
             callee = helper_called(finder, &step);
         if (step.is.action != JD_DOES_CALL && !callee.helper)
-            jd_find_epilogue(view, &step);
-        if (callee.helper || (!callee.has_name && step.is.action == JD_DOES_CALL)) {
+            jd_find_epilogue(analysis, position);
+        if (callee.helper || (!callee.name && step.is.action == JD_DOES_CALL)) {
             jd_read_step(analysis, position, &step);
             rules->examine_call(view, &step, callee.helper);
         }
@@ -250,10 +202,9 @@ void jd_find_roles(struct jd_analysis *analysis, struct jd_arena *arena)
     struct finder finder = {jd_view_of(analysis, arena), has_rules ? own : jd_roles_of(NULL)};
 
     bool has_frame_pointer = jd_find_prologue(&finder.view.public);
-    bool may_spill = !own->is_unoptimized || !own->is_unoptimized(method);
-    uint8_t accesses = JD_GIST_USES_STACK | (has_frame_pointer ? JD_GIST_USES_FRAME : 0);
     finder.view.public.release = &finder.release;
-    pick_instructions(&finder, JD_GIST_LEAVES | JD_GIST_IS_TELLING | (may_spill ? accesses : 0));
+    pick_instructions(&finder,
+                      analysis->wanted_gists & ~(has_frame_pointer ? 0U : JD_GIST_USES_FRAME));
     if (finder.rules->examine_method)
         finder.rules->examine_method(&finder.view.public);
     examine_leaving(&finder);
@@ -264,7 +215,7 @@ void jd_find_roles(struct jd_analysis *analysis, struct jd_arena *arena)
         extend_exits(&finder);
         examine_guards(&finder);
     }
-    if (may_spill)
+    if (analysis->wanted_gists & JD_GIST_USES_STACK)
         jd_find_spills(analysis, arena, finder.picks);
     if (analysis->remarks.count > finder.view.sorted_remarks)
         JD_SORT(arena, analysis->remarks);

@@ -13,17 +13,10 @@ static void add_vectors(const struct jd_analysis *analysis, uint32_t position,
     summary->vector_bits = JD_MAX(summary->vector_bits, 8U * step.is.vector_size);
 }
 
-static bool is_call(const struct jd_analysis *analysis, uint32_t position)
-{
-    struct jd_insn insn;
-    jd_decode_at(analysis, position, &insn);
-    return insn.facts.flow == JD_FLOW_CALL;
-}
-
 void jd_add_to_summary(const struct jd_analysis *analysis, uint32_t start, uint32_t end,
                        struct jd_summary *summary)
 {
-    const uint8_t owner = jd_gist_owner(analysis->method);
+
     for (uint32_t position = start, size; position < end; position += size + !size) {
         size = analysis->marks[position] & JD_MARK_SIZE;
         uint8_t purpose = jd_purpose_at(analysis, position);
@@ -34,10 +27,10 @@ void jd_add_to_summary(const struct jd_analysis *analysis, uint32_t start, uint3
             summary->counts[purpose & JD_PURPOSE_ROLE] += !!(purpose & JD_PURPOSE_COUNTS);
             continue;
         }
-        uint8_t gist = jd_gist_at(analysis, position, owner);
-        if (gist & JD_GIST_USES_VECTORS)
+        const struct jd_shape *shape = jd_shape_with_gist(analysis, position);
+        summary->calls += shape->facts.flow == JD_FLOW_CALL;
+        if (shape->gist & JD_GIST_USES_VECTORS)
             add_vectors(analysis, position, summary);
-        summary->calls += gist & JD_GIST_LEAVES && is_call(analysis, position);
     }
 }
 

@@ -43,7 +43,8 @@ struct jd_shape {
     struct jd_number_field only; /* the number that gives the target, or else the one shown */
     uint32_t form; /* the offset in the pool of its operands; 0 until they are asked for */
     /* For the analysis to remember what it has made of those; 0 in a new shape. */
-    uint8_t gist, gist_owner;
+    uint16_t gist;
+    uint8_t defined; /* valid with a gist */
     /* Offsets in the pool; 0 until one is learnt. With one number only three are stored. */
     uint32_t templates[JD_SIGN_COUNT * JD_SIGN_COUNT];
 };

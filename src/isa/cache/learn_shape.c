@@ -25,7 +25,7 @@ static uint32_t inherit_shape(struct jd_decoder *decoder, const uint8_t *bytes, 
            offsetof(struct jd_shape, templates));
     memset(shape->templates, 0, sizeof shape->templates);
     shape->form = 0;
-    shape->gist_owner = 0;
+    shape->gist = 0;
     struct jd_template template;
     struct jd_insn insn;
     jd_decode_linked(decoder, link, bytes, readable, 0, &insn);

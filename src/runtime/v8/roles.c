@@ -306,6 +306,21 @@ static bool tests_joined_maps(const struct jd_code_view *view, const struct jd_s
     return false;
 }
 
+/* The builtins that enlarge an array return a small integer if they fail. */
+static bool follows_growth(const struct jd_code_view *view, const struct jd_step *test)
+{
+    struct jd_step step;
+    step.address = test->address;
+    step.has_label = test->has_label;
+    if (!jd_step_back(view, &step) || !jd_does(&step, JD_DOING(CALL) | JD_DOING(POP)))
+        return false;
+    for (int n = 0; n < LONGEST_SAVING && step.is.action != JD_DOES_CALL; n++)
+        if (!view->skim_before(view, step.address, &step))
+            return false;
+    const char *callee = step.is.action == JD_DOES_CALL ? view->callee(view, step.address) : NULL;
+    return callee && strstr(callee, "GrowFast");
+}
+
 static enum jd_role role_by_code(const struct jd_code_view *view, const struct jd_step *branch,
                                  const struct jd_step *test)
 {
@@ -313,7 +328,11 @@ static enum jd_role role_by_code(const struct jd_code_view *view, const struct j
         return JD_ROLE_OVERFLOW_CHECK;
     if (!test || test->is.vector_size)
         return JD_ROLE_NONE;
-    if (tests_tag(test) || compares_type(view, test))
+    if (tests_tag(test))
+        return branch->is.condition == JD_IF_EQUAL && follows_growth(view, test)
+                   ? JD_ROLE_NONE
+                   : JD_ROLE_TYPE_CHECK;
+    if (compares_type(view, test))
         return JD_ROLE_TYPE_CHECK;
     /* The exit is taken if an index is at or above a length, or the length at or below it. */
     if (branch->is.condition == JD_IF_ABOVE_OR_EQUAL ||
