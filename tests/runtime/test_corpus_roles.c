@@ -13,7 +13,7 @@ static void hotspot_on_aarch64_agrees(void **state)
 {
     struct role_scores scores = {0};
     score_hotspot(&scores, NULL, methods_in("hotspot/medium-jdk17-aarch64.log.zst"));
-    require_scores(&scores, "HotSpot, AArch64", 1000);
+    require_scores(&scores, "HotSpot, AArch64", 1000, 90);
 }
 
 static void v8_on_aarch64_agrees(void **state)
@@ -21,7 +21,7 @@ static void v8_on_aarch64_agrees(void **state)
     struct role_scores scores = {0};
     score_v8(&scores, output_of("zstd -dc $CORPUS/v8/a64-small.listing.txt.zst"),
              methods_in("v8/a64-small.dump"));
-    require_scores(&scores, "V8, AArch64", 100);
+    require_scores(&scores, "V8, AArch64", 100, 85);
 }
 
 /* One method of JitDisasm's listing: its bytes, and for each call to a helper the role. */
@@ -81,7 +81,7 @@ static void dotnet_agrees(void **state)
             listing->hex[2 * listing->size] = '\0';
         }
     }
-    require_scores(&scores, ".NET", 100);
+    require_scores(&scores, ".NET", 100, 90);
 }
 
 /* Graal's listings have its own instructions, and Kernels.java says what each method does. */

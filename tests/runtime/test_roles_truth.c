@@ -23,7 +23,7 @@ static void hotspot_agrees(void **state)
               from_environment("JITDIS_JAVA_SOURCES", "A.java"));
     struct role_scores scores = {0};
     score_hotspot(&scores, "log.xml", json_lines(output_of("jitdis listing.txt --format json")));
-    require_scores(&scores, "HotSpot", 200);
+    require_scores(&scores, "HotSpot", 200, 90);
 }
 
 static void v8_agrees(void **state)
@@ -42,7 +42,7 @@ static void v8_agrees(void **state)
     struct role_scores scores = {0};
     score_v8(&scores, (char *)read_file("listing.txt").at,
              json_lines(output_of("jitdis jit-*.dump --format json -m 'JS:*[*+]*'")));
-    require_scores(&scores, "V8", 500);
+    require_scores(&scores, "V8", 500, 90);
 }
 
 TEST_MAIN(TEST(hotspot_agrees), TEST(v8_agrees))

@@ -107,7 +107,8 @@ void score_role(struct role_scores *scores, const struct listed *code, size_t in
     printf(" -> %s %s\n", text_of(call, "symbol"), text_of(call, "comment"));
 }
 
-void require_scores(const struct role_scores *scores, const char *title, size_t least_wanted)
+void require_scores(const struct role_scores *scores, const char *title, size_t least_wanted,
+                    size_t least_percent)
 {
     size_t given = 0, wanted = 0, right = 0;
     for (size_t i = 0; scores->rows[i].role; i++) {
@@ -122,7 +123,7 @@ void require_scores(const struct role_scores *scores, const char *title, size_t 
     printf("%s: %.1f%% of %zu right, %.1f%% of %zu found\n", title,
            100.0 * (double)right / (double)given, given, 100.0 * (double)right / (double)wanted,
            wanted);
-    REQUIRE(100 * right >= 99 * given && 10 * right >= 9 * wanted);
+    REQUIRE(100 * right >= 99 * given && 100 * right >= least_percent * wanted);
 }
 
 static const char *role_of_v8_reason(const char *reason)

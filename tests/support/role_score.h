@@ -32,9 +32,10 @@ struct role_scores {
 /* Either role may be "". With JITDIS_MISSES set, prints each disagreement. */
 void score_role(struct role_scores *scores, const struct listed *code, size_t index,
                 const char *given, const char *wanted);
-/* Prints the figures. Fails unless 99% of the roles given are right, and 90% of at least
- * `least_wanted` are found. */
-void require_scores(const struct role_scores *scores, const char *title, size_t least_wanted);
+/* Prints the figures. Fails unless 99% of the roles given are right, and `least_percent`
+ * of at least `least_wanted` are found. */
+void require_scores(const struct role_scores *scores, const char *title, size_t least_wanted,
+                    size_t least_percent);
 
 /* `log_path` is the file of LogCompilation; without one, traps are left out. */
 void score_hotspot(struct role_scores *scores, const char *log_path, const json_t *methods);

@@ -105,7 +105,10 @@ void jd_find_epilogue(const struct jd_analysis *analysis, uint32_t exit)
         if (may_matter)
             jd_read_step(analysis, position, &step);
         bool is_last_part = may_matter && restores_frame_pointer(arch, &step);
-        is_adjacent = is_adjacent ? may_matter && ends_frame(arch, &step) : is_last_part;
+        bool frees_room =
+            may_matter && step.is.action == JD_DOES_ADD && sets_stack_pointer(arch, &step);
+        is_adjacent =
+            is_adjacent ? may_matter && ends_frame(arch, &step) : is_last_part || frees_room;
         if (is_adjacent)
             jd_give(&step, JD_ROLE_FRAME);
         gap = is_last_part ? LONGEST_GAP : gap + !is_adjacent;

@@ -109,6 +109,26 @@ static void examine_card_mark(const struct jd_code_view *view, const struct jd_s
                     JD_DOING(MOVE) | JD_DOING(INSERT) | JD_DOING(ADD) | JD_DOING(SHIFT_RIGHT));
 }
 
+/* G1 goes on to the card only if the pointer leaves the region that it is stored in. */
+static void examine_region_test(const struct jd_code_view *view, const struct jd_step *test)
+{
+    struct jd_step branch;
+    if (jd_find_branch(view, test, &branch) && jd_tests_equality(&branch) &&
+        jd_give_detour(view, &branch, JD_ROLE_BARRIER, shifts_to_card)) {
+        jd_give_check(view, &branch, JD_ROLE_BARRIER, 0);
+        jd_give(test, JD_ROLE_BARRIER);
+        jd_give_sources(view, test, JD_ROLE_BARRIER, JD_DOING(XOR) | JD_DOING(MOVE));
+    }
+}
+
+/* Graal masks where the other compilers shift. */
+void jd_hotspot_examine_mask(const struct jd_code_view *view, const struct jd_step *test)
+{
+    for (int bits = LEAST_REGION_SHIFT; bits <= MOST_REGION_SHIFT; bits++)
+        if (test->is.at[1].value == -((int64_t)1 << bits))
+            examine_region_test(view, test);
+}
+
 void jd_hotspot_examine_shift(const struct jd_code_view *view, const struct jd_step *shift)
 {
     int64_t bits;
@@ -118,13 +138,7 @@ void jd_hotspot_examine_shift(const struct jd_code_view *view, const struct jd_s
     if (bits == CARD_SHIFT) {
         examine_card_mark(view, shift);
     } else if (bits >= LEAST_REGION_SHIFT && bits <= MOST_REGION_SHIFT) {
-        /* G1 goes on to the card only if the pointer leaves the region that it is stored in. */
-        if (jd_find_branch(view, shift, &branch) && jd_tests_equality(&branch) &&
-            jd_give_detour(view, &branch, JD_ROLE_BARRIER, shifts_to_card)) {
-            jd_give_check(view, &branch, JD_ROLE_BARRIER, 0);
-            jd_give(shift, JD_ROLE_BARRIER);
-            jd_give_sources(view, shift, JD_ROLE_BARRIER, JD_DOING(XOR) | JD_DOING(MOVE));
-        }
+        examine_region_test(view, shift);
     } else if (bits >= LEAST_COLOUR_SHIFT && bits <= MOST_COLOUR_SHIFT) {
         /* No Java code branches on the carry of a shift. */
         branch = *shift;

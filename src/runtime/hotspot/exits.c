@@ -69,6 +69,18 @@ static struct jd_role_word reason_named(const char *name)
     return (struct jd_role_word){name};
 }
 
+/* The low half of the register that `step` writes with `operand`; 0 if that is not known. */
+static int32_t constant_after(const struct jd_step *step, int32_t before, int64_t operand)
+{
+    if (step->is.action == JD_DOES_INSERT)
+        return (
+            int32_t)(((uint64_t)before & ~((uint64_t)UINT16_MAX << (step->is.at[1].shift & 63))) |
+                     (uint64_t)operand);
+    return step->is.action == JD_DOES_MOVE || step->is.at[1].reg.kind == JD_REG_ZERO
+               ? (int32_t)operand
+               : 0;
+}
+
 struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
                                            const struct jd_step *start)
 {
@@ -88,11 +100,9 @@ struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
             value = constants[source->reg.number % 32];
         if (step.is.action == JD_DOES_STORE && jd_is_vm_field(view, memory) && memory->size == 4)
             stored = (int32_t)value;
-        else if (first->reg.kind == JD_REG_GENERAL && jd_writes(&step, first->reg) &&
-                 !(step.is.action == JD_DOES_INSERT && first[1].shift))
+        else if (first->reg.kind == JD_REG_GENERAL && jd_writes(&step, first->reg))
             constants[first->reg.number % 32] =
-                step.is.action == JD_DOES_MOVE || source->reg.kind == JD_REG_ZERO ? (int32_t)value
-                                                                                  : 0;
+                constant_after(&step, constants[first->reg.number % 32], value);
         if (!view->read(view, step.target ? step.target : step.end, &step))
             break;
     }

@@ -31,6 +31,7 @@ struct jd_role_word jd_hotspot_find_reason(const struct jd_code_view *view,
 /* barriers.c. Each takes an instruction that may be the telling one of such a barrier. */
 void jd_hotspot_examine_thread_flag(const struct jd_code_view *view, const struct jd_step *step);
 void jd_hotspot_examine_shift(const struct jd_code_view *view, const struct jd_step *shift);
+void jd_hotspot_examine_mask(const struct jd_code_view *view, const struct jd_step *test);
 void jd_hotspot_examine_colour_test(const struct jd_code_view *view, const struct jd_step *test);
 void jd_hotspot_examine_store_test(const struct jd_code_view *view, const struct jd_step *test);
 /* For a branch that is known to lead to a barrier's slow path. */

@@ -71,9 +71,8 @@ static void give_filling(const struct jd_code_view *view, const struct jd_step *
 {
     struct jd_step step = *store;
     for (int n = 0; step.end < join; n++)
-        if (n == LONGEST_FILL || !view->read(view, step.end, &step) ||
-            step.is.action == JD_DOES_RETURN ||
-            (step.target > join && !jd_does(&step, JD_DOING(CALL))))
+        if (n == LONGEST_FILL || !view->skim(view, step.end, &step) ||
+            (!step.falls_through && (!step.target || step.target > join)))
             return;
     for (step = *store; step.end < join && view->read(view, step.end, &step);) {
         const struct jd_operand *memory = jd_memory_of(&step),
@@ -284,12 +283,19 @@ static bool tests_field(const struct jd_operands *is)
            is->at[1].kind == JD_OPERAND_IMMEDIATE;
 }
 
+static bool tests_pointer(const struct jd_operands *is)
+{
+    return is->action == JD_DOES_TEST && is->at[0].kind == JD_OPERAND_REGISTER &&
+           is->at[0].reg.size == 8 && is->at[1].kind == JD_OPERAND_IMMEDIATE;
+}
+
 static bool is_telling(enum jitdis_arch arch, const struct jd_operands *outline)
 {
     return jd_is_general(jd_memory_operand(outline)->reg,
                          arch == JITDIS_ARCH_AARCH64 ? AARCH64_THREAD : X86_THREAD) ||
            (outline->action == JD_DOES_SHIFT_RIGHT && outline->at[0].reg.size == 8) ||
-           tests_field(outline) || is_idle_read(arch, outline) || may_bang_stack(arch, outline);
+           tests_field(outline) || tests_pointer(outline) || is_idle_read(arch, outline) ||
+           may_bang_stack(arch, outline);
 }
 
 static void examine(const struct jd_code_view *view, const struct jd_step *step)
@@ -298,6 +304,8 @@ static void examine(const struct jd_code_view *view, const struct jd_step *step)
         examine_thread_access(view, step);
     else if (step->is.action == JD_DOES_SHIFT_RIGHT)
         jd_hotspot_examine_shift(view, step);
+    else if (tests_pointer(&step->is))
+        jd_hotspot_examine_mask(view, step);
     else if (tests_field(&step->is))
         jd_hotspot_examine_store_test(view, step);
     else if (may_bang_stack(view->method->arch, &step->is))

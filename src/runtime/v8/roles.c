@@ -340,6 +340,10 @@ static enum jd_role role_by_code(const struct jd_code_view *view, const struct j
         return JD_ROLE_RANGE_CHECK;
     if (!jd_tests_equality(branch))
         return JD_ROLE_NONE;
+    /* For the first element, AArch64 only asks whether the length is zero. */
+    if (test->is.action == JD_DOES_BRANCH && test->is.count == 2 && test->is.at[0].reg.size == 8 &&
+        branch->is.condition == JD_IF_EQUAL && !guards_division(view, branch, test))
+        return JD_ROLE_RANGE_CHECK;
     if (tests_joined_maps(view, test))
         return JD_ROLE_TYPE_CHECK;
     /* AArch64 compares a wide product with its own lower half. */
