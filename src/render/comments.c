@@ -75,15 +75,19 @@ void jd_write_name(struct jd_output *output, enum jd_escape escape, const struct
     }
 }
 
-/* A callee's name stays in one line, where a search finds it. */
+/* A name stays beside its instruction, where a search finds it, unless it is a long description. */
 static void add_name(struct parts *parts, const struct jd_item *item, const struct jd_name *name)
 {
     size_t width = parts->commenter->wrapping.width;
     if (width && name->size > width && !name->offset && !item->insn.facts.flow &&
-        !name->text[name->size])
+        !name->text[name->size] && memchr(name->text, ' ', name->size)) {
         add_text(parts, "", name->text);
-    else
-        jd_write_name(begin_part(parts, name->size), parts->commenter->escape, name);
+        return;
+    }
+    size_t used = parts->used;
+    parts->used = 0;
+    jd_write_name(begin_part(parts, 0), parts->commenter->escape, name);
+    parts->used += used + name->size;
 }
 
 /* The address that `size` bytes would be, or 0. */

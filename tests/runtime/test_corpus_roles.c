@@ -102,5 +102,22 @@ static void graal_is_explained(void **state)
             FAIL("no \"%s\" in %s", rows[i].words, rows[i].kernel);
 }
 
-CORPUS_TEST_MAIN(TEST(hotspot_on_aarch64_agrees), TEST(v8_on_aarch64_agrees), TEST(dotnet_agrees),
-                 TEST(graal_is_explained))
+/* Colour turns the listing's fast path off. */
+static void the_fast_path_writes_the_same(void **state)
+{
+    static const char *const files[] = {"v8/a64-small.dump",
+                                        "v8/x64-small.dump",
+                                        "v8/riscv64-small.dump",
+                                        "dotnet/x64-base.dump",
+                                        "hotspot/small-jdk17-aarch64.log",
+                                        "hotspot/small-jdk17-s390x.log",
+                                        "hotspot/jit-jdk17-x86_64.dump.zst"};
+    for (size_t i = 0; i < JD_COUNT(files); i++)
+        assert_string_equal(output_of("jitdis $CORPUS/%s > plain && jitdis $CORPUS/%s --color "
+                                      "always | sed 's/\\x1b[[0-9]*m//g' | diff plain - | head",
+                                      files[i], files[i]),
+                            "");
+}
+
+CORPUS_TEST_MAIN(TEST(the_fast_path_writes_the_same), TEST(hotspot_on_aarch64_agrees),
+                 TEST(v8_on_aarch64_agrees), TEST(dotnet_agrees), TEST(graal_is_explained))

@@ -247,6 +247,13 @@ JD_HOT void write_item(struct listing *listing, const struct jd_item *item, stru
     finish_line(listing, item, out, end, joins ? take_padding(listing, walk, item) : 1);
 }
 
+JD_HOT bool is_brief(const struct listing *listing, const struct jd_name *name)
+{
+    return name->is_plain && !name->offset &&
+           (name->size <= listing->commenter.wrapping.width ||
+            !memchr(name->text, ' ', name->size));
+}
+
 /* For the fast path: ends a line with the name of `address`, if it has one. Returns NULL if the
  * comment needs more than a plain name. */
 JD_HOT char *end_with_name(const struct listing *listing, const char *text, char *end,
@@ -257,7 +264,7 @@ JD_HOT char *end_with_name(const struct listing *listing, const char *text, char
     const struct jd_name *name = jd_name_of(listing->commenter.namer, address);
     if (!name->text)
         return end;
-    if (!name->is_plain || name->offset)
+    if (!is_brief(listing, name))
         return NULL;
     memset(end, ' ', TEXT_WIDTH);
     return mempcpy(jd_put(end + blanks_after((size_t)(end - text)), "; "), name->text, name->size);
@@ -274,14 +281,38 @@ JD_HOT char *put_direct(const struct listing *listing, const struct jd_span *spa
     return label ? jd_put_decimal(jd_put(jd_template_put_start(template, text), "L"), label) : NULL;
 }
 
+/* For the fast path: the load of a pointer from a pool in the same segment. NULL for any other. */
+JD_APART static char *put_pool_load(const struct listing *listing, const struct jd_span *span,
+                                    const struct jd_shape *shape, uint64_t target, char *text)
+{
+    const struct jd_template *template =
+        jd_known_template(listing->analysis->decoders[0], shape, 0);
+    uint64_t offset = target - span->address;
+    if (!template || listing->analysis->method->arch != JITDIS_ARCH_AARCH64 ||
+        shape->facts.data_size != 8 || shape->facts.data_type != JD_INTEGER ||
+        offset >= span->size - 8)
+        return NULL;
+    uint64_t value = jd_load(span->bytes + offset, 8, false);
+    if (value < JD_LEAST_POINTER || jd_span_at(listing->analysis, value))
+        return NULL;
+    const struct jd_name *name = jd_name_of(listing->commenter.namer, value);
+    if (name->text && !is_brief(listing, name))
+        return NULL;
+    char *end = jd_template_fill_one(template, target, text);
+    memset(end, ' ', TEXT_WIDTH);
+    end = jd_put(end + blanks_after((size_t)(end - text)), "; = ");
+    end = jd_put_value(end, span->bytes + offset, 8, JD_INTEGER, false);
+    return name->text ? mempcpy(jd_put(end, "; "), name->text, name->size) : end;
+}
+
 /* For the fast path: an x86 instruction with two numbers or a 64-bit one, or any instruction whose
  * text the decoder has not cached yet. NULL if it may need a comment other than a name. */
 JD_APART static char *put_other(const struct listing *listing, uint32_t link, const uint8_t *bytes,
                                 char *text)
 {
     struct jd_decoder *decoder = listing->analysis->decoders[0];
-    if (!link || link & JD_LINK_IS_NOTABLE ||
-        jd_cache_shape(&decoder->cache, link)->facts.flags & JD_IS_FILLER)
+    const struct jd_facts *facts = &jd_cache_shape(&decoder->cache, link)->facts;
+    if (!link || facts->reference || facts->flow == JD_FLOW_INVALID || facts->flags & JD_IS_FILLER)
         return NULL;
     struct jd_insn insn;
     insn.it_state = 0;
@@ -359,6 +390,9 @@ JD_APART static void write_usual_lines(struct listing *listing, struct jd_walk *
                  (template = jd_known_template(decoder, shape, 0)))
             line_end = put_direct(listing, walk->span, template,
                                   jd_read_target(decoder, shape, bytes, address), text);
+        else if (link & JD_LINK_SHOWS_TARGET && shape->facts.reference == JD_REFERS_TO_DATA)
+            line_end = put_pool_load(listing, walk->span, shape,
+                                     jd_read_target(decoder, shape, bytes, address), text);
         else
             line_end = put_other(listing, link, bytes, text);
         if (JD_UNLIKELY(!line_end))
