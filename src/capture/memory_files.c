@@ -53,9 +53,9 @@ static void read_extent(const struct jd_process *process, const struct jd_mappin
         /* A file that is only mapped as data lacks the other segments, or has them elsewhere. */
         uint64_t address = file->base + segment.p_vaddr;
         const struct jd_mapping *holder = jd_process_mapping_at(process, address);
-        if (!holder || (holder->inode == mapping->inode &&
-                        address - holder->start + holder->offset != segment.p_offset &&
-                        segment.p_filesz)) {
+        if (!holder ||
+            (holder->inode == mapping->inode &&
+             address - holder->start + holder->offset != segment.p_offset && segment.p_filesz)) {
             file->end = file->start;
             return;
         }
@@ -195,6 +195,10 @@ static struct jd_native_symbol describe(const struct jd_mapped_file *file,
 /* Of several names for one address, the one that people know: "malloc", not "__libc_malloc". */
 static bool is_better_name(const struct file_symbol *one, const struct file_symbol *other)
 {
+    /* The others may be labels, or stand for a whole table that starts with this. */
+    if ((one->type == STT_FUNC) != (other->type == STT_FUNC) && one->type != STT_GNU_IFUNC &&
+        other->type != STT_GNU_IFUNC)
+        return one->type == STT_FUNC;
     if ((one->binding == STB_LOCAL) != (other->binding == STB_LOCAL))
         return other->binding == STB_LOCAL;
     size_t size = strlen(one->name), other_size = strlen(other->name);

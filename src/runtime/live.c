@@ -180,6 +180,13 @@ uint64_t jd_hash_text(const char *text, uint64_t seed)
     return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
+uint64_t jd_live_fingerprint(struct jd_live *live, uint64_t address)
+{
+    uint8_t bytes[48] = {0};
+    live->read(live, address, bytes, sizeof bytes);
+    return XXH3_64bits(bytes, sizeof bytes);
+}
+
 static char *put_utf8(char *out, uint32_t code)
 {
     /* As in Java, a NUL takes two bytes, so that the text goes on. */
@@ -262,7 +269,7 @@ struct jd_site *jd_site_using(const struct jd_sites *sites, const struct jd_site
          site->action != JD_DOES_LOAD && site->start == site->address))
         return NULL;
     for (struct jd_site *later = &sites->at[site - sites->at + 1];
-         later < end_of_reach(sites, site); later++) {
+         later < end_of_reach(sites, site) && !later->has_label; later++) {
         bool is_first = jd_is_same_reg(later->first, site->first);
         if (jd_is_same_reg(later->memory.reg, site->first) ||
             (is_first && !later->reference &&

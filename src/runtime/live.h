@@ -78,6 +78,8 @@ uint64_t jd_live_symbol(struct jd_live *live, const char *library, const char *n
 #define jd_live_printf(live, ...) jd_arena_printf(&(live)->round.arena, __VA_ARGS__)
 
 uint64_t jd_hash_text(const char *text, uint64_t seed);
+/* Of the first bytes at `address` as they are now, to tell whether the same object lies there. */
+uint64_t jd_live_fingerprint(struct jd_live *live, uint64_t address);
 
 /* `length` characters of Latin-1 (`unit` 1) or UTF-16 (2) as UTF-8, in the round's arena. NULL if
  * they cannot be read or are very many. Only for the names of a program's own parts. */
@@ -100,6 +102,7 @@ struct jd_site {
     uint8_t size, flow, action;
     uint8_t reference, data_size, data_type; /* as in jd_facts */
     uint8_t number_size;                     /* 0 if it has no number */
+    bool has_label;                          /* other paths lead here too */
     bool is_explained;                       /* it has a relocation that other rules leave alone */
 };
 

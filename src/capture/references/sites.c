@@ -38,7 +38,8 @@ static struct jd_site site_of(const struct jd_item *item)
                            .action = operands.action,
                            .reference = facts->reference,
                            .data_size = facts->data_size,
-                           .data_type = facts->data_type};
+                           .data_type = facts->data_type,
+                           .has_label = item->mark & JD_MARK_BOUNDARY};
     if (facts->immediate.size) {
         site.number_size = facts->immediate.size;
         site.number = jd_load(item->bytes + facts->immediate.offset, site.number_size, false);

@@ -170,6 +170,8 @@ const char *jd_jvm_name_metadata(struct jd_jvm *jvm, uint64_t address)
     uint64_t method = jd_live_word(live, address + jvm->at.profile_method);
     if (!method || jd_live_word(live, method + jvm->at.method_profile) != address)
         return jd_jvm_name_method(jvm, address);
+    if (method == jvm->current.method)
+        return "own profile";
     name = jd_jvm_name_method(jvm, method);
     return name ? jd_live_printf(live, "profile of %s", name) : NULL;
 }

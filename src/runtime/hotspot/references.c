@@ -301,12 +301,29 @@ static const char *name_counters(struct jd_jvm *jvm, uint64_t number)
     return NULL;
 }
 
+/* A base below 4 GB could be any number, unless the next instruction adds it to a pointer. */
+static bool is_short_base(struct jd_jvm *jvm, const struct jd_sites *sites, struct jd_site *site)
+{
+    const struct jd_site *next = site + 1;
+    if (site->number_size != 4 || site->number <= UINT16_MAX || site->action != JD_DOES_MOVE ||
+        next == sites->at + sites->count || next->first.size != sizeof(uint64_t) ||
+        (next->action != JD_DOES_ADD && next->action != JD_DOES_SUBTRACT))
+        return false;
+    const char *name =
+        name_base(jvm, site->first.size == 4 ? site->number : (uint64_t)(int32_t)site->number);
+    return name && jd_explain(sites, site, (struct jd_naming){name, "vm_constant", 0});
+}
+
 /* Some addresses have no relocation, since they never move. Stubs have none that we read. */
 static void explain_bare_address(struct jd_jvm *jvm, const struct jd_sites *sites,
                                  struct jd_site *site)
 {
     uint64_t value = jd_site_value(site);
     bool is_wide = site->number_size == sizeof value && value > UINT16_MAX;
+    if (is_short_base(jvm, sites, site))
+        return;
+    const struct jd_site *user = jd_site_using(sites, site);
+    bool is_called = jd_is_transfer(user ? user : site);
     if ((!is_wide && !site->reference) || site->reference == JD_REFERS_TO_PAGE ||
         jd_method_segment_at(sites->method, value) || jd_site_completing(sites, site) != site)
         return;
@@ -314,9 +331,8 @@ static void explain_bare_address(struct jd_jvm *jvm, const struct jd_sites *site
     if (!name.symbol)
         name = naming(JD_JVM_METADATA, jd_is_transfer(site) ? NULL : jd_jvm_name_class(jvm, value));
     if (!name.symbol)
-        name =
-            jd_with_kind(jd_jvm_name_code(jvm, value),
-                         kinds[jd_is_transfer(site) ? JD_JVM_RUNTIME_CALL : JD_JVM_EXTERNAL_WORD]);
+        name = jd_with_kind(jd_jvm_name_code(jvm, value),
+                            kinds[is_called ? JD_JVM_RUNTIME_CALL : JD_JVM_EXTERNAL_WORD]);
     if (!name.symbol && is_wide)
         name = naming(JD_JVM_METADATA, name_counters(jvm, value));
     if (name.symbol)
@@ -372,7 +388,8 @@ static void explain(void *state, const struct jd_sites *sites)
     for (struct jd_site *site = sites->at; site < sites->at + sites->count; site++) {
         site->is_explained |= !may_name_calls && site->flow == JD_FLOW_CALL;
         if (jd_is_plain_memory(&site->memory) &&
-            jd_is_base_register(sites->method, site->memory.reg.number))
+            jd_is_listed(jd_hotspot_roles.thread_registers, sites->method->arch,
+                         site->memory.reg.number))
             explain_thread_field(jvm, sites, site);
         else if (!site->is_explained)
             explain_bare_address(jvm, sites, site);

@@ -1,7 +1,171 @@
 /* What V8's code refers to. */
 #include "runtime/references.h"
+
+#include "runtime/roles.h"
+#include "runtime/v8/heap.h"
 #include "runtime/v8/v8.h"
+
+static const char prefix[] = "v8dbg_";
+
+static void take_fact(const char *name, uint64_t value, const char *wanted, uint64_t *fact)
+{
+    if (jd_has_suffix(wanted, "__") ? jd_after_prefix(name, wanted) != NULL
+                                    : strcmp(name, wanted) == 0)
+        *fact = value;
+}
+
+static void take_constant(void *user, const char *name, uint64_t address, uint64_t size)
+{
+    struct jd_v8 *v8 = user;
+    struct jd_arena *arena = &v8->live->lasting.arena;
+    uint64_t value = jd_live_uint(v8->live, address, JD_MIN(size, 4));
+    name += strlen(prefix);
+#define JD_TAKE(member, wanted) take_fact(name, value, wanted, &v8->at.member);
+    JD_V8_FACTS(JD_TAKE)
+#undef JD_TAKE
+    const char *type = jd_after_prefix(name, "type_");
+    if (type)
+        JD_APPEND(arena, v8->types,
+                  (struct jd_v8_type){value, jd_arena_copy(arena, type, strcspn(type, "_"))});
+}
+
+/* V8 lies in the program itself, or in a library of its own. */
+static const char *find_file(struct jd_live *live)
+{
+    static const char *const files[] = {"libnode.so*", "node*", "libv8*", "*"};
+    for (size_t i = 0; i < JD_COUNT(files); i++)
+        if (jd_live_symbol(live, files[i], "v8dbg_TaggedSize", NULL))
+            return files[i];
+    return NULL;
+}
+
+static struct jd_v8_names find_names(struct jd_live *live, const char *file, const char *symbol)
+{
+    uint64_t size, address = jd_live_symbol(live, file, symbol, &size);
+    return (struct jd_v8_names){address, size / JD_V8_WORD};
+}
+
+static void *open_v8(struct jd_live *live)
+{
+    const char *file = find_file(live);
+    struct jd_v8 *v8 = file ? jd_arena_zeroed(&live->lasting.arena, 1, sizeof *v8) : NULL;
+    if (!v8)
+        return NULL;
+    v8->live = live;
+    live->each_symbol(live, file, prefix, take_constant, v8);
+    v8->root_names = find_names(live, file, "_ZN2v88internal10RootsTable11root_names_E");
+    v8->external_names =
+        find_names(live, file, "_ZN2v88internal22ExternalReferenceTable9ref_name_E");
+    v8->reasons = find_names(live, file,
+                             "_ZZN2v88internal24DeoptimizeReasonToStringENS0_16DeoptimizeReasonEE"
+                             "24kDeoptimizeReasonStrings");
+    return v8->at.tagged_size == JD_V8_WORD && v8->at.type_map ? v8 : NULL;
+}
+
+static bool is_wasm(const char *name)
+{
+    return jd_has_suffix(name, "-liftoff") || jd_has_suffix(name, "-turbofan");
+}
+
+/* Freed code keeps its bytes for a while, but its pointers are no longer kept up to date. It is
+ * alive as long as the header before it leads to a Code object that leads back. */
+static bool has_method(void *state, const struct jitdis_method *method, uint8_t *code)
+{
+    enum {
+        WORDS = 16
+    };
+    struct jd_v8 *v8 = state;
+    uint64_t address = jitdis_method_address(method), header[WORDS / 2], fields[WORDS];
+    if (!v8->at.type_instructions || jd_v8_is_builtin(method->name) || is_wasm(method->name))
+        return memcmp(code, jitdis_method_code(method), jitdis_method_size(method)) == 0 ||
+               is_wasm(method->name);
+    if (v8->live->read(v8->live, address - sizeof header, header, sizeof header) != sizeof header)
+        return false;
+    for (size_t i = JD_COUNT(header); i-- > 0;) {
+        size_t size = jd_v8_type_of(v8, header[i]) == v8->at.type_code
+                          ? v8->live->read(v8->live, header[i] - 1, fields, sizeof fields)
+                          : 0;
+        if (memmem(fields, size, &address, sizeof address))
+            return true;
+    }
+    return false;
+}
+
+static struct jd_naming name_value(struct jd_v8 *v8, uint64_t value)
+{
+    const char *object = jd_v8_name_object(v8, value);
+    return object ? (struct jd_naming){object, "object", 0} : jd_v8_name_address(v8, value);
+}
+
+static void explain_slot(struct jd_v8 *v8, const struct jd_sites *sites, struct jd_site *site)
+{
+    struct jd_naming name = jd_v8_name_slot(v8, site->memory.value);
+    if (name.symbol)
+        jd_explain(sites, site, name);
+}
+
+/* A call to JavaScript has the function in rdi or x1, and goes to whatever code that has now. */
+static void explain_known_call(const struct jd_sites *sites, struct jd_site *site,
+                               struct jd_naming name)
+{
+    enum {
+        LONGEST_CALL = 16
+    };
+    if (!jd_after_prefix(name.symbol, "function ") ||
+        !jd_is_general(site->first, jd_arch_is_x86(sites->method->arch) ? 7 : 1))
+        return;
+    bool is_read = false;
+    for (struct jd_site *later = site + 1;
+         later < sites->at + sites->count && later - site < LONGEST_CALL && !later->has_label;
+         later++) {
+        is_read |= jd_is_same_reg(later->memory.reg, site->first);
+        if (later->flow == JD_FLOW_CALL && !later->reference && !later->memory.kind && is_read)
+            jd_explain(sites, later, name);
+        if (later->flow != JD_FLOW_NEXT ||
+            (jd_is_same_reg(later->first, site->first) && later->action != JD_DOES_PUSH &&
+             later->action != JD_DOES_STORE))
+            return;
+    }
+}
+
+static void explain(void *state, const struct jd_sites *sites)
+{
+    struct jd_v8 *v8 = state;
+    const struct jitdis_method *method = sites->method;
+    if (jd_v8_is_builtin(method->name) || is_wasm(method->name))
+        return;
+    jd_v8_enter_isolate(v8, jitdis_method_address(method));
+    for (struct jd_site *site = sites->at; site < sites->at + sites->count; site++) {
+        if (site->is_explained || jd_site_completing(sites, site) != site)
+            continue;
+        /* AArch64 loads its pointers from a pool in the method. */
+        const uint8_t *pooled =
+            site->reference == JD_REFERS_TO_DATA && site->first.kind == JD_REG_GENERAL
+                ? jd_method_bytes_at(method, site->target, JD_V8_WORD)
+                : NULL;
+        struct jd_naming name = {0};
+        if (jd_is_plain_memory(&site->memory) &&
+            jd_is_base_register(method, site->memory.reg.number))
+            explain_slot(v8, sites, site);
+        else if (pooled && site->data_size == JD_V8_WORD)
+            name = name_value(v8, jd_load(pooled, JD_V8_WORD, false));
+        else if (site->reference == JD_REFERS_TO_CODE &&
+                 !jd_method_segment_at(method, site->target))
+            name = jd_v8_name_address(v8, site->target);
+        else if (!site->reference && site->number_size == JD_V8_WORD)
+            name = name_value(v8, site->number);
+        if (name.symbol) {
+            jd_explain(sites, site, name);
+            explain_known_call(sites, site, name);
+        }
+    }
+    jd_v8_add_reasons(v8, sites);
+}
 
 const struct jd_reference_rules jd_v8_references = {
     .find_prebuilt_copy = jd_v8_find_builtin_copy,
+    .open = open_v8,
+    .has_method = has_method,
+    .patches = JD_PATCHES_POINTERS,
+    .explain = explain,
 };
