@@ -110,7 +110,7 @@ static int print_report(const struct cli_arguments *arguments, struct extent ext
     return exit_status;
 }
 
-static int print_hot(struct cli_arguments *arguments, struct extent extent)
+static int print_hot(struct cli_arguments *arguments, struct extent extent, bool may_page)
 {
     uint64_t views = views_for(arguments, extent);
     arguments->needs_callers = views & (1U << JITDIS_BY_CALLER | JITDIS_HOT_STACKS);
@@ -123,6 +123,8 @@ static int print_hot(struct cli_arguments *arguments, struct extent extent)
         cli_complain("there are no samples: give them with --profile, or give a folder in which "
                      "\"jitdis record\" has left some");
     if (profile) {
+        if (may_page)
+            cli_output_page(&output);
         arguments->open.profile = profile;
         status = print_report(arguments, extent, &output);
         arguments->open.profile = NULL;
@@ -133,7 +135,7 @@ static int print_hot(struct cli_arguments *arguments, struct extent extent)
 
 int cli_print_hot(struct cli_arguments *arguments)
 {
-    return print_hot(arguments, default_extent(arguments));
+    return print_hot(arguments, default_extent(arguments), false);
 }
 
 static bool parse_own(const struct cli_arguments *arguments, enum own_option option, uint64_t least,
@@ -175,7 +177,7 @@ static int run(struct cli_arguments *arguments)
     return parse_view(arguments, &extent) && parse_own(arguments, TOP, 0, &extent.methods) &&
                    parse_own(arguments, REGIONS, 0, &extent.regions) &&
                    parse_own(arguments, LINES, 1, &extent.lines)
-               ? print_hot(arguments, extent)
+               ? print_hot(arguments, extent, true)
                : CLI_TROUBLE;
 }
 

@@ -120,8 +120,10 @@ int cli_print_methods(const struct cli_arguments *arguments)
         return cli_output_close(&output, false, CLI_TROUBLE);
     struct jitdis_open_options options = arguments->open;
     options.profile = profile;
-    if (strcmp(arguments->operands[0], "-") != 0 || !isatty(STDIN_FILENO)) /* not while pasting */
+    if (strcmp(arguments->operands[0], "-") != 0 || !isatty(STDIN_FILENO)) { /* not while pasting */
+        cli_output_page(&output);
         cli_progress_step("reading code");
+    }
 
     struct shared shared = {
         arguments,

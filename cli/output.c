@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "pager.h"
 
 /* Global, for the signal handler. */
 static char temporary_path[PATH_MAX];
@@ -137,10 +138,17 @@ bool cli_output_write(void *user, const char *bytes, size_t size)
     return !output->error_number;
 }
 
+void cli_output_page(struct cli_output *output)
+{
+    if (output->fd == STDOUT_FILENO)
+        output->fd = cli_pager_start();
+}
+
 int cli_output_close(struct cli_output *output, bool is_complete, int status)
 {
     if (output->fd != STDOUT_FILENO && close(output->fd) != 0 && !output->error_number)
         output->error_number = errno;
+    cli_pager_wait();
     if (output->final_path) {
         bool keeps = is_complete && !output->error_number;
         if (keeps && rename(temporary_path, output->final_path) != 0)

@@ -27,4 +27,7 @@ int cli_output_close(struct cli_output *output, bool is_complete, int status);
  * process. cli_output_open calls this. */
 void cli_survive_failed_writes(void);
 
+/* Sends the output through the pager, if it is for a terminal. Call it before the first write. */
+void cli_output_page(struct cli_output *output);
+
 #endif

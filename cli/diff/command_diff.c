@@ -323,6 +323,7 @@ static int run(struct cli_arguments *arguments)
         !cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
     options.spell_option = cli_spell_option;
+    cli_output_page(&output);
     bool has_spool = options.format != JITDIS_FORMAT_JSON;
     if (has_spool && !open_spool(&spool))
         return cli_output_close(&output, false, CLI_TROUBLE);
