@@ -23,6 +23,7 @@ enum {
     CLI_OUTPUT_OPTIONS = 8,   /* -o, --color, -j; --format if the command has `content` */
     CLI_PROFILE_OPTIONS = 16, /* --profile */
     CLI_LOG_OPTIONS = 32,     /* of the input options, just -m and --arch */
+    CLI_SOURCE_OPTIONS = 128, /* --source */
 };
 
 struct cli_option {

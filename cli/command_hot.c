@@ -195,8 +195,8 @@ const struct cli_command cli_hot_command = {
                "\n"
                "Exit status: 0 success, perhaps with warnings; 1 no sample lies in the code;\n"
                "2 wrong usage or unreadable input.\n",
-    .option_groups =
-        CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_SYNTAX_OPTIONS | CLI_OUTPUT_OPTIONS,
+    .option_groups = CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_SYNTAX_OPTIONS |
+                     CLI_SOURCE_OPTIONS | CLI_OUTPUT_OPTIONS,
     .content = JITDIS_CONTENT_HOT,
     .own_options = own_options,
     .reads_standard_input = true,

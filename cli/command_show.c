@@ -29,7 +29,7 @@ const struct cli_command cli_show_command = {
         "Exit status: 0 success, perhaps with warnings; 1 no code found or matched;\n"
         "2 wrong usage or unreadable input.\n",
     .option_groups = CLI_INPUT_OPTIONS | CLI_PROFILE_OPTIONS | CLI_SYNTAX_OPTIONS |
-                     CLI_LISTING_OPTIONS | CLI_OUTPUT_OPTIONS,
+                     CLI_LISTING_OPTIONS | CLI_SOURCE_OPTIONS | CLI_OUTPUT_OPTIONS,
     .content = JITDIS_CONTENT_LISTINGS,
     .reads_standard_input = true,
     .run = run,

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "progress.h"
+#include "source_roots.h"
 
 enum key {
     METHOD,
@@ -22,6 +23,7 @@ enum key {
     TO,
     THREAD,
     PROCESS,
+    SOURCE,
     SYNTAX,
     BYTES,
     ARROWS,
@@ -65,6 +67,8 @@ static const struct {
                  "only samples of these threads, by name or id; repeatable"}},
     [PROCESS] = {CLI_INPUT_OPTIONS,
                  {"process", 0, "PID", "only samples of this process; repeatable"}},
+    [SOURCE] = {CLI_SOURCE_OPTIONS,
+                {"source", 0, "DIR", "a folder, zip or jar with source files; repeatable", true}},
     [SYNTAX] = {CLI_SYNTAX_OPTIONS, {"syntax", 0, "NAME", "for x86; the first is the default:"}},
     [BYTES] = {CLI_SYNTAX_OPTIONS, {"bytes", 0, NULL, "show each instruction's bytes"}},
     [ARROWS] = {CLI_LISTING_OPTIONS, {"arrows", 0, NULL, "draw branches in the margin"}},
@@ -248,6 +252,8 @@ static bool take_option(const struct cli_command *command, size_t key, const cha
             return false;
         ((uint32_t *)arguments->open.processes)[arguments->open.process_count++] = (uint32_t)number;
         break;
+    case SOURCE:
+        return cli_add_source_root(arguments, value);
     case SYNTAX:
         arguments->print.syntax = choice;
         break;
@@ -371,7 +377,8 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
     arguments->operand_count = uses_standard_input ? 1 : (size_t)(argc - optind);
     for (size_t i = 0; i < arguments->operand_count; i++)
         note_input(arguments, arguments->operands[i]);
-    return parsed;
+    bool shows_source = parsed == CLI_RUN && command->option_groups & CLI_SOURCE_OPTIONS;
+    return shows_source && !cli_add_usual_source_roots(arguments) ? CLI_MISUSED : parsed;
 }
 
 const char *cli_spell_option(const char *field)
@@ -393,4 +400,5 @@ void cli_free_arguments(struct cli_arguments *arguments)
     free((void *)arguments->open.threads);
     free((void *)arguments->open.processes);
     free(arguments->inputs);
+    jitdis_source_roots_destroy(arguments->open.source_roots);
 }

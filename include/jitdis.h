@@ -25,6 +25,7 @@
 #include "jitdis/recording.h"
 #include "jitdis/sinks.h"
 #include "jitdis/source.h"
+#include "jitdis/source_text.h"
 #include "jitdis/tables.h"
 
 #endif

@@ -119,7 +119,7 @@ const struct cli_command cli_record_command = {
         "The program keeps its input and output, and the report goes to standard error, also\n"
         "after Ctrl-C or a crash. Every command takes the folder that is left, on any machine.\n\n"
         "Exit status: the program's; 2 if nothing was run because of wrong usage.\n",
-    .option_groups = CLI_SYNTAX_OPTIONS,
+    .option_groups = CLI_SYNTAX_OPTIONS | CLI_SOURCE_OPTIONS,
     .own_options = options,
     .options_come_first = true,
     .run = run,

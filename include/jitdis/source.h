@@ -6,6 +6,7 @@
 
 struct jitdis_profile;
 struct jitdis_source;
+struct jitdis_source_roots;
 
 /* A sample's weight is its period: how much of the event it stands for. */
 enum jitdis_weight_unit {
@@ -55,6 +56,9 @@ struct jitdis_open_options {
     size_t thread_count;
     const uint32_t *processes; /* each a pid, as perf or the process itself saw it */
     size_t process_count;
+
+    /* Where the text of the methods' source files may be read. See source_text.h. */
+    struct jitdis_source_roots *source_roots;
 };
 
 /* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are

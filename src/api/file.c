@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analyse/guess_arch.h"
+#include "api/annotate.h"
 #include "api/complete_method.h"
 #include "base/options.h"
 #include "capture/core.h"
@@ -254,5 +255,5 @@ enum jitdis_status jd_file_next(struct jd_file *file, struct jitdis_error *error
     *out = file->ahead[file->ahead_start++];
     if (!(*out)->symbols)
         (*out)->symbols = jd_symbols_retain(file->reading.maps);
-    return JITDIS_OK;
+    return jd_annotate(&file->reading, error, out);
 }

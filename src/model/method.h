@@ -12,6 +12,7 @@
 struct jd_alias;
 struct jd_crash;
 struct jd_runtime;
+struct jd_source_file;
 struct jd_symbols;
 struct jd_vm_table;
 
@@ -45,6 +46,8 @@ struct jd_frame {
     const char *function, *file; /* either may be NULL */
     uint32_t line, column;       /* 0: not known */
     int32_t bytecode_index;      /* negative: not known */
+    /* The file's text, if it was asked for and found. */
+    const struct jd_source_file *source;
 };
 
 enum jd_note_kind {

@@ -5,6 +5,7 @@
 #include "render/json/facts.h"
 #include "render/json/surroundings.h"
 #include "render/render.h"
+#include "render/source_text.h"
 #include "render/value.h"
 #include "runtime/runtime.h"
 
@@ -80,6 +81,7 @@ static void write_references(const struct jd_commenter *commenter, const struct 
             jd_puts(output, ",\"source\":\"");
             jd_write_frames(output, JD_FOR_JSON, item->remarks[i].note->frame);
             jd_puts(output, "\"");
+            jd_write_json_source_text(output, item->remarks[i].note->frame);
             if (item->remarks[i].note->frame->bytecode_index >= 0)
                 jd_json_signed(output, "bytecode_index",
                                item->remarks[i].note->frame->bytecode_index);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/limits.h"
+#include "render/source_text.h"
 
 enum {
     POSITION_WIDTH = 20, /* about what a frame takes besides its function and file */
@@ -75,6 +76,9 @@ void jd_write_chain(struct jd_chain_writer *writer, struct jd_output *output,
             jd_puts(output, " @");
             jd_write_decimal(output, (uint64_t)brief.bytecode_index);
         }
+        jd_puts(output, end && frame->caller == end ? " <- ..." : "");
+        /* Source text ends its line. */
+        if (n == 0 && jd_write_source_text(output, frame))
+            used = wrapping.width;
     }
-    jd_puts(output, end ? " <- ..." : "");
 }
