@@ -116,7 +116,8 @@ static void JNICALL on_stub(jvmtiEnv *jvmti, const char *name, const void *code,
 {
     (void)jvmti;
     if (size > 0)
-        write_method(start_method(name, NULL, "stub", code, size));
+        write_method(start_method(
+            name, NULL, strcmp(name, "Interpreter") == 0 ? "interpreter" : "stub", code, size));
 }
 
 /* The JVM reports nothing that it compiles while it starts. Later reports come from a queue, which
