@@ -60,8 +60,9 @@ struct jd_native_symbol {
     uint64_t library_base; /* what was added to the file's addresses */
     const char *name;      /* as in the file, so not demangled; NULL if no symbol covers it */
     uint64_t address, size;
-    bool is_local;  /* other symbols of the file may have the same name */
-    bool is_picker; /* an indirect function: its code only picks the variant for this CPU */
+    bool is_local;
+    bool has_namesakes; /* in its file; only jd_process_symbol_at tells */
+    bool is_picker;     /* an indirect function: its code only picks the variant for this CPU */
 };
 
 /* False unless `address` lies in a mapped ELF file, or in its zero-filled data. */

@@ -2,9 +2,11 @@
 
 #include <fnmatch.h>
 #include <gelf.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/sort.h"
+#include "runtime/live.h"
 
 enum {
     PAGE_SIZE = 4096
@@ -15,6 +17,7 @@ struct file_symbol {
     const char *name;
     uint32_t size;
     uint8_t binding, type;
+    bool has_namesakes;
 };
 
 struct jd_mapped_file {
@@ -22,7 +25,7 @@ struct jd_mapped_file {
     uint64_t base, inode;
     const char *path, *name;
     size_t header_size; /* of the read-only bytes at `start`, which hold the build's ID */
-    bool has_read_symbols;
+    bool has_read_symbols, has_marked_namesakes;
     JD_VEC(struct file_symbol) symbols; /* sorted */
 };
 
@@ -178,6 +181,24 @@ static void read_symbols(struct jd_process *process, struct jd_mapped_file *file
     jd_arena_deinit(&scratch);
 }
 
+static void mark_namesakes(struct jd_mapped_file *file)
+{
+    size_t room = 2 * file->symbols.count + 1;
+    uint32_t *seen = file->has_marked_namesakes ? NULL : calloc(room, sizeof *seen);
+    for (size_t i = 0; seen && i < file->symbols.count; i++) {
+        struct file_symbol *symbol = &file->symbols.at[i];
+        size_t at = jd_hash_text(symbol->name, 0) % room;
+        while (seen[at] && strcmp(file->symbols.at[seen[at] - 1].name, symbol->name) != 0)
+            at = (at + 1) % room;
+        if (!seen[at])
+            seen[at] = (uint32_t)i + 1;
+        else if (file->symbols.at[seen[at] - 1].address != symbol->address)
+            file->symbols.at[seen[at] - 1].has_namesakes = symbol->has_namesakes = true;
+    }
+    file->has_marked_namesakes |= seen != NULL;
+    free(seen);
+}
+
 static struct jd_native_symbol describe(const struct jd_mapped_file *file,
                                         const struct file_symbol *symbol)
 {
@@ -187,6 +208,7 @@ static struct jd_native_symbol describe(const struct jd_mapped_file *file,
         native.address = symbol->address;
         native.size = symbol->size;
         native.is_local = symbol->binding == STB_LOCAL;
+        native.has_namesakes = symbol->has_namesakes;
         native.is_picker = symbol->type == STT_GNU_IFUNC;
     }
     return native;
@@ -224,6 +246,8 @@ bool jd_process_symbol_at(struct jd_process *process, uint64_t address,
             (!best || is_better_name(symbol, best)))
             best = symbol;
     }
+    if (best && best->binding == STB_LOCAL)
+        mark_namesakes(file);
     *out = describe(file, best);
     return true;
 }

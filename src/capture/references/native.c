@@ -10,37 +10,14 @@ enum {
     LONGEST_STUB = 6, /* instructions */
 };
 
-struct namesakes {
-    const struct jd_native_symbol *symbol;
-    bool exist;
-};
-
-static bool look_for_namesake(void *user, const struct jd_native_symbol *other)
-{
-    struct namesakes *namesakes = user;
-    namesakes->exist = other->address != namesakes->symbol->address &&
-                       strcmp(other->name, namesakes->symbol->name) == 0;
-    return !namesakes->exist;
-}
-
 /* Static functions and variables of one name are told apart by their places in the file. */
-static const char *spell(struct jd_resolver *resolver, const struct jd_native_symbol *symbol)
+static const char *spell(struct jd_live *live, const struct jd_native_symbol *symbol)
 {
-    struct jd_memo *memo = &resolver->live.lasting;
-    const struct jd_naming *known = jd_memo_find(memo, JD_ASK_SPELLING, (uintptr_t)symbol->name);
-    if (known && known->offset == (int64_t)symbol->address)
-        return known->symbol;
-    struct namesakes namesakes = {symbol, false};
-    if (symbol->is_local)
-        jd_process_each_symbol(resolver->process, symbol->library, symbol->name, look_for_namesake,
-                               &namesakes);
-    const char *name = jd_demangle(&memo->arena, symbol->name);
-    if (namesakes.exist)
-        name = jd_arena_printf(&memo->arena, "%s (%s+%" PRIu64 ")", name, symbol->library,
-                               symbol->address - symbol->library_base);
-    return jd_memo_put(memo, JD_ASK_SPELLING, (uintptr_t)symbol->name,
-                       (struct jd_naming){name, NULL, (int64_t)symbol->address})
-        .symbol;
+    const char *name = jd_demangle(&live->round.arena, symbol->name);
+    return symbol->is_local && symbol->has_namesakes
+               ? jd_live_printf(live, "%s (%s+%" PRIu64 ")", name, symbol->library,
+                                symbol->address - symbol->library_base)
+               : name;
 }
 
 /* A function such as sin only picks a variant for the CPU, and the variants have no symbols in a
@@ -121,7 +98,7 @@ static struct jd_naming name_anew(struct jd_resolver *resolver, uint64_t address
     if (variant)
         return (struct jd_naming){variant, symbol.library, 0};
     if (symbol.name)
-        return (struct jd_naming){spell(resolver, &symbol), symbol.library,
+        return (struct jd_naming){spell(&resolver->live, &symbol), symbol.library,
                                   (int64_t)(address - symbol.address)};
     return (struct jd_naming){symbol.library, NULL, (int64_t)(address - symbol.library_base)};
 }

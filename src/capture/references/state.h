@@ -21,7 +21,6 @@ struct jd_resolver {
 /* What the memos are asked. */
 enum {
     JD_ASK_NATIVE = 1,
-    JD_ASK_SPELLING,
     JD_ASK_VARIANT,
     JD_ASK_PICKERS,
     JD_ASK_STUB,

@@ -236,7 +236,10 @@ static void add_statics_of_module(struct jd_clr *clr, uint64_t module)
         uint64_t type = jd_live_word(live, types + i * WORD) & ~(uint64_t)(WORD - 1);
         if (!type || !(jd_live_uint(live, type + at->type_flags2, 4) & HAS_STATICS))
             continue;
-        uint64_t info = jd_live_word(live, type + at->type_auxiliary) - at->statics_size;
+        uint64_t auxiliary = jd_live_word(live, type + at->type_auxiliary),
+                 info = auxiliary - at->statics_size;
+        JD_APPEND(&live->round.arena, clr->statics,
+                  (struct jd_statics){auxiliary, 4, type, "initialization"});
         uint64_t size = WORD * jd_live_uint(live, class_of(clr, type) + at->class_statics, 2);
         for (int holds_objects = 0; holds_objects < 2; holds_objects++) {
             /* The lowest bit says whether the type is initialized. */
@@ -244,8 +247,10 @@ static void add_statics_of_module(struct jd_clr *clr, uint64_t module)
                                                                       : at->statics_values)) &
                              ~(uint64_t)1;
             if (start)
-                JD_APPEND(&live->round.arena, clr->statics,
-                          (struct jd_statics){start, size, type, holds_objects});
+                JD_APPEND(
+                    &live->round.arena, clr->statics,
+                    (struct jd_statics){start, size, type,
+                                        holds_objects ? "static references" : "static values"});
         }
     }
 }
@@ -282,8 +287,6 @@ struct jd_naming jd_clr_name_static(struct jd_clr *clr, uint64_t address)
                            : NULL;
     if (!type)
         return (struct jd_naming){0};
-    return (struct jd_naming){jd_live_printf(clr->live, "%s of %s",
-                                             statics->holds_objects ? "references" : "values",
-                                             type),
-                              "static", (int64_t)(address - statics->start)};
+    return (struct jd_naming){jd_live_printf(clr->live, "%s of %s", statics->what, type), "static",
+                              (int64_t)(address - statics->start)};
 }

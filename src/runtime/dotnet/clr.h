@@ -63,7 +63,7 @@ struct jd_clr_facts {
 
 struct jd_statics {
     uint64_t start, size, type;
-    bool holds_objects;
+    const char *what;
 };
 
 struct jd_clr {

@@ -10,6 +10,7 @@ enum {
     MOST_STUBS = 3,
     DISPATCH_REGISTER = 11, /* r11 and x11 */
     TYPE_OBJECT_WORDS = 4,
+    LONGEST_HEADER = 16,
     LEAST_ADDRESS = 0x10000,
 };
 
@@ -59,7 +60,9 @@ static const char *name_cell(struct jd_clr *clr, uint64_t cell)
 static const char *name_object(struct jd_clr *clr, uint64_t object)
 {
     struct jd_live *live = clr->live;
-    uint64_t type = object % WORD ? 0 : jd_live_word(live, object);
+    /* A pointer to a type among other data has no header of zeros before it. */
+    uint64_t type =
+        object % WORD || jd_live_uint(live, object - WORD, 4) ? 0 : jd_live_word(live, object);
     const char *class = type ? jd_clr_name_type(clr, type) : NULL;
     if (!class)
         return NULL;
@@ -85,7 +88,10 @@ static struct jd_naming name_data(struct jd_clr *clr, uint64_t address)
         name = (struct jd_naming){name_precode(clr, address - clr->precode_page_size), "method", 0};
     if (!name.symbol)
         name = (struct jd_naming){jd_clr_name_method(clr, address), "method handle", 0};
-    return name.symbol ? name : (struct jd_naming){name_object(clr, address), "object", 0};
+    /* Code may point at the first field, character or element of an object. */
+    for (int64_t offset = 0; !name.symbol && offset <= LONGEST_HEADER; offset += 4)
+        name = (struct jd_naming){name_object(clr, address - (uint64_t)offset), "object", offset};
+    return name;
 }
 
 static void explain_site(struct jd_clr *clr, const struct jd_sites *sites, struct jd_site *site)

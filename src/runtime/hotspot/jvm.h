@@ -61,9 +61,12 @@
     X(tags_data, "Array<u1>::_data", "")                                                           \
     X(cache_size, "ConstantPoolCache", "")                                                         \
     X(cache_methods, "ConstantPoolCache::_resolved_method_entries", "")                            \
-    X(cache_methods_data, "Array<ResolvedMethodEntry>::_data", "")                                 \
+    X(cache_data, "Array<ResolvedMethodEntry>::_data", "Array<ResolvedIndyEntry>::_data")          \
     X(cache_entry_size, "ResolvedMethodEntry", "ConstantPoolCacheEntry")                           \
     X(cache_entry_index, "ResolvedMethodEntry::_cpool_index", "ConstantPoolCacheEntry::_indices")  \
+    X(cache_dynamics, "ConstantPoolCache::_resolved_indy_entries", "")                             \
+    X(dynamic_size, "ResolvedIndyEntry", "")                                                       \
+    X(dynamic_index, "ResolvedIndyEntry::_cpool_index", "")                                        \
     X(symbol_length, "Symbol::_length", "")                                                        \
     X(symbol_body, "Symbol::_body", "")                                                            \
     X(class_name, "Klass::_name", "")                                                              \

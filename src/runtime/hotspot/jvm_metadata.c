@@ -10,8 +10,9 @@ enum {
     TAG_UTF8 = 1,
     TAG_METHOD = 10,
     TAG_INTERFACE_METHOD = 11,
+    TAG_DYNAMIC_CALL = 18,
     INVOKEVIRTUAL = 0xb6,
-    INVOKEINTERFACE = 0xb9,
+    INVOKEDYNAMIC = 0xba,
     LAST_STANDARD_BYTECODE = 0xc9,
     MOST_DIMENSIONS = 255,
 };
@@ -181,9 +182,9 @@ static uint64_t pool_index_of(struct jd_jvm *jvm, uint64_t pool, uint64_t operan
 {
     struct jd_live *live = jvm->live;
     uint64_t cache = jd_live_word(live, pool + jvm->at.pool_cache);
-    uint64_t entries = jvm->at.cache_methods ? jd_live_word(live, cache + jvm->at.cache_methods) +
-                                                   jvm->at.cache_methods_data
-                                             : cache + jvm->at.cache_size;
+    uint64_t entries = jvm->at.cache_methods
+                           ? jd_live_word(live, cache + jvm->at.cache_methods) + jvm->at.cache_data
+                           : cache + jvm->at.cache_size;
     return jd_live_uint(
         live, entries + operand * jvm->at.cache_entry_size + jvm->at.cache_entry_index, 2);
 }
@@ -204,6 +205,25 @@ static const char *name_pool_method(struct jd_jvm *jvm, uint64_t pool, uint64_t 
                 pool, jd_bits(member, 0, 16), jd_bits(member, 16, 16));
 }
 
+/* Older releases store the complement of the entry's number. */
+static const char *name_dynamic_call(struct jd_jvm *jvm, uint64_t pool, int32_t operand)
+{
+    struct jd_live *live = jvm->live;
+    const struct jd_jvm_facts *at = &jvm->at;
+    uint64_t number = (uint64_t)(operand < 0 ? ~operand : operand);
+    uint64_t entries =
+        jd_live_word(live, jd_live_word(live, pool + at->pool_cache) + at->cache_dynamics);
+    uint64_t index =
+        at->cache_dynamics
+            ? jd_live_uint(
+                  live, entries + at->cache_data + number * at->dynamic_size + at->dynamic_index, 2)
+            : pool_index_of(jvm, pool, number);
+    uint64_t member = pool_entry(jvm, pool, jd_bits(pool_entry(jvm, pool, index), 16, 16));
+    return pool_tag(jvm, pool, index) == TAG_DYNAMIC_CALL
+               ? join(jvm, "invokedynamic", pool, jd_bits(member, 0, 16), jd_bits(member, 16, 16))
+               : NULL;
+}
+
 const char *jd_jvm_name_invoked(struct jd_jvm *jvm, uint64_t method, uint64_t bytecode_index)
 {
     struct jd_live *live = jvm->live;
@@ -213,13 +233,15 @@ const char *jd_jvm_name_invoked(struct jd_jvm *jvm, uint64_t method, uint64_t by
         return NULL;
     uint64_t at = body + jvm->at.body_size + bytecode_index, opcode = jd_live_uint(live, at, 1);
     /* The VM's own bytecodes, which come after the standard ones, include faster invokes. */
-    if (opcode < INVOKEVIRTUAL || (opcode > INVOKEINTERFACE && opcode <= LAST_STANDARD_BYTECODE))
+    if (opcode < INVOKEVIRTUAL || (opcode > INVOKEDYNAMIC && opcode <= LAST_STANDARD_BYTECODE))
         return NULL;
     const struct jd_naming *known = jd_memo_find(&live->round, JD_ASK_CALLEE, at);
     if (known)
         return known->symbol;
     uint64_t pool = jd_live_word(live, body + jvm->at.body_pool);
     const char *name =
-        name_pool_method(jvm, pool, pool_index_of(jvm, pool, jd_live_uint(live, at + 1, 2)));
+        opcode == INVOKEDYNAMIC
+            ? name_dynamic_call(jvm, pool, (int32_t)jd_live_uint(live, at + 1, 4))
+            : name_pool_method(jvm, pool, pool_index_of(jvm, pool, jd_live_uint(live, at + 1, 2)));
     return jd_memo_put(&live->round, JD_ASK_CALLEE, at, (struct jd_naming){name, NULL, 0}).symbol;
 }

@@ -67,11 +67,12 @@ static bool has_method(void *state, const struct jitdis_method *method, uint8_t 
     uint64_t address = jitdis_method_address(method), end = address + jitdis_method_size(method);
     const struct jd_blob *blob = &jvm->current;
     jvm->current = jd_jvm_blob_at(jvm, address);
-    if (!blob->method) /* stubs stay, so other bytes mean that something else is there */
-        return blob->header && (strcmp(method->name, "Interpreter") == 0 ||
-                                memcmp(code, jitdis_method_code(method), end - address) == 0);
+    /* JVMTI gives all the linkers of method handles one name, so equal bytes will do as well. */
+    bool is_unchanged = memcmp(code, jitdis_method_code(method), end - address) == 0;
+    if (!blob->method)
+        return blob->header && (is_unchanged || strcmp(method->name, "Interpreter") == 0);
     if (blob->code != address || blob->code_end != end ||
-        !has_name(method, jvm->live, jd_jvm_name_method(jvm, blob->method)))
+        !(is_unchanged || has_name(method, jvm->live, jd_jvm_name_method(jvm, blob->method))))
         return false;
     undo_retirement(blob, method, code);
     return true;
