@@ -62,6 +62,9 @@ enum jd_code_kind {
     JD_CODE_INTERPRETER,
     JD_CODE_BUILTIN,
     JD_CODE_STUB,
+    /* Native code, for a runtime whose threads' names do not tell what they do. */
+    JD_CODE_COMPILER,
+    JD_CODE_COLLECTOR,
 };
 
 struct jd_name_rule {

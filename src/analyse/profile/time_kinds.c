@@ -6,7 +6,9 @@ static struct jitdis_hot_share share_of_own_code(enum jd_code_kind kind)
 {
     static const char *const names[] = {[JD_CODE_INTERPRETER] = "interpreter",
                                         [JD_CODE_BUILTIN] = "builtins",
-                                        [JD_CODE_STUB] = "stubs"};
+                                        [JD_CODE_STUB] = "stubs",
+                                        [JD_CODE_COMPILER] = "compiler",
+                                        [JD_CODE_COLLECTOR] = "GC"};
     return (struct jitdis_hot_share){0, 0, JITDIS_TIME_RUNTIME, names[kind]};
 }
 

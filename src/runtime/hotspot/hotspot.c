@@ -43,6 +43,14 @@ static bool never_returns(const char *callee)
     return jd_has_any_prefix(graal_stub ? graal_stub : callee, others);
 }
 
+static const struct jd_name_rule own_code[] = {
+    {"Interpreter", JD_CODE_INTERPRETER},
+    {"DefNew*", JD_CODE_COLLECTOR},
+    {"*MarkSweep::*", JD_CODE_COLLECTOR},
+    {"SerialFullGC::*", JD_CODE_COLLECTOR},
+    {NULL},
+};
+
 static const struct jd_thread_rule threads[] = {
     {"C[12] CompilerThre*", JD_THREAD_COMPILES},
     {"JVMCI*", JD_THREAD_COMPILES},
@@ -75,7 +83,7 @@ const struct jd_runtime jd_hotspot_runtime = {
     .roles = &jd_hotspot_roles,
     .reruns = &jd_hotspot_reruns,
 
-    .own_code = (const struct jd_name_rule[]){{"Interpreter", JD_CODE_INTERPRETER}, {NULL}},
+    .own_code = own_code,
     .is_stub = is_stub,
     .files = (const char *const[]){"java", "libjvm.so", "libjava.so", "libjvmcicompiler.so", NULL},
     .threads = threads,

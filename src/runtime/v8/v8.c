@@ -19,6 +19,15 @@ static const struct jd_name_rule own_code[] = {
     {"Builtins_Interpreter*", JD_CODE_INTERPRETER},
     {"Builtins_*Handler", JD_CODE_INTERPRETER},
     {"Builtins_*", JD_CODE_BUILTIN},
+    {"v8::internal::compiler::*", JD_CODE_COMPILER},
+    {"v8::internal::maglev::*", JD_CODE_COMPILER},
+    {"v8::internal::baseline::*", JD_CODE_COMPILER},
+    {"v8::internal::*Scaveng*", JD_CODE_COLLECTOR},
+    {"v8::internal::*MarkCompact*", JD_CODE_COLLECTOR},
+    {"v8::internal::ConcurrentMarking*", JD_CODE_COLLECTOR},
+    {"v8::internal::*MarkingVisitor*", JD_CODE_COLLECTOR},
+    {"v8::internal::*Sweeper*", JD_CODE_COLLECTOR},
+    {"v8::internal::*Evacuat*", JD_CODE_COLLECTOR},
     {NULL},
 };
 
