@@ -26,7 +26,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct code code = as_code(data, size);
     const uint8_t *address = (const uint8_t *)code.address, *bytes = code.bytes;
     size_t half = code.size / 2;
-    CorAsmDiff *differ = NewDiffer((enum TargetArch)(1 + code.choices % 6), &printers, agree);
+    CorAsmDiff *differ =
+        NewDiffer((enum TargetArch)(1 + code.choices % Target_Wasm32), &printers, agree);
     PROMISE(differ);
     NearDiffCodeBlocks(differ, NULL, address, bytes, half, address, bytes + half, half);
     DumpDiffBlocks(differ, address, bytes, code.size, address, bytes + half, half);

@@ -7,9 +7,10 @@ if(NOT llvm_targets)
 endif()
 
 jitdis_add_plugin(coredistools FILE libcoredistools.so
-  SOURCES cursor.c differ.c dump.c engine.c handle.c operands.c printers.c
+  SOURCES cursor.c differ.c dump.c engine.c handle.c operands.c printers.c wasm.c
   EXPORTS InitDisasm InitBufferedDisasm NewDisasm FinishDisasm
     InitBufferedDiffer NewDiffer NewDiffer2 FinishDiff
     DisasmInstruction DumpInstruction DumpCodeBlock NearDiffCodeBlocks DumpDiffBlocks
+    DumpCodeBlockFramed NearDiffCodeBlocksFramed DumpDiffBlocksFramed
     GetOutputBuffer ClearOutputBuffer
-  LLVM_TARGETS ${llvm_targets})
+  LLVM_TARGETS ${llvm_targets} WebAssembly)

@@ -1,4 +1,4 @@
-/* The interface of .NET's coredistools 1.6, as jitdis provides it. See docs/coredistools.md.
+/* The interface of .NET's coredistools 1.7, as jitdis provides it. See docs/coredistools.md.
  *
  * An `Address` says where the code would run and is never read; it may be NULL. A handle may move
  * between threads, but only one may use it at a time. */
@@ -20,7 +20,8 @@ enum TargetArch {
     Target_Thumb,
     Target_Arm64,
     Target_LoongArch64,
-    Target_RiscV64
+    Target_RiscV64,
+    Target_Wasm32
 };
 
 typedef struct CorDisasm CorDisasm;
@@ -80,6 +81,12 @@ typedef void DumpDiffBlocks_t(const CorAsmDiff *AsmDiff, const uint8_t *Address1
                               const uint8_t *Bytes1, size_t Size1, const uint8_t *Address2,
                               const uint8_t *Bytes2, size_t Size2);
 
+/* The same for WebAssembly: a series of function bodies, each after its length in LEB128. With
+ * Target_Wasm32, the three functions above do this too. */
+typedef DumpCodeBlock_t DumpCodeBlockFramed_t;
+typedef NearDiffCodeBlocks_t NearDiffCodeBlocksFramed_t;
+typedef DumpDiffBlocks_t DumpDiffBlocksFramed_t;
+
 /* The process has one output buffer. Its text holds until the next output or clearing. */
 typedef const char *GetOutputBuffer_t(void);
 typedef void ClearOutputBuffer_t(void);
@@ -100,6 +107,9 @@ DumpInstruction_t DumpInstruction;
 DumpCodeBlock_t DumpCodeBlock;
 NearDiffCodeBlocks_t NearDiffCodeBlocks;
 DumpDiffBlocks_t DumpDiffBlocks;
+DumpCodeBlockFramed_t DumpCodeBlockFramed;
+NearDiffCodeBlocksFramed_t NearDiffCodeBlocksFramed;
+DumpDiffBlocksFramed_t DumpDiffBlocksFramed;
 GetOutputBuffer_t GetOutputBuffer;
 ClearOutputBuffer_t ClearOutputBuffer;
 #ifdef __GNUC__

@@ -185,6 +185,9 @@ bool NearDiffCodeBlocks(const CorAsmDiff *differ, const void *user, const uint8_
                         const uint8_t *right_bytes, size_t right_size)
 {
     const CorDisasm *handle = &differ->disasm;
+    if (!handle->engine)
+        return NearDiffCodeBlocksFramed(differ, user, left_address, left_bytes, left_size,
+                                        right_address, right_bytes, right_size);
     if (left_size != right_size) {
         handle->print->Log("Code Size mismatch: Left=%zu, Right=%zu\n", left_size, right_size);
         return false;

@@ -3,6 +3,7 @@
 
 #include "base/output.h"
 #include "cursor.h"
+#include "wasm.h"
 
 enum {
     SMALLEST_PAGE = 4096,
@@ -66,6 +67,8 @@ static void peek_within_page(struct cdt_cursor *cursor, struct cdt_step *step)
 static size_t take_instruction(const CorDisasm *handle, const uint8_t *address,
                                const uint8_t *bytes, size_t size, bool prints)
 {
+    if (!handle->engine)
+        return cdt_wasm_instruction(handle, (uintptr_t)address, bytes, size, prints);
     struct cdt_cursor cursor = cdt_cursor(handle, "", address, bytes, size);
     cursor.it_state = handle->engine->it_state;
     struct cdt_step step;
@@ -115,30 +118,48 @@ static void print_steps(const CorDisasm *handle, struct cdt_cursor *cursor)
 }
 
 static void dump_block(const CorDisasm *handle, const char *name, const uint8_t *address,
-                       const uint8_t *bytes, size_t size)
+                       const uint8_t *bytes, size_t size, bool is_framed)
 {
     const PrintControl *print = handle->print;
     print->Dump(RULE);
     print->Dump("Block:   %s\nSize:    %zu\nAddress: %" PRIxPTR "\nCodePtr: %" PRIxPTR, name, size,
                 (uintptr_t)address, (uintptr_t)bytes);
     print->Dump(RULE);
-    struct cdt_cursor cursor = cdt_cursor(handle, name, address, bytes, size);
-    if (cdt_find_pools(handle, &handle->engine->verbatim, &cursor))
-        print_steps(handle, &cursor);
-    jd_arena_reset(&handle->engine->arena);
+    if (is_framed || !handle->engine) {
+        cdt_wasm_dump_frames(handle, bytes, size);
+    } else {
+        struct cdt_cursor cursor = cdt_cursor(handle, name, address, bytes, size);
+        if (cdt_find_pools(handle, &handle->engine->verbatim, &cursor))
+            print_steps(handle, &cursor);
+        jd_arena_reset(&handle->engine->arena);
+    }
     print->Dump(RULE);
 }
 
 void DumpCodeBlock(const CorDisasm *disasm, const uint8_t *address, const uint8_t *bytes,
                    size_t size)
 {
-    dump_block(disasm, "", address, bytes, size);
+    dump_block(disasm, "", address, bytes, size, false);
 }
 
 void DumpDiffBlocks(const CorAsmDiff *differ, const uint8_t *left_address,
                     const uint8_t *left_bytes, size_t left_size, const uint8_t *right_address,
                     const uint8_t *right_bytes, size_t right_size)
 {
-    dump_block(&differ->disasm, "Left", left_address, left_bytes, left_size);
-    dump_block(&differ->disasm, "Right", right_address, right_bytes, right_size);
+    dump_block(&differ->disasm, "Left", left_address, left_bytes, left_size, false);
+    dump_block(&differ->disasm, "Right", right_address, right_bytes, right_size, false);
+}
+
+void DumpCodeBlockFramed(const CorDisasm *disasm, const uint8_t *address, const uint8_t *bytes,
+                         size_t size)
+{
+    dump_block(disasm, "", address, bytes, size, true);
+}
+
+void DumpDiffBlocksFramed(const CorAsmDiff *differ, const uint8_t *left_address,
+                          const uint8_t *left_bytes, size_t left_size, const uint8_t *right_address,
+                          const uint8_t *right_bytes, size_t right_size)
+{
+    dump_block(&differ->disasm, "Left", left_address, left_bytes, left_size, true);
+    dump_block(&differ->disasm, "Right", right_address, right_bytes, right_size, true);
 }

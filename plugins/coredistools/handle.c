@@ -30,15 +30,18 @@ static CorAsmDiff *create(enum TargetArch target, const PrintControl *print,
                           OffsetComparator comparator, OffsetMunger munger)
 {
     print = print ? print : &cdt_standard_printers;
-    if ((size_t)target >= JD_COUNT(arch_of) || !arch_of[target]) {
+    bool is_wasm = target == Target_Wasm32;
+    if (!is_wasm && ((size_t)target >= JD_COUNT(arch_of) || !arch_of[target])) {
         print->Error("Unsupported Target Architecture: %d", (int)target);
         return NULL;
     }
     CorAsmDiff *handle = malloc(sizeof *handle);
     struct jitdis_error error;
-    struct cdt_engine *engine;
-    if ((handle ? cdt_engine_take(arch_of[target], &error, &engine) : jd_no_memory(&error)) !=
-        JITDIS_OK) {
+    struct cdt_engine *engine = NULL;
+    enum jitdis_status status = handle ? JITDIS_OK : jd_no_memory(&error);
+    if (handle && !is_wasm)
+        status = cdt_engine_take(arch_of[target], &error, &engine);
+    if (status != JITDIS_OK) {
         print->Error("%s", error.message);
         free(handle);
         return NULL;
@@ -49,7 +52,7 @@ static CorAsmDiff *create(enum TargetArch target, const PrintControl *print,
 
 static void finish(const CorDisasm *handle)
 {
-    if (handle)
+    if (handle && handle->engine)
         cdt_engine_give_back(handle->engine);
     free((void *)handle);
 }

@@ -5,7 +5,7 @@
 #include "engine.h"
 
 struct CorDisasm {
-    struct cdt_engine *engine;
+    struct cdt_engine *engine; /* NULL for WebAssembly */
     const PrintControl *print;
 };
 

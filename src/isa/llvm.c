@@ -22,6 +22,12 @@ static void register_targets(void)
     JD_EACH_LLVM_TARGET
 }
 
+void jd_llvm_register_targets(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_targets);
+}
+
 const char *jitdis_version(void)
 {
     return JD_VERSION " (LLVM " LLVM_VERSION_STRING ")";
@@ -40,9 +46,7 @@ static int note_field(void *user, uint64_t pc, uint64_t offset, uint64_t size,
 
 bool jd_llvm_init(struct jd_llvm *llvm, enum jitdis_arch arch, unsigned style)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_targets);
-
+    jd_llvm_register_targets();
     const struct jd_isa *isa = jd_isa(arch);
     bool is_x86 = jd_arch_is_x86(arch);
     *llvm = (struct jd_llvm){.is_thumb = arch == JITDIS_ARCH_THUMB};

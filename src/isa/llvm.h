@@ -24,6 +24,10 @@ struct jd_llvm {
     uint8_t field_count;
 };
 
+/* Only for a plug-in that makes a context of its own. Any thread may call it, any number of times.
+ */
+void jd_llvm_register_targets(void);
+
 /* False if memory ran out. Call jd_llvm_deinit either way. */
 bool jd_llvm_init(struct jd_llvm *llvm, enum jitdis_arch arch, unsigned style);
 void jd_llvm_deinit(struct jd_llvm *llvm);

@@ -13,7 +13,7 @@ static void exports_the_interface_and_needs_only_libc(void **state)
 {
     drop_in();
     assert_string_equal(
-        output_of("llvm-nm -D --defined-only \"$BUILD\"/libcoredistools.so | wc -l"), "15\n");
+        output_of("llvm-nm -D --defined-only \"$BUILD\"/libcoredistools.so | wc -l"), "18\n");
     const char *needs = output_of("llvm-readelf --needed-libs \"$BUILD\"/libcoredistools.so");
     assert_contains(needs, "libc.so");
     assert_lacks(needs, "libz");
@@ -245,7 +245,7 @@ static void plain_handles_print_to_the_standard_streams(void **state)
 static void targets_are_the_host_and_six_more(void **state)
 {
     const struct drop_in *lib = drop_in();
-    static const int unknown[] = {Target_RiscV64 + 1, -1};
+    static const int unknown[] = {Target_Wasm32 + 1, -1};
     for (size_t i = 0; i < JD_COUNT(unknown); i++) {
         assert_null(lib->NewDisasm((enum TargetArch)unknown[i], &recorder));
         assert_contains(take_record(), "error: Unsupported Target");

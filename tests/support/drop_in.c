@@ -37,6 +37,9 @@ const struct drop_in *drop_in(void)
     LOOK_UP(DumpCodeBlock);
     LOOK_UP(NearDiffCodeBlocks);
     LOOK_UP(DumpDiffBlocks);
+    LOOK_UP(DumpCodeBlockFramed);
+    LOOK_UP(NearDiffCodeBlocksFramed);
+    LOOK_UP(DumpDiffBlocksFramed);
     LOOK_UP(GetOutputBuffer);
     LOOK_UP(ClearOutputBuffer);
     return &functions;

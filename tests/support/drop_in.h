@@ -19,6 +19,9 @@ struct drop_in {
     DumpCodeBlock_t *DumpCodeBlock;
     NearDiffCodeBlocks_t *NearDiffCodeBlocks;
     DumpDiffBlocks_t *DumpDiffBlocks;
+    DumpCodeBlockFramed_t *DumpCodeBlockFramed;
+    NearDiffCodeBlocksFramed_t *NearDiffCodeBlocksFramed;
+    DumpDiffBlocksFramed_t *DumpDiffBlocksFramed;
     GetOutputBuffer_t *GetOutputBuffer;
     ClearOutputBuffer_t *ClearOutputBuffer;
 };
