@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "hsdis.h"
+#include "jitdis/core.h"
 
 struct host {
     hsdis_event_fn *event;
@@ -12,6 +13,7 @@ struct host {
     hsdis_printf_fn *print;
     void *print_stream;
     bool wants_newlines;
+    enum jitdis_arch arch; /* of the code that it asks about */
 };
 
 /* `event` is a printf format for `argument`, and must be a constant. Returns the host's answer. */

@@ -13,13 +13,14 @@ enum {
 struct line {
     const struct host *host;
     char *end;
-    bool has_comment;
+    bool has_comment, is_x86;
     char text[LONGEST_LINE + JD_VALUE_ROOM];
 };
 
 static void begin(struct line *line, const struct host *host, uint64_t address)
 {
     line->host = host;
+    line->is_x86 = jd_arch_is_x86(host->arch);
     line->end = line->text;
     line->has_comment = false;
     host_send(host, "insn", (uintptr_t)address);
@@ -55,7 +56,7 @@ static void add_address(struct line *line, uint64_t address)
 /* Elsewhere "#" starts a number, and JITWatch knows only ";". */
 static void start_comment(struct line *line)
 {
-    const char *opener = jd_arch_is_x86(HSDIS_ARCH) ? "  # " : "  ; ";
+    const char *opener = line->is_x86 ? "  # " : "  ; ";
     line->end = jd_put(line->end, line->has_comment ? ", " : opener);
     line->has_comment = true;
 }
@@ -101,7 +102,7 @@ static void print_instruction(const struct host *host, const struct jd_analysis 
     struct line line;
     begin(&line, host, item->address);
     line.end = jd_put_item(line.text, analysis, item);
-    if (jd_arch_is_x86(HSDIS_ARCH))
+    if (line.is_x86)
         line.end = close_up_operands(line.text, line.end);
     if (item->insn.facts.flags & JD_TEXT_ENDS_IN_TARGET) {
         uint64_t target = jd_insn_target(&item->insn);

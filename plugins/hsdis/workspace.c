@@ -14,7 +14,7 @@ enum {
 static struct workspace workspaces[MOST_WORKSPACES];
 
 /* Takes memory from the kernel alone (see memory.c), so a crash handler may do this too. */
-static bool equip(struct workspace *workspace, enum jitdis_syntax syntax)
+static bool equip(struct workspace *workspace, enum jitdis_arch arch, enum jitdis_syntax syntax)
 {
     if (!workspace->scratch.fixed) {
         void *memory =
@@ -28,16 +28,16 @@ static bool equip(struct workspace *workspace, enum jitdis_syntax syntax)
     struct jd_decoders *decoders = &workspace->decoders[syntax];
     struct jd_decoder *decoder;
     decoders->style = (struct jd_decoder_style){.syntax = syntax, .operand_column = OPERAND_COLUMN};
-    return jd_decoders_get(decoders, HSDIS_ARCH, NULL, &decoder) == JITDIS_OK;
+    return jd_decoders_get(decoders, arch, NULL, &decoder) == JITDIS_OK;
 }
 
-struct workspace *workspace_take(enum jitdis_syntax syntax)
+struct workspace *workspace_take(enum jitdis_arch arch, enum jitdis_syntax syntax)
 {
     for (struct workspace *workspace = workspaces; workspace < workspaces + MOST_WORKSPACES;
          workspace++) {
         if (atomic_exchange(&workspace->is_taken, true))
             continue;
-        if (equip(workspace, syntax))
+        if (equip(workspace, arch, syntax))
             return workspace;
         workspace_give_back(workspace);
         break;
@@ -53,5 +53,5 @@ void workspace_give_back(struct workspace *workspace)
 /* An AT&T decoder has LLVM print Intel syntax too, so this sets up both. */
 void workspace_set_up(void)
 {
-    equip(&workspaces[0], JITDIS_SYNTAX_ATT);
+    equip(&workspaces[0], HSDIS_ARCH, JITDIS_SYNTAX_ATT);
 }

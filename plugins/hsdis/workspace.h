@@ -13,9 +13,9 @@ struct workspace {
     struct jd_arena scratch;
 };
 
-/* With a decoder for the host in `syntax`, and empty scratch memory. NULL if memory ran out, or
+/* With a decoder for `arch` in `syntax`, and empty scratch memory. NULL if memory ran out, or
  * too many calls are under way. */
-struct workspace *workspace_take(enum jitdis_syntax syntax);
+struct workspace *workspace_take(enum jitdis_arch arch, enum jitdis_syntax syntax);
 void workspace_give_back(struct workspace *workspace);
 
 #endif

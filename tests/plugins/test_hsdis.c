@@ -137,7 +137,7 @@ static void events_and_text_come_in_order(void **state)
         {"bytes that are none are shown, and do not stop it", "06 c3 e8", "", true, 0,
          "<insn 1000>[(bad)  0x06]</insn 1001><insn 1001>[retq]</insn 1002>"
          "<insn 1002>[(bad)  0xe8]</insn 1003>"},
-        {"among the JVM's own words", "4889e5", "show-pc,,intel,mach=x", true, 0,
+        {"among the JVM's own words", "4889e5", "show-pc,,intel,mach=amd64", true, 0,
          "<insn 1000>[mov    rbp,rsp]</insn 1003>"},
         {"the last syntax wins", "4889e5", "intel att", true, 0,
          "<insn 1000>[movq   %rsp,%rbp]</insn 1003>"},
@@ -150,6 +150,12 @@ static void events_and_text_come_in_order(void **state)
         if (strcmp(got, format(OPENING "%s", rows[i].want)) != 0)
             FAIL("%s: got %s", rows[i].why, got);
     }
+    assert_contains(transcribe("c0035fd6", "mach=aarch64", true, 0),
+                    "<mach aarch64><format 8><insn 1000>[ret]</insn 1004>");
+    assert_contains(transcribe("48", "mach=i386:intel", true, 0),
+                    "<mach i386><format 8><insn 1000>[dec    eax]");
+    assert_contains(transcribe("c3", "mach=vax", true, 0), "cannot decode");
+    assert_contains(transcribe("c3", "mach=vax", true, 0), "0xc3");
     assert_contains(transcribe("c3", "help", true, 0), "  intel  ");
     assert_contains(transcribe("c3", "help", true, 0), "[retq]");
 }

@@ -1,5 +1,5 @@
 /* The interface between HotSpot and a disassembler plug-in; docs/hsdis.md lists the events.
- * The build defines HSDIS_FILE, HSDIS_ARCH and HSDIS_MACH for the host. */
+ * The build defines HSDIS_FILE and HSDIS_ARCH for the host. */
 #ifndef HSDIS_H
 #define HSDIS_H
 
