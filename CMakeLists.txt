@@ -5,6 +5,7 @@ project(jitdis VERSION 0.1.0 LANGUAGES C
 set(JITDIS_TARGETS "X86;AArch64;ARM;RISCV;PowerPC;SystemZ;LoongArch" CACHE STRING
   "The LLVM targets to decode; fewer make a smaller program")
 option(JITDIS_SHARED_LLVM "Link the shared libLLVM (smaller, but slow to start)" OFF)
+set(JITDIS_CXX_LIBRARY stdc++ CACHE STRING "What LLVM needs of C++; -l:libstdc++.a takes it inside")
 option(JITDIS_STRICT "Make compiler warnings errors" OFF)
 set(JITDIS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 option(JITDIS_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)

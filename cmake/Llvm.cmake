@@ -2,12 +2,12 @@
 # development files of libraries that the disassemblers never use.
 
 set(llvm_config_names)
-foreach(version RANGE 19 30)
+foreach(version RANGE 18 30)
   list(PREPEND llvm_config_names llvm-config-${version})
 endforeach()
 find_program(LLVM_CONFIG NAMES ${llvm_config_names} llvm-config)
 if(NOT LLVM_CONFIG)
-  message(FATAL_ERROR "llvm-config was not found. Install LLVM 19 or later (Debian: llvm-22-dev), "
+  message(FATAL_ERROR "llvm-config was not found. Install LLVM 18 or later (Debian: llvm-22-dev), "
     "or set LLVM_CONFIG to its path.")
 endif()
 
@@ -20,9 +20,11 @@ endfunction()
 
 llvm_config(LLVM_VERSION --version)
 llvm_config(LLVM_INCLUDE_DIR --includedir)
+# A cross build asks this machine's llvm-config, and takes the same files from the target's root.
+string(PREPEND LLVM_INCLUDE_DIR "${JITDIS_TARGET_ROOT}")
 llvm_config(LLVM_TOOLS_DIR --bindir)
-if(LLVM_VERSION VERSION_LESS 19)
-  message(FATAL_ERROR "${LLVM_CONFIG} is LLVM ${LLVM_VERSION}; jitdis needs 19 or later.")
+if(LLVM_VERSION VERSION_LESS 18)
+  message(FATAL_ERROR "${LLVM_CONFIG} is LLVM ${LLVM_VERSION}; jitdis needs 18 or later.")
 endif()
 
 # Makes `target` carry the disassemblers of the LLVM targets that follow, and nothing else of LLVM.
@@ -40,8 +42,9 @@ function(jitdis_use_llvm target)
   else()
     llvm_config(libraries --link-static --libfiles ${components})
   endif()
+  list(TRANSFORM libraries PREPEND "${JITDIS_TARGET_ROOT}")
   target_compile_definitions(${target} PRIVATE "JD_EACH_LLVM_TARGET=${each_target}"
     JD_VERSION="${PROJECT_VERSION}")
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIR})
-  target_link_libraries(${target} PRIVATE ${libraries} z zstd stdc++ m Threads::Threads)
+  target_link_libraries(${target} PRIVATE ${libraries} z zstd ${JITDIS_CXX_LIBRARY} m Threads::Threads)
 endfunction()

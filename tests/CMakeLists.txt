@@ -1,13 +1,28 @@
 pkg_check_modules(TESTING REQUIRED IMPORTED_TARGET cmocka jansson)
 
+# In a cross build the tests run under an emulator, and find a script that starts jitdis likewise.
+set(command_dir ${PROJECT_BINARY_DIR})
+list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+if(emulator)
+  set(command_dir ${PROJECT_BINARY_DIR}/emulated)
+  file(GENERATE OUTPUT ${command_dir}/jitdis
+    CONTENT "#!/bin/sh\nexec ${emulator} $<TARGET_FILE:jitdis> \"$@\"\n"
+    FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC jitdis_api PkgConfig::TESTING)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  BUILD_DIR="${PROJECT_BINARY_DIR}" LLVM_TOOLS_DIR="${LLVM_TOOLS_DIR}")
+  BUILD_DIR="${PROJECT_BINARY_DIR}" COMMAND_DIR="${command_dir}" LLVM_TOOLS_DIR="${LLVM_TOOLS_DIR}")
 target_compile_options(test_support PUBLIC -Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers)
+
+# Every test links LLVM's disassemblers, which takes the default linker several times as long.
+if(EXISTS ${LLVM_TOOLS_DIR}/ld.lld AND NOT CMAKE_CROSSCOMPILING)
+  target_link_options(test_support PUBLIC -B${LLVM_TOOLS_DIR} -fuse-ld=lld)
+endif()
 
 # Each test_NAME.c is a program. One that needs more than the library says so in test_NAME.cmake.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)

@@ -42,6 +42,10 @@ static void programs_build_with_pkg_config_alone(void **state)
     assert_contains(output_of("llvm-readelf -d a.out"), "[libjitdis.so.0]");
     assert_lists_first_method(format(
         "%s c++ -x c++ list.c $(pkg-config --cflags --libs jitdis) && ./a.out", environment));
+    assert_lists_first_method(format("%s cc list.c $(pkg-config --cflags --static --libs jitdis | "
+                                     "sed s/-ljitdis/-l:libjitdis.a/) && ./a.out",
+                                     environment));
+    assert_lacks(output_of("llvm-readelf -d a.out"), "jitdis");
     output_of(
         "%s for example in prefix/share/doc/jitdis/examples/*.c; do test -f $example || continue; "
         "cc $example $(pkg-config --cflags --libs jitdis) && ./a.out | grep -q ret || exit 1; done",
@@ -81,8 +85,8 @@ static void the_library_works_beside_another_llvm(void **state)
 {
     install();
     output_of("cc -Iprefix/include list.c -Lprefix/lib -ljitdis -o shared && "
-              "cc -Iprefix/include list.c prefix/lib/libjitdis.a -ldw -lelf -lzstd -lz -ljansson "
-              "-lstdc++ -lm -rdynamic -o static");
+              "cc -Iprefix/include list.c prefix/lib/libjitdis.a $(sed -n s/Libs.private://p "
+              "prefix/lib/pkgconfig/jitdis.pc) -rdynamic -o static");
     static const char *const programs[] = {"shared", "static"};
     for (size_t i = 0; i < JD_COUNT(programs); i++)
         assert_lists_first_method(format(
@@ -114,11 +118,20 @@ static void the_manual_and_the_completions_know_the_options(void **state)
 
 static void the_packages_hold_a_command_that_finds_its_plug_in(void **state)
 {
-    output_of("cpack --config \"$BUILD\"/CPackConfig.cmake -B packages && "
-              "dpkg-deb -x packages/*.deb deb && mkdir tar && tar -C tar --strip-components=1 -xf "
-              "packages/*.tar.gz");
-    assert_contains(output_of("dpkg-deb -f packages/*.deb Depends"), "libdw1");
-    assert_lacks(output_of("dpkg-deb -f packages/*.deb Depends"), "llvm");
+    output_of(
+        "cpack --config \"$BUILD\"/CPackConfig.cmake -B packages && "
+        "dpkg-deb -x packages/jitdis_*.deb deb && mkdir tar && tar -C tar --strip-components=1 -xf "
+        "packages/jitdis-[0-9]*.tar.gz");
+    assert_contains(output_of("dpkg-deb -f packages/jitdis_*.deb Depends"), "libdw1");
+    assert_lacks(output_of("dpkg-deb -f packages/jitdis_*.deb Depends"), "llvm");
+    assert_lacks(output_of("find deb tar"), "jitdis.h");
+    assert_contains(output_of("dpkg-deb -c packages/jitdis-dev_*.deb"), "include/jitdis.h");
+    /* Only the libraries of C and C++ may come from this machine. */
+    assert_string_equal(run("ldd tar/bin/jitdis tar/lib/libjitdis.so.0 | grep '=>' | grep -Ev "
+                            "'tar/|lib(c|m|gcc_s|stdc..)[.]so'")
+                            .out,
+                        "");
+    assert_contains(output_of("ldd tar/bin/jitdis"), "bundled/libelf");
     static const char *const commands[] = {"deb/usr/bin/jitdis", "tar/bin/jitdis"};
     for (size_t i = 0; i < JD_COUNT(commands); i++) {
         assert_lists_first_method(format("%s -m :+count", commands[i]));

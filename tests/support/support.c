@@ -32,8 +32,9 @@ int enter_scratch(void **state)
     scratch = format("%s/scratch-XXXXXX", BUILD_DIR);
     parsed = json_array();
     return !mkdtemp(scratch) || chdir(scratch) || setenv("CORPUS", corpus_folder(), 1) ||
-           setenv("PAGER", "cat", 1) || setenv("SOURCE", SOURCE_DIR, 1) || setenv("BUILD", BUILD_DIR, 1) ||
-           setenv("PATH", format("%s:%s:%s", BUILD_DIR, LLVM_TOOLS_DIR, getenv("PATH")), 1);
+           setenv("PAGER", "cat", 1) || setenv("SOURCE", SOURCE_DIR, 1) ||
+           setenv("BUILD", BUILD_DIR, 1) ||
+           setenv("PATH", format("%s:%s:%s", COMMAND_DIR, LLVM_TOOLS_DIR, getenv("PATH")), 1);
 }
 
 static int shell(const char *command, const posix_spawn_file_actions_t *actions)
