@@ -28,7 +28,7 @@ static struct jd_facts facts_at(struct jd_decoder *decoder, const struct jd_segm
     return insn.facts;
 }
 
-static int likelihood(struct jd_decoder *decoder, const uint8_t *bytes, size_t size)
+int jd_likelihood(struct jd_decoder *decoder, const uint8_t *bytes, size_t size)
 {
     int total = 0;
     struct jd_insn insn;
@@ -45,8 +45,8 @@ static void choose_order(struct jitdis_method *method, struct jd_reading *readin
                          struct jd_decoder *decoder)
 {
     struct jd_segment *code = &method->segments.at[0];
-    int lead = likelihood(decoder, method->code_as_values, code->size) -
-               likelihood(decoder, code->bytes, code->size);
+    int lead = jd_likelihood(decoder, method->code_as_values, code->size) -
+               jd_likelihood(decoder, code->bytes, code->size);
     /* A listing, whose rows are known to be instructions, is very seldom of bytes in groups. */
     bool is_listing = method->entries.count;
     bool is_same = memcmp(code->bytes, method->code_as_values, code->size) == 0;
@@ -120,7 +120,7 @@ static void describe_gaps(struct jitdis_method *method, struct jd_decoder *decod
 {
     static const char doubt[] = "not decoded: where the next instruction starts is in doubt";
     const struct jd_segment *code = &method->segments.at[0];
-    size_t count = method->regions.count;
+    size_t count = method->regions.count, entry = 0;
     for (size_t i = 0; i < count; i++) {
         struct jd_region gap = method->regions.at[i];
         if (gap.kind != JD_REGION_MISSING)
@@ -135,7 +135,12 @@ static void describe_gaps(struct jitdis_method *method, struct jd_decoder *decod
         if (method->crash && method->crash->pc >= gap.address)
             next = JD_MIN(next, method->crash->pc);
         size_t end = JD_MIN(code->size, next - code->address);
-        if (offset < end)
+        while (entry < method->entries.count &&
+               method->entries.at[entry].address < code->address + offset)
+            entry++;
+        bool is_known_start = entry < method->entries.count &&
+                              method->entries.at[entry].address == code->address + offset;
+        if (offset < end && !is_known_start)
             set_aside(method, code->address + offset,
                       decoder->unit == 4 ? JD_MIN(-offset & 3, end - offset)
                                          : first_sure_start(decoder, code, offset, end) - offset,

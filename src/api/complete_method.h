@@ -10,4 +10,7 @@
 enum jitdis_status jd_settle_bytes(struct jitdis_method *method, struct jd_reading *reading,
                                    struct jd_decoders *decoders, struct jitdis_error *error);
 
+/* How many bits shorter than noise the first few thousand bytes are as code. */
+int jd_likelihood(struct jd_decoder *decoder, const uint8_t *bytes, size_t size);
+
 #endif

@@ -162,6 +162,23 @@ static enum jitdis_status guess_from_values(const struct jitdis_method *method, 
     return status;
 }
 
+/* A fragment is known to be code, so one that far outdoes the others need not be far above noise.
+ * It must still be above, since the code may be of a CPU that we do not know. */
+static enum jitdis_arch accept_sole_candidate(const struct jitdis_method *method,
+                                              const char *candidates, struct jd_decoders *decoders)
+{
+    enum {
+        LEAST_BITS = 8
+    };
+    enum jitdis_arch arch = jitdis_arch_from_name(candidates);
+    const struct jd_segment *code = &method->segments.at[0];
+    struct jd_decoder *decoder;
+    return arch && jd_decoders_get(decoders, arch, NULL, &decoder) == JITDIS_OK &&
+                   jd_likelihood(decoder, code->bytes, code->size) >= LEAST_BITS
+               ? arch
+               : JITDIS_ARCH_UNKNOWN;
+}
+
 static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *decoders,
                                      struct jitdis_error *error)
 {
@@ -195,9 +212,8 @@ static enum jitdis_status guess_arch(struct jd_file *file, struct jd_decoders *d
         status = guess_from_values(first, possible, decoders, error, &guess);
     if (status != JITDIS_OK)
         return status;
-    /* Bytes that are known to be code need only beat the other candidates, not noise too. */
     if (!guess.arch && first->is_fragment)
-        guess.arch = jitdis_arch_from_name(guess.candidates);
+        guess.arch = accept_sole_candidate(first, guess.candidates, decoders);
 
     file->guessed = guess.arch;
     if (!guess.arch)

@@ -49,18 +49,22 @@ static const char *explain_foreign(struct jd_input *input)
 static bool is_text(struct jd_input *input)
 {
     enum {
-        SAMPLE_SIZE = 4096
+        SAMPLE_SIZE = 4096,
+        PLAIN_START = 64, /* a serial console's log may have long runs of zeros after this */
     };
     const uint8_t *bytes;
     size_t size = jd_input_peek(input, 1, &bytes), controls = 0;
     size = JD_MIN(size, (size_t)SAMPLE_SIZE);
     for (size_t i = 0; i < size; i++)
         controls += bytes[i] < '\b';
-    return controls <= size / 32;
+    size_t plain = 0;
+    while (plain < size && (bytes[plain] == '\n' || (bytes[plain] >= ' ' && bytes[plain] <= '~')))
+        plain++;
+    return controls <= size / 32 || plain >= PLAIN_START;
 }
 
-enum jitdis_status jd_choose_format(struct jd_reading *reading, const struct jd_format *first, struct jitdis_error *error,
-                                    const struct jd_format **out)
+enum jitdis_status jd_choose_format(struct jd_reading *reading, const struct jd_format *first,
+                                    struct jitdis_error *error, const struct jd_format **out)
 {
     struct jd_input *input = &reading->input;
     const char *name = reading->options->format;

@@ -62,11 +62,11 @@ struct jd_place jd_read_place(struct jd_slice text)
     return place;
 }
 
-bool jd_read_fault_address(struct jd_slice text, uint64_t *address)
+bool jd_read_fault_address(struct jd_slice text, bool must_end_clause, uint64_t *address)
 {
     jd_take(&text, ":");
-    return take_number(&text, 1, address) && jd_peek(text) != '/' && jd_peek(text) != '+' &&
-           jd_peek(text) != '.';
+    return take_number(&text, 1, address) &&
+           (!must_end_clause || !jd_size(jd_trim(text)) || jd_peek(text) == ':');
 }
 
 static struct jd_slice take_capitals(struct jd_slice *text)

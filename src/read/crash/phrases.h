@@ -25,8 +25,9 @@ struct jd_slice jd_without_log_prefix(struct jd_slice line);
  */
 struct jd_place jd_read_place(struct jd_slice text);
 
-/* A number in hex, after an optional colon. False if it is only the start of a word. */
-bool jd_read_fault_address(struct jd_slice text, uint64_t *address);
+/* A number in hex, after an optional colon. False if it is only the start of a word or, with
+ * `must_end_clause`, if more words follow. */
+bool jd_read_fault_address(struct jd_slice text, bool must_end_clause, uint64_t *address);
 
 /* "SIGSEGV (SEGV_MAPERR)" from a line with both names, or else from the number that starts `rest`.
  * NULL if there is neither. */

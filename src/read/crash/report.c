@@ -78,6 +78,11 @@ static void read_place(struct reader *reader, const struct jd_clue *clue, struct
         jd_buffer_add_slice(&reader->later_place, rest);
         return;
     }
+    /* Another CPU's lines may come in between: a cause in the kernel has no pc in a user's code. */
+    if (jd_starts_with(rest, "0033:") || jd_starts_with(rest, "0023:")) {
+        report->crash.signal = NULL;
+        report->crash.has_fault_address = false;
+    }
     now->has_place = true;
     now->is_in_trace = false;
     report->has_pc = place.has_pc;
@@ -96,7 +101,9 @@ static void restart_at_later_place(struct reader *reader)
     jd_report_open(&reader->report, &jd_crash_report_producer);
     reader->now = (struct progress){reader->now.dialect, reader->now.first_line};
     read_place(reader, clue, jd_buffer_slice(&reader->later_place));
-    reader->report.arch = jd_starts_with(jd_buffer_slice(&reader->later_place), "0023:") ? JITDIS_ARCH_X86 : clue->arch;
+    reader->report.arch = jd_starts_with(jd_buffer_slice(&reader->later_place), "0023:")
+                              ? JITDIS_ARCH_X86
+                              : clue->arch;
     reader->now.is_in_registers = true;
 }
 
@@ -195,7 +202,7 @@ static bool continue_code(struct jd_log *log, struct jd_slice line)
     if (!(reader->now.code_kind & JD_MARKED_CODE))
         return read_row(log, line) || jd_contains(line, "--------");
     /* The mark in round brackets is on the last instruction. */
-    if (jd_contains(jd_buffer_slice(&reader->code_text), ")"))
+    if (!reader->now.has_text_column && jd_contains(jd_buffer_slice(&reader->code_text), ")"))
         return false;
     line = jd_without_log_prefix(line);
     jd_take(&line, "code: ");
@@ -233,7 +240,8 @@ static void read_clue(struct jd_log *log, const struct jd_clue *clue, struct jd_
     if (tells & (JD_CAUSE | JD_LESSER_CAUSE | JD_SIGNAL | JD_PC_IS_PAST))
         read_cause(log, clue, line, from, rest);
     if (tells & JD_FAULT && !crash->has_fault_address)
-        crash->has_fault_address = jd_read_fault_address(rest, &crash->fault_address);
+        crash->has_fault_address =
+            jd_read_fault_address(rest, tells & JD_BESIDE_CAUSE, &crash->fault_address);
     if (tells & JD_PLACE && !(now->is_in_trace && tells & JD_NEEDS_NUMBER))
         read_place(reader, clue, rest);
     if (tells & JD_FRAME)

@@ -20,7 +20,7 @@ struct maker {
     size_t placed_notes;   /* the others are lines that wait for the next row */
     size_t doubtful_size;  /* of the last group, if that may be a mnemonic */
     uint64_t foreign_line; /* the first since the last row that should have been one; or 0 */
-    bool has_odd_row, has_values;
+    bool has_odd_row, has_values, has_halfwords;
 };
 
 static uint64_t end_of(const struct maker *maker)
@@ -45,6 +45,7 @@ static bool move_to(struct maker *maker, uint64_t address)
     if (gap > LONGEST_GAP)
         return false;
     jd_method_add_gap(maker->method, end_of(maker), gap);
+    JD_APPEND(&maker->method->arena, maker->method->entries, (struct jd_entry){address});
     jd_buffer_add(&maker->code, NULL, gap);
     jd_buffer_add(&maker->values, NULL, gap);
     return true;
@@ -100,6 +101,7 @@ static bool add_row(struct maker *maker, const struct jd_listing_row *row)
     jd_buffer_add(&maker->values, row->as_values, row->size);
     maker->doubtful_size = row->ends_in_letters ? row->group_size : 0;
     maker->has_odd_row |= row->size % 2 && row->has_mnemonic && *row->text.at != '.';
+    maker->has_halfwords |= row->group_size == 2 && jd_peek(row->text) != '.';
     maker->has_values |= row->group_size > 1;
     jd_read_row_text(method, maker->last_address, row->text);
     maker->placed_notes = method->notes.count;
@@ -135,6 +137,46 @@ static void read_target(struct jitdis_method *method, struct jd_slice line)
     method->arch = method->arch == JITDIS_ARCH_ARM ? JITDIS_ARCH_THUMB : method->arch;
 }
 
+/* objdump's "a.o: file format elf64-littleriscv". */
+static void read_file_format(struct jd_listing *listing, struct jd_slice format)
+{
+    static const struct {
+        const char *word;
+        uint16_t arches;
+    } cpus[] = {
+        {"x86-64", 1 << JITDIS_ARCH_X86_64},
+        {"i386", 1 << JITDIS_ARCH_X86},
+        {"aarch64", 1 << JITDIS_ARCH_AARCH64},
+        {"arm64", 1 << JITDIS_ARCH_AARCH64},
+        {"arm", 1 << JITDIS_ARCH_ARM | 1 << JITDIS_ARCH_THUMB},
+        {"64-littleriscv", 1 << JITDIS_ARCH_RISCV64},
+        {"64-powerpcle", 1 << JITDIS_ARCH_PPC64LE},
+        {"64-powerpc", 1 << JITDIS_ARCH_PPC64},
+        {"64-s390", 1 << JITDIS_ARCH_S390X},
+        {"64-loongarch", 1 << JITDIS_ARCH_LOONGARCH64},
+    };
+    listing->possible_arches = 0;
+    for (size_t i = 0; i < JD_COUNT(cpus) && !listing->possible_arches; i++)
+        listing->possible_arches = jd_contains(format, cpus[i].word) ? cpus[i].arches : 0;
+}
+
+/* Says what the rows show of the instruction set. */
+static void describe_encoding(const struct maker *maker)
+{
+    struct jitdis_method *method = maker->method;
+    unsigned possible = maker->listing->possible_arches;
+    if (!possible && maker->has_odd_row)
+        possible = 1 << JITDIS_ARCH_X86_64 | 1 << JITDIS_ARCH_X86;
+    /* In ARM's listings, only Thumb has groups of 16 bits. */
+    if (possible >> JITDIS_ARCH_THUMB & 1 && maker->has_values)
+        possible = 1 << (maker->has_halfwords ? JITDIS_ARCH_THUMB : JITDIS_ARCH_ARM);
+    method->possible_arches = (uint16_t)possible;
+    if (jd_count_bits(possible) == 1)
+        method->arch = (enum jitdis_arch)__builtin_ctz(possible);
+    if (maker->has_values && !maker->has_odd_row)
+        method->code_as_values = jd_arena_copy(&method->arena, maker->values.at, maker->code.size);
+}
+
 /* False if the method ends before this line. */
 static bool read_other_line(struct maker *maker, struct jd_slice line)
 {
@@ -144,6 +186,11 @@ static bool read_other_line(struct maker *maker, struct jd_slice line)
     if (jd_size(name) && !listing->is_one_method) {
         const char *copy = maker->code.size ? NULL : jd_copy_slice(&method->arena, name);
         method->name = copy ? copy : method->name;
+        return !maker->code.size;
+    }
+    if (!listing->is_one_method && jd_take_through(&rest, "file format ", NULL)) {
+        if (!maker->code.size)
+            read_file_format(listing, rest);
         return !maker->code.size;
     }
     /* .NET's labels give the only addresses that its rows can be checked against. */
@@ -205,6 +252,8 @@ static void move_to_base(struct maker *maker)
         method->notes.at[i].address += base;
     for (size_t i = 0; i < method->relocations.count; i++)
         method->relocations.at[i].address += base;
+    for (size_t i = 0; i < method->entries.count; i++)
+        method->entries.at[i].address += base;
     for (size_t i = 0; i < method->regions.count; i++)
         method->regions.at[i].address += base;
 }
@@ -224,11 +273,7 @@ void jd_read_listed_method(struct jd_listing *listing, struct jitdis_method *met
         move_to_base(&maker);
         jd_method_add_segment(method, JD_SEGMENT_CODE, maker.start, maker.code.at, maker.code.size);
         JD_APPEND(&method->arena, method->entries, (struct jd_entry){maker.start});
-        if (maker.has_odd_row)
-            method->possible_arches = 1 << JITDIS_ARCH_X86_64 | 1 << JITDIS_ARCH_X86;
-        else if (maker.has_values)
-            method->code_as_values =
-                jd_arena_copy(&method->arena, maker.values.at, maker.code.size);
+        describe_encoding(&maker);
         jd_attach_constants(&maker.constants, method);
         jd_method_settle_symbols(method, listing->reading->maps);
     }

@@ -14,6 +14,7 @@ struct jd_listing {
     /* The text is of one method, so that a jump in the addresses is a loss and no new method. */
     bool is_one_method;
     bool repeats_line;
+    uint16_t possible_arches; /* a bit for each that its heading allows; 0: any */
 };
 
 /* Fills an empty method from the next rows. It has no segment if there are none. A label before

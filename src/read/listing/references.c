@@ -2,6 +2,7 @@
 
 #include "model/symbols.h"
 
+/* Marks a relocation whose addend is an offset in the constants, until those have been read. */
 static const char constant_kind[] = "constant";
 
 static void name_address(struct jitdis_method *method, uint64_t address, const char *prefix,
@@ -147,6 +148,7 @@ void jd_attach_constants(const struct jd_listed_constants *constants, struct jit
                 low = middle + 1;
         }
         relocation->addend = 0;
+        relocation->kind = NULL;
         if (start >= end)
             continue;
         relocation->symbol = ".constant";

@@ -163,13 +163,13 @@ struct jd_listing_survey jd_survey_listing(struct jd_slice sample)
 {
     struct jd_listing_survey survey = {find_layout(sample)};
     struct jd_text text = {.unread = sample};
-    uint64_t end = 0;
+    uint64_t end = 0, doubt = 0;
     while (text.number < MOST_SURVEYED_LINES && jd_text_next(&text)) {
         struct jd_slice line = jd_paste_content(text.body);
         if (jd_paste_is_remark(line) || line.end[-1] == ':')
             continue;
         struct jd_listing_row row = jd_read_listing_row(line, survey.layout);
-        bool goes_on = row.has_address && end && row.address == end;
+        bool goes_on = row.has_address && end && (row.address == end || row.address == end - doubt);
         if (row.size && has_instruction_text(&row)) {
             struct jd_slice digits = {line.at, row.text.at};
             survey.rows++;
@@ -186,6 +186,7 @@ struct jd_listing_survey jd_survey_listing(struct jd_slice sample)
         } else {
             survey.other_lines++;
         }
+        doubt = row.ends_in_letters ? row.group_size : 0;
         end = row.size ? row.address + row.size : end;
     }
     jd_text_deinit(&text);

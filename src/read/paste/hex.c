@@ -93,19 +93,22 @@ static bool has_line_of_log(struct jd_slice sample)
 
 static bool recognise(struct jd_input *input)
 {
-    bool has_enough_rows = false, has_joined_rows = false;
+    bool has_enough_rows = false, is_no_map = false;
     for (struct jd_slice sample = {0}; jd_paste_sample_more(input, &sample);) {
         if (memchr(sample.at, 0, jd_size(sample)))
             return false;
         struct jd_listing_survey survey = jd_survey_listing(sample);
-        has_joined_rows = 2 * survey.joined_rows >= survey.rows && survey.rows;
+        is_no_map = survey.layout == JD_BYTES_FIRST
+                        ? survey.rows > 1 && !survey.dump_rows && !survey.other_lines
+                        : survey.rows && 2 * survey.joined_rows >= survey.rows;
         if (is_listing(survey) && !has_line_of_log(sample))
             has_enough_rows = true;
         else if (!may_be_paste(sample, &has_enough_rows))
             return false;
     }
-    /* A perf map's sizes look like bytes, but as such they do not fill the gaps. */
-    return has_enough_rows && (has_joined_rows || !jd_is_perf_map(input));
+    /* A perf map's sizes look like bytes, but as such they do not fill the gaps; and they
+     * seldom all look like mnemonics. */
+    return has_enough_rows && (is_no_map || !jd_is_perf_map(input));
 }
 
 static enum jitdis_status open_paste(void *state, struct jd_reading *reading,

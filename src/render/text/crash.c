@@ -58,14 +58,17 @@ static void explain(const struct jd_rendering *rendering, struct jd_fault *fault
     jd_explain_fault(method->crash, rendering->plain_decoder, &plain.insn, fault);
 }
 
-static const char *verdict_on(const struct jd_crash *crash, uint64_t address)
+static const char *verdict_on(const struct jitdis_method *method, uint64_t address)
 {
     enum {
         WIDEST_ACCESS = 64
     };
+    const struct jd_crash *crash = method->crash;
     if (!crash->has_fault_address || crash->fault_address == crash->pc)
         return "";
-    if (address == crash->fault_address)
+    /* AArch64 ignores an address's top byte. */
+    unsigned ignored_bits = method->arch == JITDIS_ARCH_AARCH64 ? 8 : 0;
+    if (address << ignored_bits == crash->fault_address << ignored_bits)
         return ", the fault address";
     if (crash->fault_address - address < WIDEST_ACCESS)
         return ", just before the fault address";
@@ -104,7 +107,8 @@ static void write_explanation(const struct jd_rendering *rendering)
         jd_puts(output, "  registers    not in the file\n");
     for (size_t i = 0; i < fault.access_count; i++)
         jd_printf(output, "  accesses     %s = 0x%" PRIx64 "%s\n", fault.accesses[i].sum,
-                  fault.accesses[i].address, verdict_on(crash, fault.accesses[i].address));
+                  fault.accesses[i].address,
+                  verdict_on(rendering->analysis->method, fault.accesses[i].address));
 }
 
 static void write_answer(const struct jd_rendering *rendering)

@@ -1,0 +1,181 @@
+/* Listings that hold bytes: those of real tools, and others in their layouts. */
+#include "support.h"
+
+static struct run show(const char *text, const char *options)
+{
+    write_file("listing.txt", text, strlen(text));
+    return run("jitdis %s listing.txt", options);
+}
+
+static char *code_of(const char *json)
+{
+    json_t *methods = json_lines(json);
+    char *code = "";
+    for (size_t i = 0; i < json_array_size(methods); i++)
+        code = format("%s%s", code, text_of(json_array_get(methods, i), "code"));
+    return code;
+}
+
+static void columns_are_told_apart_by_the_whole_listing(void **state)
+{
+    static const struct {
+        const char *why, *arch, *text, *code;
+        uint64_t address;
+    } rows[] = {
+        {"WinDbg's groups are bytes", "x86-64",
+         "00000001`40001000 48894d10  mov [rbp+10h],rcx\n00000001`40001004 33c0  xor eax,eax\n",
+         "48894d1033c0", 0x140001000},
+        {"an address without a colon", "x86", "10001000 55  push ebp\n10001001 8bec  mov ebp,esp\n",
+         "558bec", 0x10001000},
+        {"a mnemonic of hex digits", "aarch64",
+         "91000421  add x1, x1, #1\n1e212800 fadd s0, s0, s1\n", "210400910028211e"},
+        {"only the next address shows it to be one", "x86",
+         "10001000 d8c1 fadd st1\n10001002 c3 ret\n", "d8c1c3", 0x10001000},
+        {"words as bytes, as Capstone's users print them", "aarch64",
+         "0x1000: fd7bbfa9 stp x29, x30, [sp, #-0x10]!\n0x1004: fd030091 mov x29, sp\n"
+         "0x1008: c0035fd6 ret\n",
+         "fd7bbfa9fd030091c0035fd6", 0x1000},
+        {"GNU objdump wraps a long instruction", "x86-64",
+         "  10:\t48 b8 01 02 03 04 05 \tmovabs $0x807060504030201,%rax\n  17:\t06 07 08 \n"
+         "  1a:\tc3                   \tret\n",
+         "48b80102030405060708c3", 0x10},
+        {"V8's rows alone", "x86-64",
+         "0x7f0000001010  10  55  push rbp\n0x7f0000001011  11  c3  retl\n", "55c3",
+         0x7f0000001010},
+        {"Python's bytes", "x86-64", "b'UH\\x89\\xe5H\\x83\\xec \\n\\\\\\''\n",
+         "554889e54883ec200a5c27"},
+        {"a HexCodeFile without markers", "x86-64",
+         "Some text\nPlatform AMD64 64 <||@\nHexCode 1000 55c3 <||@\nComment 0 two\nlines "
+         "<||@\nDone\n",
+         "55c3", 0x1000},
+        {"show-bytes", "aarch64",
+         "[Disassembly]\n  # {method} {0x1} 'f' '()V' in 'a/B'\n  0x0000ffff00001000: 1f20 03d5  | "
+         "nop\n"
+         "  0x0000ffff00001004: 0028 211e  | fadd s0, s0, s1 ;*fadd\n[/Disassembly]\n",
+         "1f2003d50028211e", 0xffff00001000},
+        {"hsdis-print-bytes", "x86-64",
+         "[Entry Point]\n  # {method} {0x1} 'f' '()V' in 'a/B'\n"
+         "  0x00007f0000001000: mov    %eax,-0x14000(%rsp)\n   ;...89842400 c0feff\n"
+         "  0x00007f0000001007: xor    %eax,%eax  ;...31\n       ;...c0\n       ;*iconst_0\n",
+         "89842400c0feff31c0", 0x7f0000001000},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run got = show(rows[i].text, format("--format json --arch %s", rows[i].arch));
+        if (*got.err || strcmp(code_of(got.out), rows[i].code) != 0 ||
+            number_of(json_array_get(json_lines(got.out), 0), "address") != rows[i].address)
+            FAIL("%s: %s%s", rows[i].why, got.err, got.out);
+    }
+}
+
+static void objdump_gives_the_section_back_on_every_cpu(void **state)
+{
+    static const char *const targets[] = {"x86_64",   "i686",       "aarch64",     "armv7a",
+                                          "thumbv7a", "riscv64",    "powerpc64le", "powerpc64",
+                                          "s390x",    "loongarch64"};
+    for (size_t i = 0; i < JD_COUNT(targets); i++) {
+        char *want = output_of("clang -target %s-linux-gnu -O2 -w -fno-jump-tables -x c -c "
+                               "$SOURCE/fuzz/seed.c.in -o a.o && llvm-objcopy -O binary -j .text "
+                               "a.o a.bin && xxd -p a.bin | tr -d '\\n'",
+                               targets[i]);
+        struct run got = run("llvm-objdump -drz a.o >a.txt && jitdis --format json a.txt");
+        if (*got.err || strcmp(code_of(got.out), want) != 0)
+            FAIL("%s: %s%.600s", targets[i], got.err, got.out);
+    }
+}
+
+static void gdb_gives_a_function_with_its_name(void **state)
+{
+    output_of("echo 'int twice(int x) { return 2 * x; }' | cc -O1 -x c -c - -o f.o");
+    char *json = output_of(
+        "gdb -q -batch -ex 'disassemble /r twice' f.o | jitdis --arch %s "
+        "--format json",
+        text_of(json_array_get(json_lines(output_of("jitdis --format json f.o")), 0), "arch"));
+    assert_string_equal(text_of(json_array_get(json_lines(json), 0), "name"), "twice");
+    assert_string_equal(code_of(json), code_of(output_of("jitdis --format json f.o")));
+}
+
+static void a_listing_without_bytes_says_so(void **state)
+{
+    static const char *const rows[][2] = {
+        {"7f0000001000  mov eax, 1\n7f0000001005  add eax, ecx\n7f0000001007  ret\n", "no bytes"},
+        {"; Assembly listing for method A:B()\nG_M000_IG01:\n   fadd  s0, s0, s1\n   ret\n",
+         "JitDisasmWithCodeBytes"},
+        {"[Disassembly]\n  0x00007f0000001000: 5548 89e5  | push %rbp\n"
+         "  0x00007f0000001001: 4889 e5c3  | mov %rsp,%rbp\n[/Disassembly]\n",
+         "only four bytes"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run got = show(rows[i][0], "--arch x86-64");
+        assert_int_equal(got.status, 1);
+        assert_contains(got.err, rows[i][1]);
+    }
+}
+
+static char *dotnet_listing(const char *distance, const char *callee, const char *constant)
+{
+    return format(
+        "; Assembly listing for method A:B(double):double (FullOpts)\n"
+        "; Emitting BLENDED_CODE for X64 with AVX - Unix\n\nG_M000_IG01:  ;; offset=0x0000\n"
+        "       C5FB590518000000     vmulsd   xmm0, xmm0, qword ptr [reloc @RWD00]\n"
+        "       FF15%s         call     [%s]\n\nG_M000_IG02:  ;; offset=0x000E\n"
+        "       C3                   ret\n\nRWD00  \tdq\t%sh\n\n; Total bytes of code 15\n",
+        distance, callee, constant);
+}
+
+static void dotnet_listings_compare_by_names_and_constants(void **state)
+{
+    static const char *const rows[][4] = {
+        {"10203000", "A:C():int", "3FF8000000000000", "1 same"},
+        {"50607000", "A:C():int", "3FF8000000000000", "1 same"},
+        {"10203000", "A:D():int", "3FF8000000000000", "1 different"},
+        {"10203000", "A:C():int", "4000000000000000", "1 different"},
+    };
+    char *old = dotnet_listing(rows[0][0], rows[0][1], rows[0][2]);
+    write_file("old.txt", old, strlen(old));
+    assert_contains(output_of("jitdis old.txt"), "A:B(double):double  fullopts  x86-64");
+    for (size_t i = 0; i < JD_COUNT(rows); i++)
+        assert_contains(
+            show(dotnet_listing(rows[i][0], rows[i][1], rows[i][2]), "diff old.txt").out,
+            rows[i][3]);
+    assert_contains(run("grep -v vmulsd old.txt | jitdis").err,
+                    "the rows before end at 0x6, not at 0xe");
+}
+
+static void v8_lists_the_code_that_it_dumps(void **state)
+{
+    static const char script[] =
+        "function pick(k, x) { switch (k) { case 0: return x + 1; case 1: return x * 3;"
+        " case 2: return x - 7; case 3: return x ^ 5; case 4: return x >> 1; case 5: return -x;"
+        " case 6: return x | 9; case 7: return x & 12; } }\n"
+        "%PrepareFunctionForOptimization(pick); for (let i = 0; i < 64; i++) pick(i & 7, i + 1);\n"
+        "%OptimizeFunctionOnNextCall(pick); pick(1, 2);\n";
+    write_file("a.js", script, strlen(script));
+    output_of("node --allow-natives-syntax --perf-prof --print-opt-code a.js >listing.txt");
+    char *listed = output_of("jitdis --format json listing.txt");
+    assert_string_equal(text_of(json_array_get(json_lines(listed), 0), "name"), "pick");
+    REQUIRE(strlen(code_of(listed)) > 200);
+    assert_contains(code_of(output_of("jitdis --format json -m pick jit-*.dump")), code_of(listed));
+}
+
+static void pypy_names_its_loops_and_patches_them(void **state)
+{
+    static const char script[] = "def spin():\n  s = 0\n  for i in range(5000): s += i\nspin()\n";
+    write_file("a.py", script, strlen(script));
+    char *text = output_of("PYPYLOG=jit-backend:a.log pypy3 a.py && jitdis -m spin a.log");
+    assert_contains(text, "FOR_ITER  loop");
+    assert_contains(text, "; loop");
+    assert_lacks(text, "(bad)");
+    /* A guard is dumped as a jump to the next instruction, and then patched. */
+    assert_contains(
+        show("BACKEND x86_64\nCODE_DUMP @1000 +0  0F8400000000C390909090909090909090C3\n"
+             "CODE_DUMP @1002 +0  0B000000\n",
+             "--linear")
+            .out,
+        "je      0x1011");
+}
+
+TEST_MAIN(TEST(columns_are_told_apart_by_the_whole_listing),
+          TEST(objdump_gives_the_section_back_on_every_cpu),
+          TEST(gdb_gives_a_function_with_its_name), TEST(a_listing_without_bytes_says_so),
+          TEST(dotnet_listings_compare_by_names_and_constants),
+          TEST(v8_lists_the_code_that_it_dumps), TEST(pypy_names_its_loops_and_patches_them))

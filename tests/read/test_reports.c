@@ -1,0 +1,277 @@
+/* Crash reports of other programs than the JVM, in their layouts. The encodings are llvm-mc's. */
+#include "support.h"
+
+#define PROLOGUE "55 48 89 e5 48 83 ec 20 48 89 fb 48 85 ff 74 02"
+
+static struct run show(const char *text, const char *options)
+{
+    write_file("report.txt", text, strlen(text));
+    return run("jitdis %s report.txt", options);
+}
+
+static const struct {
+    const char *why, *text, *want[3];
+} reports[] = {
+    {"dmesg about a process",
+     "[ 9.5] demo[4]: segfault at 10 ip 00007f0000001010 sp 00007ffc00000000 error 4 in "
+     "libdemo.so[7f0000000000+2000]\n[ 9.6] Code: " PROLOGUE " <48> 8b 47 10 c3\n",
+     {"segfault at pc 0x7f0000001010, fault address 0x10", "in           libdemo.so[",
+      "=>0x7f0000001010  mov     rax, qword ptr [rdi + 0x10]"}},
+    {"Linux writes R08, and ORIG_RAX is another thing",
+     "RIP: 0033:0x7f0000001010\nCode: " PROLOGUE " <4a> 8b 04 00 c3\n"
+     "RSP: 002b:00007ffc00000000 EFLAGS: 00000246 ORIG_RAX: 0000000000000101\n"
+     "R08: 0000000000000007\n",
+     {"at pc 0x7f0000001010", "registers    r8 = 0x7\n"}},
+    {"a mail has wrapped the code and run it together",
+     "> [ 1.6] RIP: 0033:0x7f0000001010\n> [ 1.7] Code: 55 48 89 e548 83 ec 20 48 89 fb\n"
+     "> 48 85 ff74 02<48> 8b 4710\n> c3\n",
+     {"0x7f0000001004  sub     rsp, 0x20", "mov rax, qword ptr [rdi + 0x10]", "1014  ret"}},
+    {"an old kernel gives the code after a trace with another frame in it",
+     "BUG: unable to handle kernel NULL pointer dereference at 0000000000000010\n"
+     "RIP: 0010:[<ffffffff81000010>]  [<ffffffff81000010>] demo+0x10/0x20\n"
+     "RDI: 0000000000000000\nCall Trace:\nRIP: 0033:0x400000\nRAX: 0000000000000005\n"
+     "R13: 0000000000000000\nCode: " PROLOGUE " <48> 8b 47 10 c3\n",
+     {"at pc 0xffffffff81000010", "registers    rdi = 0x0\n", "0x10, the fault address"}},
+    {"the cause of one CPU and the user's frame of another",
+     "BUG: unable to handle page fault for address: 0000000000000018\nRIP: 0033:0x401010\n"
+     "Code: " PROLOGUE " <48> 8b 47 10 c3\n",
+     {"crash at pc 0x401010\n"}},
+    {"with no pc, a distance from it leads to no address",
+     "RIP: 0010:demo+0x10/0x20\nCode: " PROLOGUE " <8b> 05 10 00 00 00\nRAX: 0000000000000001\n",
+     {"at byte 0x10 of the report's code", "eax = 0x1\n\n"}},
+    {"PowerPC",
+     "BUG: Kernel NULL pointer dereference on read at 0x00000008\n"
+     "NIP:  c000000000001008 LR: c000000000002000\nMSR:  8000000000009033 <SF,EE,RI,LE>\n"
+     "GPR00: 0000000000000001 0000000000000002 0000000000000003 0000000000000004\n"
+     "GPR08: 0000000000000005 0000000000000000\nNIP [c000000000001008] demo+0x8/0x20\n"
+     "Call Trace:\nInstruction dump:\nXXXXXXXX 7c0802a6\n60000000 <e8690008> 4e800020\n",
+     {"r9 + 8 = 0x8, the fault address", "demo  ppc64le  0xc000000000001000"}},
+    {"s390x",
+     "Unable to handle kernel pointer dereference in virtual kernel address space\n"
+     "Failing address: 0000000000000000 TEID: 0000000000000483\nOops: 0038 ilc:3 [#1] SMP\n"
+     "Krnl PSW : 0704e00180000000 0000000000401004 (demo+0x4/0x20)\n"
+     "Krnl GPRS: 0000000000000001 0000000000000002 0000000000000003 0000000000000004\n"
+     "           0000000000000005 0000000000000000 0000000000000007 0000000000000008\n"
+     "Krnl Code:#0000000000401000: b9040052\t\tlgr\t%r5,%r2\n"
+     "          >0000000000401004: e31050100004\tlg\t%r1,16(%r5)\n",
+     {"at pc 0x401004", "r5 + 16 = 0x10, on the page of the fault address"}},
+    {"s390x has passed an illegal instruction",
+     "illegal operation: 0001 ilc:3 [#1] SMP\nKrnl PSW : 0704e00180000000 0000000000401006\n"
+     "Krnl Code:#0000000000401000: e70010000006\tvl\t%v0,0(%r1)\n"
+     "          >0000000000401006: 07fe\t\tbcr\t15,%r14\n",
+     {"illegal operation at pc 0x401000", "needs        the vector facility"}},
+    {"RISC-V",
+     "Unable to handle kernel NULL pointer dereference at virtual address 0000000000000008\n"
+     "epc : demo+0x2/0x10\nepc : ffffffff80001002 ra : ffffffff80002000\n"
+     " a0 : 0000000000000000\nCode: 1141 (6508) 8082\n",
+     {"at pc 0xffffffff80001002", "a0 + 0x8 = 0x8, the fault address"}},
+    {"an Android tombstone in logcat",
+     "01-02 10:00:00.000 77 77 F DEBUG   : ABI: 'arm64'\n"
+     "01-02 10:00:00.000 77 77 F DEBUG   : signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr "
+     "0x8\n01-02 10:00:00.000 77 77 F DEBUG   :     x0  0000000000000000  x1  0000000000000001\n"
+     "01-02 10:00:00.000 77 77 F DEBUG   :     sp  0000007fc0000000  pc  0000007000001004\n"
+     "01-02 10:00:00.000 77 77 F DEBUG   :   #00 pc 0000000000001004  /lib/libdemo.so (step+4)\n"
+     "01-02 10:00:00.000 77 77 F DEBUG   : memory near pc (/lib/libdemo.so):\n"
+     "01-02 10:00:00.000 77 77 F DEBUG   :     0000007000001000 f9400400d503201f "
+     "d503201fd65f03c0  . ....@..._.. ..\n",
+     {"SIGSEGV (SEGV_MAPERR) at pc 0x7000001004", "x0 + 0x8 = 0x8, the fault", "step  aarch64"}},
+    {"an old tombstone in Thumb state",
+     "signal 11 (SIGSEGV), fault addr 00000004\n r0 00000000  r1 00000000\n"
+     " ip 00000000  sp be000000  lr 40001001  pc 40001002  cpsr 60000030\n"
+     "code around pc:\n40001000 6848bf00 bf004770\ncode around lr:\n40001008 00000000 00000000\n",
+     {"r1 + 0x4 = 0x4, the fault address", "thumb  0x40001000  8 bytes"}},
+    {"macOS as text, with brackets among the characters",
+     "Exception Type:        EXC_BAD_ACCESS (SIGSEGV)\n"
+     "Exception Codes:       KERN_INVALID_ADDRESS at 0x0000000000000010\n\nThread 0 Crashed:\n"
+     "0   demo  0x0000000100001010 step + 16\n\nThread 0 crashed with X86 Thread State (64-bit):\n"
+     "  rdi: 0x0000000000000000  rip: 0x0000000100001010\nError Code:      0x00000004\n"
+     "Thread 0 instruction stream:\n"
+     "  29 c0 90 5b 48 83 ec 20-48 89 fb 48 85 ff 74 02  )..[H.. H..H..t.\n"
+     " [48]8b 47 10 c3 90 90 90-90 90 90 90 90 90 90 90  H.G.............\t<==\n",
+     {"EXC_BAD_ACCESS (SIGSEGV) at pc 0x100001010", "0x10, the fault address", "step  x86-64"}},
+    {"macOS as JSON, with a register above 2^63",
+     "{\"bug_type\":\"309\"}\n{\n  \"cpuType\" : \"ARM-64\",\n  \"exception\" : {\"type\":"
+     "\"EXC_BAD_ACCESS\",\"signal\":\"SIGSEGV\",\"subtype\":\"KERN_INVALID_ADDRESS at 0x7\"},\n"
+     "  \"faultingThread\" : 1,\n  \"threads\" : [{},{\"threadState\":{\"x\":[{\"value\":"
+     "18446744073709551615}],\"pc\":{\"value\":4294971396}}}],\n  \"instructionByteStream\" : "
+     "{\"beforePC\":\"HyAD1Q==\",\"atPC\":\"AARA+cADX9Y=\"}\n}\n",
+     {"at pc 0x100001004", "x0 + 0x8 = 0x7, the fault address"}},
+    {"Go",
+     "SIGILL: illegal instruction\nPC=0x401000 m=0 sigcode=1\n"
+     "instruction bytes: 0x41 0x0 0xe0 0xf8 0xc0 0x3 0x5f 0xd6\n\ngoroutine 1 [running]:\n"
+     "\tmain.go:3 fp=0x4000 sp=0x3000 pc=0x5000\n\nr0      0x1\nr2      0x2000\nlr      0x402000\n",
+     {"SIGILL at pc 0x401000", "needs        LSE", "x2 = 0x2000"}},
+    {"Mono",
+     "Got a SIGSEGV while executing native code. This usually indicates\n=====\n"
+     "Memory around native instruction pointer (0x7f0000001010):0x7f0000001000  " PROLOGUE
+     "  UH..H.. H..H..t.\n0x7f0000001010  48 8b 47 10 48 89 df 48 83 c4 20 5d c3 90 90 90  H.G.\n",
+     {"SIGSEGV at pc 0x7f0000001010", "0x7f0000001004  sub     rsp, 0x20"}},
+    {"valgrind",
+     "vex amd64->IR: unhandled instruction bytes: 0x62 0xF1 0x7C 0x48 0x10 0x7 0xC3 0x0\n"
+     "vex amd64->IR:   REX=0\n==7== valgrind: Unrecognised instruction at address 0x401000.\n"
+     "==7==    at 0x401000: step (demo.c:3)\n",
+     {"at pc 0x401000", "in           step (demo.c:3)", "needs        AVX-512F"}},
+    {"KVM",
+     "KVM internal error. Suberror: 1\nRAX=0000000000000001 RDI=00000000fee00000\n"
+     "RIP=ffffffff81000010 RFL=00010086\nCS =0010 0000000000000000 ffffffff 00a09b00 DPL=0 CS64\n"
+     "Code=" PROLOGUE " <48> 8b 47 10 c3\n",
+     {"at pc 0xffffffff81000010", "rdi + 0x10 = 0xfee00010"}},
+    {"native-image",
+     "[ [ SegfaultHandler caught a segfault in thread 0x00007f0000000b80 ] ]\n"
+     "siginfo: si_signo: 11, si_code: 1, si_addr: 0x0000000000000010\n"
+     "General purpose register values:\n  RDI 0x0000000000000000\n  RIP 0x0000550000001004\n"
+     "Printing instructions (ip=0x0000550000001004):\n"
+     "  0x0000550000001000: 0x55 0x48 0x89 0xe5 0x48 0x8b 0x47 0x10\n",
+     {"SIGSEGV at pc 0x550000001004", "rdi + 0x10 = 0x10, the fault address"}},
+    {"the JVM's error handler crashes too",
+     "#  SIGSEGV (0xb) at pc=0x0000000000001000, pid=1\n# Java VM: (linux-amd64)\n"
+     "[error occurred during error reporting (printing registers), id 0x7, SIGBUS (0x7) at "
+     "pc=0x0000000000002000]\nInstructions: (pc=0x0000000000001000)\n0x0000000000001000:   8b 00\n",
+     {"SIGSEGV at pc 0x1000"}},
+    {"a web page has lost the no-break spaces",
+     "# Java VM: (linux-amd64)\nInstructions: (pc=0x0000000000001002)\n"
+     "0x0000000000001000:?? 90 90 8b 07\n0x0000000000001004:\xc3\x82\xc2\xa0\xa0 c3\n",
+     {"instruction  mov eax, dword ptr [rdi]", "0x1004  ret"}},
+    {"quoted-printable",
+     "#=C2=A0 SIGSEGV (0xb) at pc=3D0x0000000000001000, pid=3D1\n# Java VM: (linux-amd64)\n"
+     "Instructions: (pc=3D0x0000000000001000)\n0x0000000000001000:=C2=A0=C2=A0 8=\nb 07=20\n",
+     {"SIGSEGV at pc 0x1000", "instruction  mov eax, dword ptr [rdi]"}},
+};
+
+static void each_report_gives_its_answer(void **state)
+{
+    for (size_t i = 0; i < JD_COUNT(reports); i++) {
+        struct run got = show(reports[i].text, "");
+        for (size_t n = 0; n < JD_COUNT(reports[i].want) && reports[i].want[n]; n++)
+            if (*got.err || !strstr(got.out, reports[i].want[n]))
+                FAIL("%s: no \"%s\" in %s%s", reports[i].why, reports[i].want[n], got.err, got.out);
+        if (strcmp(got.out, run("jitdis --format json report.txt | jitdis").out) != 0)
+            FAIL("%s: its JSON reads back otherwise", reports[i].why);
+        if (!strstr(reports[i].text, "=\nb") &&
+            strcmp(got.out, run("sed 's/^/> /; s/$/\\r/' report.txt | jitdis").out) != 0)
+            FAIL("%s: it reads otherwise when it is quoted", reports[i].why);
+    }
+}
+
+static void a_report_without_code_says_so(void **state)
+{
+    static const char *const rows[][2] = {
+        {"# There is insufficient memory for the Java Runtime Environment\n", "out of memory"},
+        {"signal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0\n", "whole tombstone"},
+        {"RIP: 0010:0x0\nCode: Bad RIP value.\n", "no \"Code:\" line with bytes"},
+        {"EIP=00001000 EFL=00010002\nCS =9f00 0009f000 0000ffff 00009b00\nCode=90 <b8> 00 00\n",
+         "16-bit"},
+        {"{\n\"cpuType\" : \"ARM-64\",\n\"threads\" : [", "cut off"},
+        {"It crashed, and I do not know why.\n", "it is text"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run got = show(rows[i][0], "");
+        assert_contains(got.err, rows[i][1]);
+        assert_lacks(got.err, " raw");
+        assert_int_not_equal(got.status, 0);
+    }
+}
+
+static void a_report_that_is_cut_off_lists_what_it_has(void **state)
+{
+    struct run got = show("# Java VM: (linux-amd64)\nInstructions: (pc=0x0000000000001100)\n"
+                          "0x0000000000001000:   " PROLOGUE "\n",
+                          "");
+    assert_contains(got.err, "no bytes for that address");
+    assert_contains(got.out, "0x1004  sub     rsp, 0x20");
+}
+
+static void an_illegal_instruction_names_its_extension(void **state)
+{
+    static const struct {
+        const char *platform, *code, *cpu, *want;
+    } rows[] = {
+        {"amd64", "62 f1 7c 48 10 07", "sse2, avx, avx2", "AVX-512F, which the CPU lacks"},
+        {"amd64", "c5 fd fe c1", "sse2, avx", "AVX2, which the CPU lacks"},
+        {"amd64", "c5 fc 58 c1", "avx2, avx", "AVX, which the CPU has\n"},
+        {"amd64", "c4 e2 7d b8 c1", "avx, fma4", "FMA, which the CPU lacks"},
+        {"amd64", "c4 e2 f1 f7 c0", "avx", "BMI, which the CPU lacks"},
+        {"amd64", "d5 10 89 c0", "avx", "APX, which the CPU lacks"},
+        {"amd64", "0f 0b", "avx", NULL},
+        {"aarch64", "f8e00041", "fp, asimd", "LSE, which the CPU lacks"},
+        {"aarch64", "04a0e3e0", "fp, sve2, sve", "SVE, which the CPU has"},
+        {"aarch64", "4e829420", "fp, asimd", "DotProd, which the CPU lacks"},
+        {"aarch64", "8b020020", "fp", NULL},
+        {"arm", "e710f211", "vfp", "integer division, which the CPU lacks"},
+        {"arm", "f2210802", "vfp", "NEON, which the CPU lacks"},
+        {"arm", "e0810002", "vfp", NULL},
+        {"riscv64", "07 60 0f 02", "rv64 i m a f d c", "V, which the CPU lacks"},
+        {"riscv64", "33 25 b5 20", "rv64 i m zba", "Zba, which the CPU has"},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        struct run got =
+            show(format("#  SIGILL (0x4) at pc=0x00100000, pid=1\n# Java VM: (linux-%s)"
+                        "\nInstructions: (pc=0x00100000)\n0x00100000:   %s\n\nStack:\n"
+                        "CPU: total 2 %s\n",
+                        rows[i].platform, rows[i].code, rows[i].cpu),
+                 "");
+        const char *needs = strstr(got.out, "  needs        ");
+        if (*got.err || (rows[i].want ? !needs || !strstr(needs, rows[i].want) : needs != NULL))
+            FAIL("%s, %s: %s%s", rows[i].platform, rows[i].code, got.err, got.out);
+    }
+}
+
+/* Windows as the kernel prints them, cut from this project's own code at llvm-objdump's starts. */
+static void false_instructions_are_seldom_shown_as_sure(void **state)
+{
+    enum {
+        WINDOWS = 300,
+        BEFORE = 42,
+        AFTER = 22,
+        MOST_BYTES = 1 << 16
+    };
+    char *rows = output_of("clang -target x86_64-linux-gnu -O2 -w -D_GNU_SOURCE -I$SOURCE/src "
+                           "-I$SOURCE/include -fPIC -shared -nostdlib -fuse-ld=lld "
+                           "$SOURCE/src/read/io/text.c $SOURCE/src/read/io/slice.c -o a.so && "
+                           "llvm-objdump -dz -j .text a.so | grep -E '^ +[0-9a-f]+:' | cut -f1");
+    uint8_t *code = allocate(MOST_BYTES);
+    bool *is_start = memset(allocate(MOST_BYTES), 0, MOST_BYTES);
+    size_t size = 0;
+    for (char *row; (row = next_line(&rows)) && size < MOST_BYTES - AFTER;) {
+        struct bytes bytes = from_hex(strchr(row, ':') + 1);
+        is_start[size] = true;
+        memcpy(code + size, bytes.at, bytes.size);
+        size += bytes.size;
+    }
+    REQUIRE(size > 4 * (size_t)BEFORE);
+    char *text = allocate((size_t)WINDOWS * 300), *end = text;
+    uint64_t seed = 1;
+    for (size_t count = 0; count < WINDOWS;) {
+        size_t pc = BEFORE + next_random(&seed) % (size - BEFORE - AFTER);
+        if (!is_start[pc])
+            continue;
+        end = stpcpy(end, format("RIP: 0033:0x%zx\nCode:", pc));
+        for (size_t at = pc - BEFORE; at < pc + AFTER; at++)
+            end = stpcpy(end, format(at == pc ? " <%02x>" : " %02x", code[at]));
+        end = stpcpy(end, "\n");
+        count++;
+    }
+    json_t *methods = json_lines(show(text, "--format json").out);
+    assert_int_equal(json_array_size(methods), WINDOWS);
+    size_t sure = 0, false_and_sure = 0;
+    for (size_t m = 0; m < WINDOWS; m++) {
+        const json_t *method = json_array_get(methods, m),
+                     *items = json_object_get(method, "items");
+        for (size_t i = 0; i < json_array_size(items); i++) {
+            const json_t *item = json_array_get(items, i);
+            uint64_t address = number_of(item, "address");
+            bool is_sure = address < number_of(json_object_get(method, "crash"), "pc") &&
+                           strcmp(text_of(item, "kind"), "data") != 0 &&
+                           !json_is_true(json_object_get(item, "uncertain"));
+            sure += is_sure;
+            false_and_sure += is_sure && !is_start[address];
+        }
+    }
+    assert_in_range(false_and_sure, 0, WINDOWS / 50);
+    REQUIRE(sure > 5 * (size_t)WINDOWS);
+}
+
+TEST_MAIN(TEST(each_report_gives_its_answer), TEST(a_report_without_code_says_so),
+          TEST(a_report_that_is_cut_off_lists_what_it_has),
+          TEST(an_illegal_instruction_names_its_extension),
+          TEST(false_instructions_are_seldom_shown_as_sure))
