@@ -116,6 +116,7 @@ struct jitdis_hot_row {
     /* Where most of it lies: an index in `methods` or JITDIS_NO_METHOD, and an instruction or 0. */
     size_t method;
     uint64_t address;
+    const char *work; /* by thread: "compiler threads", "GC threads" or NULL */
     bool is_overhead; /* by role: a role, and not the program's own work or a share */
     /* By caller, what it called. By inlined function, the methods that it was compiled into or,
      * outside JIT code, its callers. They have no parts themselves. */

@@ -9,6 +9,7 @@ enum {
     SHORT_REGION = 40, /* lines, as are the next */
     LONGEST_WHOLE_REGION = 160,
     LONGEST_REGION = 400,
+    WEIGHT_PER_HOT_REGION = 100, /* with less than one part in this many, a region is just warm */
 };
 
 static enum jitdis_status write_methods(struct jitdis_printer *printer,
@@ -40,18 +41,20 @@ struct choice {
     size_t index;
 };
 
-/* The program's own code comes before the runtime's. Returns their count. */
+/* The program's own hot code comes before the runtime's. Returns their count. */
 static size_t choose_regions(const struct jitdis_hot *hot, struct jd_arena *arena,
                              struct choice *choices)
 {
     size_t count = 0;
-    for (int wants_jit = 1; wants_jit >= 0; wants_jit--) {
+    for (int wants_own = 1; wants_own >= 0; wants_own--) {
         size_t first = count;
         for (size_t i = 0; i < hot->region_count; i++) {
             const struct jitdis_hot_region *region = &hot->regions[i];
-            if (!region->is_repeat &&
-                (hot->methods[region->method].kind == JITDIS_TIME_JIT) == wants_jit)
-                choices[count++] = (struct choice){region->weight + region->repeats_weight, i};
+            uint64_t weight = region->weight + region->repeats_weight;
+            bool is_own = hot->methods[region->method].kind == JITDIS_TIME_JIT &&
+                          weight >= hot->weight / WEIGHT_PER_HOT_REGION;
+            if (!region->is_repeat && is_own == wants_own)
+                choices[count++] = (struct choice){weight, i};
         }
         jd_sort_hottest_first(arena, choices + first, count - first, sizeof *choices);
     }
@@ -76,12 +79,13 @@ static enum jitdis_status write_regions(struct jitdis_printer *printer,
             hot->methods[hot->regions[choices[i].index].method].method;
         struct jd_region_room room = {
             .number = i + 1, .lines = left, .whole_lines = left, .most_lines = left};
-        /* Without a limit from the caller, a short loop always fits, and a region that rivals the
-         * first is treated like it. */
+        /* Without a limit from the caller, a short loop always fits, and a hot region that rivals
+         * the first is treated like it. */
         room.has_slack = !lines;
         if (!lines)
             room.whole_lines = JD_MAX(left, (size_t)SHORT_REGION);
-        if (!lines && choices[i].weight >= choices[0].weight - choices[0].weight / 2) {
+        if (!lines && choices[i].weight >=
+                          JD_MAX(choices[0].weight / 2, hot->weight / WEIGHT_PER_HOT_REGION)) {
             room.whole_lines = JD_MAX(left, (size_t)LONGEST_WHOLE_REGION);
             room.most_lines = JD_MAX(left, (size_t)LONGEST_REGION);
         }

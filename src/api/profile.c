@@ -307,6 +307,10 @@ enum jitdis_status jitdis_profile_finish(struct jitdis_profile *profile,
             profile->name, profile->unplaced);
 
     profile->is_finished = true;
+    for (size_t i = 0; i < profile->dump_pids.count; i++)
+        profile->has_own_code |= jd_has_code_of(profile, profile->dump_pids.at[i].index) &&
+                                 profile->first_load >= profile->first_time &&
+                                 profile->first_load <= profile->last_time;
     if (profile->sample_count)
         warn_of_doubts(profile, &full);
     return JITDIS_OK;

@@ -106,7 +106,7 @@ struct jd_site {
 struct jd_sampled_thread {
     const char *name; /* its last */
     uint32_t tid;
-    bool is_background;
+    const char *work; /* the name of its share if it compiles or collects garbage; else NULL */
     struct jd_heat heat;
 };
 
@@ -114,7 +114,7 @@ struct jitdis_profile {
     struct jd_arena arena;
     const char *name;                /* of the first file of samples */
     JD_VEC(const char *) recordings; /* the real paths of those whose samples it has */
-    bool has_own_code;               /* from one of them */
+    bool has_own_code; /* from one of them, or from a dump that perf saw being written */
     bool has_code, is_finished;
 
     struct jd_sample_log log; /* emptied when finished */

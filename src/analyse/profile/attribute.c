@@ -259,8 +259,8 @@ static void describe_threads(struct attribution *self, const struct jd_surveyed_
                         (struct jd_sampled_thread){0});
         if (!sampled)
             return;
-        *sampled = (struct jd_sampled_thread){given->name, given->tid,
-                                              thread->kind != JD_THREAD_OF_PROGRAM};
+        *sampled =
+            (struct jd_sampled_thread){given->name, given->tid, jd_work_of_thread(thread->kind)};
     }
     for (size_t i = 0; i < profile->threads.keys.count; i++)
         self->threads[i].is_selected = is_selected(self, &self->threads[i]);

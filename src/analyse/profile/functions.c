@@ -5,6 +5,10 @@
 #include "base/sort.h"
 #include "runtime/runtime.h"
 
+enum {
+    FARTHEST_NEIGHBOUR = 16
+};
+
 static uint32_t number_text(struct jd_functions *self, struct jd_piece text)
 {
     return jd_number(&self->texts, self->arena, text.size ? text.at : "", text.size);
@@ -107,8 +111,8 @@ bool jd_tells_of_functions(const char *name)
     return parse_any_name(name).file.size;
 }
 
-/* The lowest tiers inline nothing, so their positions show how far a function's text reaches. */
-static void learn_extent(struct jd_functions *self, const struct jitdis_method *method)
+/* The lowest tiers inline nothing, so all their positions are the function's own. */
+static void learn_positions(struct jd_functions *self, const struct jitdis_method *method)
 {
     struct jd_name_parts parts = jd_parse_name(jd_runtime_of(method), method->name);
     uint32_t number =
@@ -117,10 +121,14 @@ static void learn_extent(struct jd_functions *self, const struct jitdis_method *
         (strcmp(method->tier, "baseline") != 0 && strcmp(method->tier, "interpreter") != 0))
         return;
     struct jd_function *function = &self->all.at[number];
+    if (function->has_own_positions)
+        return;
     for (size_t i = 0; i < method->notes.count; i++) {
         const struct jd_frame *frame = method->notes.at[i].frame;
         if (frame)
-            function->end = JD_MAX(function->end, position_of(frame->line, frame->column));
+            function->has_own_positions =
+                JD_PUSH(self->arena, self->positions,
+                        (struct jd_keyed_index){position_of(frame->line, frame->column), number});
     }
 }
 
@@ -170,7 +178,7 @@ static void set_frames(struct jd_functions *self, uint32_t site, uint32_t method
 void jd_functions_add_method(struct jd_functions *functions, const struct jitdis_method *method,
                              uint32_t code)
 {
-    learn_extent(functions, method);
+    learn_positions(functions, method);
     if (code == JD_NO_CODE || functions->arena->failed)
         return;
     struct jd_arena scratch = {0};
@@ -189,8 +197,16 @@ void jd_functions_add_method(struct jd_functions *functions, const struct jitdis
             function = jd_number_label(functions, outermost->function, own->kind);
         for (size_t i = 0; i < own->sites.count; i++) {
             uint32_t site = own->sites.at[i];
-            set_frames(functions, site, function,
-                       frame_at(method, &positions, functions->profile->sites.at[site].address));
+            uint64_t address = functions->profile->sites.at[site].address;
+            set_frames(functions, site, function, frame_at(method, &positions, address));
+            functions->sites[site].in_order =
+                (uint32_t)(functions->in_order.count + JD_LOWER_BOUND(positions, address + 1));
+        }
+        JD_APPEND(functions->arena, functions->in_order, 0);
+        for (size_t i = 0; i < positions.count; i++) {
+            const struct jd_frame *frame = method->notes.at[positions.at[i].index].frame;
+            JD_APPEND(functions->arena, functions->in_order,
+                      position_of(frame->line, frame->column));
         }
     }
     functions->arena->failed |= scratch.failed;
@@ -228,78 +244,112 @@ void jd_functions_add_roles(struct jd_functions *functions, const struct jd_anal
 }
 
 /* A function whose start is known. */
-struct extent {
+struct start {
     const char *file; /* equal files are one string */
-    uint64_t start, end;
+    uint64_t position;
     uint32_t function;
-    const struct extent *around;
 };
 
-static int by_start(const void *left, const void *right)
+static int by_position(const void *left, const void *right)
 {
-    const struct extent *one = left, *other = right;
+    const struct start *one = left, *other = right;
     if (one->file != other->file)
         return (uintptr_t)one->file < (uintptr_t)other->file ? -1 : 1;
-    if (one->start != other->start)
-        return one->start < other->start ? -1 : 1;
-    return one->end > other->end ? -1 : one->end < other->end;
+    return one->position < other->position ? -1 : one->position > other->position;
 }
 
-/* The innermost that is known to reach `position`, from `nearest` outwards; or NULL. */
-static const struct extent *reaching(const struct extent *nearest, uint64_t position)
+/* The function that starts last before `wanted`, in its file; or JD_NO_NUMBER. */
+static uint32_t function_before(const struct start *starts, size_t count, struct start wanted)
 {
-    while (nearest && nearest->end < position)
-        nearest = nearest->around;
-    return nearest;
-}
-
-static uint32_t function_at(struct jd_functions *self, const struct extent *extents, size_t count,
-                            uint32_t site)
-{
-    const struct jd_site_source *source = &self->sites[site];
-    struct extent wanted = {source->file, position_of(source->line, source->column)};
     size_t low = 0;
     for (size_t high = count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (by_start(&extents[middle], &wanted) <= 0)
+        if (by_position(&starts[middle], &wanted) <= 0)
             low = middle + 1;
         else
             high = middle;
     }
-    const struct extent *nearest =
-        low && extents[low - 1].file == wanted.file ? &extents[low - 1] : NULL;
-    const struct extent *holder =
-        nearest && !nearest->end ? nearest : reaching(nearest, wanted.start);
-    uint32_t method = jd_outermost_function(self, site);
-    const struct jd_function *own = &self->all.at[method];
-    /* Without its end, the method itself is likelier than a function that starts before it. */
-    if (!own->end && own->file == wanted.file && own->start <= wanted.start &&
-        (!holder || holder->start <= own->start))
-        return method;
-    return holder ? holder->function
-                  : number_function(self,
-                                    (struct jd_name_parts){jd_piece_of("(inlined code)"),
-                                                           jd_piece_of(wanted.file)},
-                                    JITDIS_TIME_JIT);
+    return low && starts[low - 1].file == wanted.file ? starts[low - 1].function : JD_NO_NUMBER;
 }
 
-/* Some runtimes give inlined code its position but not its function. The names of their methods say
- * where each function starts. */
+static bool has_position(const struct jd_functions *self, uint32_t function, uint64_t position)
+{
+    for (size_t i = JD_LOWER_BOUND(self->positions, position);
+         i < self->positions.count && self->positions.at[i].key == position; i++)
+        if (self->positions.at[i].index == function)
+            return true;
+    return false;
+}
+
+/* How many positions in a row the function has, on both sides of one in a method. */
+static size_t count_neighbours(const struct jd_functions *self, uint32_t function, size_t at)
+{
+    size_t before = 0, after = 0;
+    while (before < FARTHEST_NEIGHBOUR && before < at &&
+           has_position(self, function, self->in_order.at[at - before - 1]))
+        before++;
+    while (after < FARTHEST_NEIGHBOUR && at + after + 1 < self->in_order.count &&
+           has_position(self, function, self->in_order.at[at + after + 1]))
+        after++;
+    return before + after;
+}
+
+/* The function that is known to have code at just that line and column, or JD_NO_NUMBER. Code that
+ * was inlined from another file may bear the method's file name, so any file will do. Of several,
+ * it is the one that also has the code around, and then the method or one in its file. */
+static uint32_t function_with(const struct jd_functions *self, struct start wanted, size_t in_order)
+{
+    uint32_t best = JD_NO_NUMBER;
+    size_t best_score = 0;
+    bool is_tied = false;
+    for (size_t i = JD_LOWER_BOUND(self->positions, wanted.position);
+         i < self->positions.count && self->positions.at[i].key == wanted.position; i++) {
+        uint32_t function = self->positions.at[i].index;
+        size_t score = 1 + 3 * count_neighbours(self, function, in_order) +
+                       (function == wanted.function) + (self->all.at[function].file == wanted.file);
+        is_tied = score == best_score ? is_tied || function != best : is_tied && score < best_score;
+        best = score > best_score ? function : best;
+        best_score = JD_MAX(best_score, score);
+    }
+    return is_tied ? JD_NO_NUMBER : best;
+}
+
+static uint32_t function_at(struct jd_functions *self, const struct start *starts, size_t count,
+                            uint32_t site)
+{
+    const struct jd_site_source *source = &self->sites[site];
+    struct start wanted = {source->file, position_of(source->line, source->column),
+                           jd_outermost_function(self, site)};
+    const struct jd_function *method = &self->all.at[wanted.function];
+    if (wanted.position == method->start)
+        return wanted.function;
+    uint32_t function = function_with(self, wanted, source->in_order);
+    if (function != JD_NO_NUMBER)
+        return function;
+    /* Of a function that only an optimizing tier has compiled, just the start is known. */
+    function = function_before(starts, count, wanted);
+    if (function != JD_NO_NUMBER && (!self->all.at[function].has_own_positions ||
+                                     self->all.at[function].start == wanted.position))
+        return function;
+    if (!method->has_own_positions && method->file == wanted.file &&
+        method->start <= wanted.position)
+        return wanted.function;
+    return jd_number_label(self, "(inlined code)", JITDIS_TIME_JIT);
+}
+
+/* Some runtimes give inlined code its position but not its function. */
 static void find_inlined_functions(struct jd_functions *self)
 {
-    JD_VEC(struct extent) extents = {0};
+    JD_VEC(struct start) starts = {0};
     for (uint32_t i = 0; i < self->all.count; i++) {
         const struct jd_function *function = &self->all.at[i];
         if (function->start)
-            JD_APPEND(self->arena, extents,
-                      (struct extent){function->file, function->start, function->end, i});
+            JD_APPEND(self->arena, starts, (struct start){function->file, function->start, i});
     }
-    if (!extents.count)
+    if (!starts.count)
         return;
-    qsort(extents.at, extents.count, sizeof *extents.at, by_start);
-    for (struct extent *extent = extents.at + 1; extent < extents.at + extents.count; extent++)
-        extent->around =
-            extent[-1].file == extent->file ? reaching(extent - 1, extent->start) : NULL;
+    qsort(starts.at, starts.count, sizeof *starts.at, by_position);
+    JD_SORT(self->arena, self->positions);
 
     for (uint32_t i = 0; i < self->profile->sites.count && !self->arena->failed; i++) {
         struct jd_site_source *source = &self->sites[i];
@@ -307,9 +357,11 @@ static void find_inlined_functions(struct jd_functions *self)
         if (!source->lacks_function || !source->line || !*source->file ||
             !self->all.at[method].start)
             continue;
-        uint32_t function = function_at(self, extents.at, extents.count, i);
-        if (function == method)
+        uint32_t function = function_at(self, starts.at, starts.count, i);
+        if (function == method || function == JD_NO_NUMBER)
             continue;
+        if (*self->all.at[function].file)
+            source->file = self->all.at[function].file;
         source->first_frame = (uint32_t)self->frames.count;
         source->depth = 2;
         JD_APPEND(self->arena, self->frames, method);

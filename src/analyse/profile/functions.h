@@ -12,14 +12,15 @@ struct jd_function {
     const char *qualifier;   /* what follows the name if another function has it too */
     const char *unique_name; /* once finished */
     enum jitdis_time_kind kind;
-    /* Positions in the file, as line << 32 | column; 0: not known. */
-    uint64_t start, end;
+    uint64_t start;         /* in the file, as line << 32 | column; 0: not known */
+    bool has_own_positions; /* all of them are in `positions` */
 };
 
 struct jd_site_source {
     uint32_t first_frame, depth; /* in `frames`. The outermost, which is first, is the method. */
     const char *file;            /* of the innermost frame; NULL if there is no position */
     uint32_t line, column;
+    uint32_t in_order;   /* the index of that position in `in_order` */
     bool lacks_function; /* the position may be in a function that was inlined, and names none */
     enum jd_role role;   /* of the instruction that took the time */
 };
@@ -31,6 +32,8 @@ struct jd_functions {
     JD_VEC(struct jd_function) all;
     struct jd_site_source *sites;
     JD_VEC(uint32_t) frames;
+    jd_index positions;        /* by line and column, the functions that have code there */
+    JD_VEC(uint64_t) in_order; /* the positions of each method by address, with 0 between methods */
 };
 
 /* Each site starts with its method or symbol as its only frame. False if memory ran out. */

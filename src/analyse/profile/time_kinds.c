@@ -62,12 +62,17 @@ enum jd_thread_kind jd_kind_of_thread(const char *name)
     return JD_THREAD_OF_PROGRAM;
 }
 
+const char *jd_work_of_thread(enum jd_thread_kind kind)
+{
+    return kind == JD_THREAD_COMPILES   ? "compiler threads"
+           : kind == JD_THREAD_COLLECTS ? "GC threads"
+                                        : NULL;
+}
+
 struct jitdis_hot_share jd_share_of_place(const struct jd_place *place, enum jd_thread_kind thread)
 {
     if (thread != JD_THREAD_OF_PROGRAM)
-        return (struct jitdis_hot_share){0, 0, JITDIS_TIME_RUNTIME,
-                                         thread == JD_THREAD_COMPILES ? "compiler threads"
-                                                                      : "GC threads"};
+        return (struct jitdis_hot_share){0, 0, JITDIS_TIME_RUNTIME, jd_work_of_thread(thread)};
     for (const struct jd_runtime *const *each = jd_runtimes; *each; each++) {
         enum jd_code_kind kind = kind_by_name(*each, place->symbol);
         if (kind != JD_CODE_COMPILED)

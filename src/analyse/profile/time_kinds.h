@@ -10,5 +10,7 @@ struct jitdis_hot_share jd_share_of_code(const struct jd_code *code);
 struct jitdis_hot_share jd_share_of_place(const struct jd_place *place, enum jd_thread_kind thread);
 
 enum jd_thread_kind jd_kind_of_thread(const char *name);
+/* The name of the share for such threads; NULL for the program's. */
+const char *jd_work_of_thread(enum jd_thread_kind kind);
 
 #endif

@@ -157,9 +157,10 @@ static void add_thread(struct table *table, const struct jd_sampled_thread *thre
     struct key key = key_of(jd_number_label(table->functions, name, JITDIS_TIME_OTHER));
     key.detail = number_detail(table, tid);
     uint32_t row = add(table, key, thread->heat, JD_NO_NUMBER);
-    if (row != NO_ROW)
-        table->drafts.at[row].row.kind =
-            thread->is_background ? JITDIS_TIME_RUNTIME : JITDIS_TIME_JIT;
+    if (row == NO_ROW)
+        return;
+    table->drafts.at[row].row.kind = thread->work ? JITDIS_TIME_RUNTIME : JITDIS_TIME_JIT;
+    table->drafts.at[row].row.work = thread->work;
 }
 
 static void name_row(struct table *table, struct draft *draft, enum jitdis_view view,

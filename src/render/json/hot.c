@@ -34,6 +34,7 @@ static void start_row(struct jd_output *output, const struct jitdis_hot *hot,
     jd_json_text(output, "kind", jitdis_time_kind_name(row->kind));
     jd_json_text(output, "file", *row->file ? row->file : NULL);
     jd_json_count(output, "line", row->line);
+    jd_json_text(output, "share", row->work);
 }
 
 void jd_write_hot_json_view(struct jd_output *output, const struct jitdis_hot *hot,

@@ -10,9 +10,9 @@ enum {
     LEAST_FUNCTIONS = 10,
     MOST_PARTS = 3,
     MOST_PROCESSES = 4,
-    /* Parts, roles and processes with less than one in this many of their whole are left out. */
+    /* What has less than one in this many of its row, or of the profile, is not worth a mention. */
     WEIGHT_PER_PART = 20,
-    WEIGHT_PER_ROLE = 200,
+    WEIGHT_PER_DETAIL = 200,
 };
 
 struct tables {
@@ -68,11 +68,14 @@ static void write_context(const struct tables *tables, const struct jitdis_hot_r
     const char *lead = row->kind == JITDIS_TIME_JIT ? "  inlined in " : "  called by ";
     for (size_t i = 0, shown = 0; i < row->part_count && shown < 2; i++) {
         const struct jitdis_hot_row *part = &row->parts[i];
-        if (part->weight < row->weight / WEIGHT_PER_PART || strcmp(part->name, row->name) == 0)
+        bool is_whole = part->weight >= row->weight - row->weight / WEIGHT_PER_PART;
+        uint64_t least =
+            JD_MAX(row->weight / WEIGHT_PER_PART, tables->hot->weight / WEIGHT_PER_DETAIL);
+        if ((part->weight < least && !is_whole) || strcmp(part->name, row->name) == 0)
             continue;
         jd_puts(tables->output, shown++ ? ", " : lead);
         jd_write_text(tables->output, JD_FOR_TERMINAL, part->name);
-        if (part->weight < row->weight - row->weight / WEIGHT_PER_PART)
+        if (!is_whole)
             jd_printf(tables->output, " (%.1f%%)", jd_hot_percent(tables->hot, part->weight));
     }
 }
@@ -105,6 +108,8 @@ static void write_view(const struct tables *tables, enum jitdis_view view, size_
         jd_write_text(tables->output, JD_FOR_TERMINAL, row->name);
         jd_puts(tables->output, tables->faint);
         write_file(tables, row);
+        if (row->work)
+            jd_printf(tables->output, "  one of the %s", row->work);
         if (view == JITDIS_BY_INLINED)
             write_context(tables, row);
         jd_printf(tables->output, "%s\n", tables->plain);
@@ -127,7 +132,7 @@ static void write_overhead(const struct tables *tables)
               jd_hot_percent(tables->hot, weight));
     for (size_t i = 0, shown = 0; i < roles->row_count; i++) {
         const struct jitdis_hot_row *row = &roles->rows[i];
-        if (row->is_overhead && (!shown || row->weight >= tables->hot->weight / WEIGHT_PER_ROLE))
+        if (row->is_overhead && (!shown || row->weight >= tables->hot->weight / WEIGHT_PER_DETAIL))
             jd_printf(tables->output, "%s %s %.1f%%", shown++ ? "," : ":", row->name,
                       jd_hot_percent(tables->hot, row->weight));
     }
