@@ -103,7 +103,8 @@ static int print_report(const struct cli_arguments *arguments, struct extent ext
             cli_complain("the profile has no samples; the program may have run too briefly");
     } else if (!has_match(hot, extent) && arguments->open.pattern_count) {
         cli_complain("no method with samples matches \"%s\"", arguments->open.patterns[0]);
-    } else if (hot->in_code) {
+    } else if (hot->in_code ||
+               hot->samples < jitdis_profile_sample_count(arguments->open.profile)) {
         exit_status = CLI_SUCCESS;
     }
     jitdis_hot_destroy(hot);
