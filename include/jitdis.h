@@ -19,6 +19,7 @@
 #include "jitdis/filter.h"
 #include "jitdis/instruction.h"
 #include "jitdis/jitdump.h"
+#include "jitdis/memory.h"
 #include "jitdis/method.h"
 #include "jitdis/printer.h"
 #include "jitdis/profile.h"

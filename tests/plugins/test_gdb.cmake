@@ -1,0 +1,1 @@
+add_dependencies(${target} jitdis_shared)
