@@ -22,6 +22,16 @@ static enum jitdis_verdict compare(const struct jitdis_method *old, const struct
     enum jitdis_verdict verdict = comparison->verdict;
     PROMISE(jitdis_differ_print(differs[way], collecting_sink(), NULL) == JITDIS_OK);
     check_collected(ways[way].format);
+
+    /* The verdict may have come from a quick way, which must agree with the aligned rows. */
+    enum jitdis_verdict worst = JITDIS_SAME;
+    for (const struct jitdis_row *row = NULL;;) {
+        PROMISE(jitdis_differ_next_row(differs[way], NULL, &row) == JITDIS_OK);
+        if (!row)
+            break;
+        worst = JD_MAX(worst, JD_MIN(row->verdict, JITDIS_DIFFERENT));
+    }
+    PROMISE(worst == verdict && comparison->verdict == verdict);
     return verdict;
 }
 
@@ -43,7 +53,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     edited.address += code.choices & 4 ? 0x10000 : 0;
 
     struct jitdis_method *old = as_method(code), *new = as_method(edited);
-    PROMISE(compare(old, old, 0) != JITDIS_DIFFERENT);
+    struct jitdis_method *twin = as_method(code);
+    PROMISE(compare(old, old, 0) == JITDIS_SAME);
+    PROMISE(compare(old, twin, 0) != JITDIS_DIFFERENT);
+    jitdis_method_destroy(twin);
     compare(old, new, code.choices >> 3);
     jitdis_method_destroy(old);
     jitdis_method_destroy(new);

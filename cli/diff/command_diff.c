@@ -65,7 +65,8 @@ struct side {
 static void note_damage(void *user, const char *message)
 {
     struct side *side = user;
-    side->is_damaged = true;
+    /* A header that names the wrong machine costs no code. */
+    side->is_damaged |= !strstr(message, ", and is read as that");
     side->given->warn(side->given->user, message);
 }
 
@@ -324,6 +325,8 @@ static int run(struct cli_arguments *arguments)
         return CLI_TROUBLE;
     options.spell_option = cli_spell_option;
     cli_output_page(&output);
+    options.are_copies = arguments->operand_count == 2 && !has_tiers && !has_names &&
+                         jitdis_are_copies(arguments->operands[0], arguments->operands[1]);
     bool has_spool = options.format != JITDIS_FORMAT_JSON;
     if (has_spool && !open_spool(&spool))
         return cli_output_close(&output, false, CLI_TROUBLE);

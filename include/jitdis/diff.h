@@ -70,7 +70,14 @@ struct jitdis_diff_options {
     size_t width;      /* columns, side by side; 0: 160 */
     size_t top;        /* regressions and improvements that a tally lists; 0: ten */
     const char *(*spell_option)(const char *field); /* as in jitdis_open_options */
+    /* The two inputs are the same bytes, so each method is the same as its copy, whatever it refers
+     * to. jitdis_are_copies tells. */
+    bool are_copies;
+    char unused[7]; /* never read */
 };
+
+/* Whether two files have the same bytes, or two folders the same files. False for "-". */
+JITDIS_API bool jitdis_are_copies(const char *old_path, const char *new_path);
 
 /* The library owns these structs, and only ever appends fields. */
 struct jitdis_comparison {

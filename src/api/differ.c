@@ -35,6 +35,7 @@ enum jitdis_status jitdis_differ_create(const struct jitdis_diff_options *option
     full.color &= writer->has_color;
     differ->writer = writer;
     differ->options = full;
+    differ->comparer.has_copies = full.are_copies;
     differ->comparer.decoders.style = (struct jd_decoder_style){
         .syntax = full.syntax, .operand_column = writer->is_plain_text ? JD_OPERAND_COLUMN : 0};
     return JITDIS_OK;

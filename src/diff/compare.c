@@ -3,7 +3,10 @@
 #include "diff/align/align.h"
 #include "diff/align/in_step.h"
 #include "diff/align/items.h"
+#include "diff/judge/base.h"
 #include "diff/judge/evidence.h"
+#include "diff/judge/referee.h"
+#include "model/image.h"
 
 /* The filler or zeros that end a method's main code, and that no flow needs. */
 struct tail {
@@ -26,7 +29,7 @@ static void start_judging(struct jd_judge *judge)
     judge->shift_count = 0;
     judge->runtime = judge->namings->runtime;
     judge->rules = jd_reruns_of(judge->runtime);
-    judge->takes_data_address = false;
+    judge->takes_data_address = judge->has_base = false;
     memset(judge->value_memo, 0, sizeof judge->value_memo);
     jd_learn_shift(judge, addresses);
 }
@@ -115,11 +118,11 @@ static void form_groups(struct jd_comparison *comparison, const uint8_t *steps)
 static bool is_plainly_equal(const struct jd_judge *judge, const struct jd_item items[2])
 {
     const struct jd_facts *facts = &items[0].insn.facts;
-    return !facts->reference && !(facts->flags & JD_STARTS_CONSTANT) && facts->immediate.size < 4 &&
-           facts->displacement.size < 4 && !items[0].remark_count && !items[1].remark_count &&
-           items[0].kind == JD_ITEM_INSN && items[1].kind == JD_ITEM_INSN &&
-           items[0].decoder == items[1].decoder && items[0].size == items[1].size &&
-           !judge->sides[0].findings[items[0].position] &&
+    return !judge->may_use_base && !facts->reference && !(facts->flags & JD_STARTS_CONSTANT) &&
+           facts->immediate.size < 4 && facts->displacement.size < 4 && !items[0].remark_count &&
+           !items[1].remark_count && items[0].kind == JD_ITEM_INSN &&
+           items[1].kind == JD_ITEM_INSN && items[0].decoder == items[1].decoder &&
+           items[0].size == items[1].size && !judge->sides[0].findings[items[0].position] &&
            memcmp(items[0].bytes, items[1].bytes, items[0].size) == 0;
 }
 
@@ -201,6 +204,11 @@ static uint32_t excuse_encodings(struct jd_comparison *comparison, uint32_t reas
     return others;
 }
 
+static enum jitdis_reason judge_handlers(struct jd_judge *judge)
+{
+    return judge->images[0] && !judge->is_copy ? jd_judge_handlers(judge) : JITDIS_REASON_NONE;
+}
+
 static uint32_t judge_steps(struct jd_comparison *comparison)
 {
     struct jd_judge *judge = &comparison->judge;
@@ -212,8 +220,15 @@ static uint32_t judge_steps(struct jd_comparison *comparison)
     if (reasons & (1U << JITDIS_REASON_NUMBER | 1U << JITDIS_REASON_LITERAL) &&
         judge->shift_count > known_shifts)
         reasons = judge_rows(comparison);
-    return is_different(reasons) ? excuse_encodings(comparison, reasons)
-                                 : reasons | judge_entries(comparison);
+    if (is_different(reasons))
+        return excuse_encodings(comparison, reasons);
+    /* A table of handlers has no row of its own. */
+    enum jitdis_reason handlers = judge_handlers(judge);
+    if (handlers && comparison->row_count) {
+        comparison->rows[0] = (uint8_t)jd_worse(comparison->rows[0], handlers);
+        reasons |= 1U << handlers;
+    }
+    return reasons | judge_entries(comparison);
 }
 
 /* Writes the keys for the alignment into the array that will hold the groups afterwards. */
@@ -313,6 +328,41 @@ static enum jitdis_status compare_by_rows(struct jd_comparer *comparer,
     return status;
 }
 
+static bool have_equal_code(const struct jitdis_method *const methods[2])
+{
+    bool are_equal = methods[0]->segments.count == methods[1]->segments.count;
+    for (size_t i = 0; are_equal && i < methods[0]->segments.count; i++) {
+        const struct jd_segment *one = &methods[0]->segments.at[i];
+        const struct jd_segment *other = &methods[1]->segments.at[i];
+        are_equal = one->address == other->address && one->size == other->size &&
+                    memcmp(one->bytes, other->bytes, one->size) == 0;
+    }
+    return are_equal;
+}
+
+/* Notes what the two inputs offer as proof. */
+static void enter_pair(struct jd_comparer *comparer, struct jd_judge *judge,
+                       const struct jitdis_method *const methods[2])
+{
+    const struct jitdis_method *one = methods[0], *other = methods[1];
+    jd_namings_enter(&comparer->namings, methods);
+    bool is_one_record = one->time && one->time == other->time && one->pid == other->pid;
+    judge->is_one_process = one->pid && one->symbols == other->symbols && one->pid == other->pid;
+    judge->is_copy =
+        (is_one_record || one == other ||
+         (comparer->has_copies && (!one->image || strcmp(one->name, other->name) == 0))) &&
+        have_equal_code(methods);
+    if (!one->image || !other->image || (judge->is_copy && comparer->has_copies))
+        return;
+    if (!jd_image_load(one->image) || !jd_image_load(other->image)) {
+        comparer->namings.failed = true;
+    } else if (one->image->kind == other->image->kind) {
+        judge->images[0] = one->image;
+        judge->images[1] = other->image;
+        judge->may_use_base = jd_may_use_base(judge);
+    }
+}
+
 static uint64_t size_of(const struct jitdis_method *method)
 {
     uint64_t size = 0;
@@ -335,10 +385,14 @@ enum jitdis_status jd_compare_methods(struct jd_comparer *comparer,
     enum jitdis_status status = JITDIS_OK;
     comparer->namings.failed = false;
     if (is_pair)
-        jd_namings_enter(&comparer->namings, methods);
+        enter_pair(comparer, &comparison->judge, methods);
 
-    if (is_pair && !needs_rows)
+    if (comparison->judge.is_copy && comparer->has_copies) {
+        is_decided = !needs_rows;
+    } else if (is_pair && !needs_rows && !comparison->judge.may_use_base) {
         status = compare_in_step(comparer, comparison, error, &is_decided);
+        is_decided = is_decided && !judge_handlers(&comparison->judge);
+    }
     if (status == JITDIS_OK && !is_decided)
         status = compare_by_rows(comparer, comparison, error);
     if (status == JITDIS_OK && (comparer->arena.failed || comparer->namings.failed))

@@ -19,6 +19,7 @@ struct jd_comparer {
     struct jd_decoders decoders;
     struct jd_arena arena;
     struct jd_namings namings;
+    bool has_copies; /* the two inputs are the same bytes */
 };
 
 void jd_comparer_deinit(struct jd_comparer *comparer);

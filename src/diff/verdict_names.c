@@ -13,7 +13,7 @@ static const struct {
     [JITDIS_REASON_UNCAPTURED_DATA] = {"uncaptured-data", "the input does not hold the data"},
     [JITDIS_REASON_LINK_STATE] = {"link-state", "the runs had linked a call differently"},
     [JITDIS_REASON_ENCODING] = {"encoding", "the same jump in another encoding"},
-    [JITDIS_REASON_ENTRY] = {"entry", "an entry point or handler has moved"},
+    [JITDIS_REASON_ENTRY] = {"entry", "another entry point or handler"},
     [JITDIS_REASON_LITERAL] = {"literal", "other data"},
     [JITDIS_REASON_TARGET] = {"target", "another target"},
     [JITDIS_REASON_NUMBER] = {"number", "another number"},

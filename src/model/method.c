@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/sort.h"
+#include "model/image.h"
 #include "model/symbols.h"
 #include "model/tables.h"
 
@@ -25,6 +26,7 @@ void jitdis_method_destroy(struct jitdis_method *method)
     if (!method)
         return;
     jd_symbols_release(method->symbols);
+    jd_image_release(method->image);
     jd_arena_deinit(&method->arena);
 }
 

@@ -11,6 +11,7 @@
 
 struct jd_alias;
 struct jd_crash;
+struct jd_image;
 struct jd_runtime;
 struct jd_source_file;
 struct jd_symbols;
@@ -76,8 +77,9 @@ enum jd_relocation_trait {
     JD_RELOCATION_IS_FILLER = 0x08,         /* it only stands at the start of a section */
     JD_RELOCATION_CALLS_METHOD = 0x10,      /* the target may be a resolver, not the callee */
     JD_RELOCATION_IS_INTO_CONSTANTS = 0x20, /* of this method */
-    JD_RELOCATION_NAMES_A_TYPE = 0x40,      /* other objects have the same symbol */
-    JD_RELOCATION_NAMES_A_GROUP = 0x80,     /* the symbol covers many routines */
+    JD_RELOCATION_IS_AMBIGUOUS = 0x40,      /* other things have the same symbol */
+    /* Beside the callee that the program names, it gives the one that the call was bound to. */
+    JD_RELOCATION_IS_BINDING = 0x80,
 };
 
 /* An instruction or data word that refers to something outside the bytes. */
@@ -86,8 +88,10 @@ struct jd_relocation {
     const char *kind;   /* the producer's word, such as "runtime_call" or "oop"; may be NULL */
     const char *symbol; /* what it refers to; NULL if the producer does not say */
     int64_t addend;
-    uint64_t target;        /* symbol plus addend, if `has_target` */
-    const uint8_t *content; /* the read-only bytes that it refers to, where the file has them */
+    uint64_t target; /* symbol plus addend, if `has_target` */
+    /* The read-only bytes that it refers to, where the input has them. Empty if they are too many
+     * or hold pointers, so that only the method's image can tell. */
+    const uint8_t *content;
     uint32_t content_size;
     uint32_t size;
     uint8_t anchor; /* JD_AT or JD_STARTS_IN */
@@ -176,6 +180,11 @@ struct jitdis_method {
     struct jd_samples samples;
     const struct jd_crash *crash; /* if the process died here */
     struct jd_symbols *symbols;   /* names for what lies outside; a counted reference, or NULL */
+
+    /* For a function of an object file or a linked file. */
+    struct jd_image *image; /* the rest of the file; a counted reference, or NULL */
+    uint64_t image_shift;   /* turns the method's addresses into the image's */
+    uint64_t unit;          /* a hash of the name of its source file, if it is local to that */
 };
 
 /* Copies `name`. NULL if memory ran out. */

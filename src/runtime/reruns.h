@@ -25,8 +25,13 @@ struct jd_rerun_rules {
     bool (*are_process_values)(const struct jd_value_pair *pair);
     /* Whether they are pointers in a form that only this runtime has. */
     bool (*are_pointers)(const struct jd_value_pair *pair);
+    /* The same for a value that both runs have, and that no relocation explains. */
+    bool (*may_be_pointer)(const struct jitdis_method *method, uint64_t value);
     /* Whether the instruction at `address` holds bits of a pointer that several registers build. */
     bool (*builds_pointer)(const struct jitdis_method *method, uint64_t address);
+    /* Whether two instructions differ only in a base of compressed pointers. */
+    bool (*hold_pointer_bases)(const struct jitdis_method *const methods[2],
+                               const uint64_t addresses[2]);
     /* Whether the instruction at `address` holds what is overwritten when a call is linked. */
     bool (*awaits_linking)(const struct jitdis_method *method, uint64_t address);
     /* Whether a call that leads to `address` may be for any method. */
@@ -37,8 +42,6 @@ struct jd_rerun_rules {
     /* A relocation that the instruction at `address` must have, though it was not printed. */
     const struct jd_relocation *(*implied_relocation)(const struct jitdis_method *method,
                                                       uint64_t address);
-    /* If not 0, a method's constants lie at most this many bytes before it. */
-    uint64_t constant_reach;
 };
 
 static inline const struct jd_rerun_rules *jd_reruns_of(const struct jd_runtime *runtime)

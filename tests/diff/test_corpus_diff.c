@@ -114,9 +114,11 @@ static void hotspot_sets_give_the_readmes_answers(void **state)
         assert_string_equal(differences_of(diff_of(format("%s-a.log %s-changed.log", set, set))),
                             rows[i][1]);
         /* Every reference in these has a comment that names it, or lies in the method. */
-        output_of(
-            "cd $CORPUS && jitdis diff -m pWalk -m pCalls -m pPick -m pCurve %s-a.log %s-b.log",
-            set, set);
+        output_of("cd $CORPUS && jitdis diff -m pWalk -m pPick -m pCurve %s-a.log %s-b.log", set,
+                  set);
+        /* A log leaves out the class of a callee. */
+        assert_int_equal(
+            run("cd $CORPUS && jitdis diff -m pCalls %s-a.log %s-b.log", set, set).status, 3);
     }
     const char *rebased = run("cd $CORPUS/hotspot && jitdis diff diff-jdk17-aarch64-a.log "
                               "diff-jdk17-aarch64-rebased.log")
@@ -133,13 +135,9 @@ static void graal_blocks_differ_only_in_padding(void **state)
     REQUIRE(glob(corpus_path("graal/[gj]*.cfg*"), 0, NULL, &files) == 0 && files.gl_pathc >= 21);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         json_t *pairs = diff_of(files.gl_pathv[i]);
-        const json_t *pair = json_array_get(pairs, 0), *reasons = json_object_get(pair, "reasons");
-        /* Neither block holds the constants. */
-        bool lacks_data =
-            json_array_size(reasons) == 1 &&
-            strcmp(json_string_value(json_array_get(reasons, 0)), "uncaptured-data") == 0;
-        if (json_array_size(pairs) != 2 ||
-            (strcmp(text_of(pair, "verdict"), "same") != 0 && !lacks_data))
+        const json_t *pair = json_array_get(pairs, 0);
+        /* Neither block holds the constants, or says which object of a type it means. */
+        if (json_array_size(pairs) != 2 || strcmp(text_of(pair, "verdict"), "different") == 0)
             FAIL("%s is %s", files.gl_pathv[i], text_of(pair, "verdict"));
     }
     globfree(&files);
@@ -225,8 +223,10 @@ static void no_mutation_is_the_same(void **state)
             same += verdict == JITDIS_SAME;
             mutate(differ, one.at[m], other.at[m], &seed);
         }
-        if (2 * same < one.count)
+        /* Only a dump says which process each method is of. */
+        if (strstr(files[i], ".dump") && same < one.count)
             FAIL("%s: only %zu of %zu are the same as themselves", files[i], same, one.count);
+        output_of("jitdis diff %s %s", corpus_path(files[i]), corpus_path(files[i]));
         unload_methods(one);
         unload_methods(other);
     }

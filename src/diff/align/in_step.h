@@ -11,10 +11,18 @@ JD_HOT bool jd_may_refer(const struct jd_insn *insn)
 {
     const struct jd_facts *facts = &insn->facts;
     return facts->reference | (facts->flags & JD_STARTS_CONSTANT) |
-           (facts->flow == JD_FLOW_INVALID) |
-           ((facts->immediate.size >= 4) & (insn->numbers[JD_IMMEDIATE] >= JD_LEAST_POINTER)) |
+           (facts->flow == JD_FLOW_INVALID) | (facts->immediate.size == 8) |
+           ((facts->immediate.size >= 4) & (insn->numbers[JD_IMMEDIATE] >= JD_LEAST_REFERENCE)) |
+           (facts->displacement.size == 8) |
            ((facts->displacement.size >= 4) &
-            ((int64_t)insn->numbers[JD_DISPLACEMENT] >= JD_LEAST_POINTER));
+            (insn->numbers[JD_DISPLACEMENT] + JD_LEAST_POINTER >= 2 * (uint64_t)JD_LEAST_POINTER));
+}
+
+/* A branch into the method needs no judging, unless it may be a placeholder that leads nowhere. */
+JD_HOT bool jd_may_be_unlinked(const struct jd_insn *insn, uint64_t address)
+{
+    uint64_t distance = jd_insn_target(insn) - address;
+    return insn->facts.displacement.size == 4 ? distance == insn->facts.size : !distance;
 }
 
 /* sweep.c: decides without analysing either. Returns false if it cannot tell. A failure shows in

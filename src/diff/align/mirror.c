@@ -73,15 +73,21 @@ JD_APART static bool judge_reflection(struct mirror *mirror, struct jd_item item
     }
     enum jitdis_reason reason = jd_judge_items(mirror->judge, items);
     mirror->reasons |= 1U << reason;
+    /* The full analysis knows the types of more data, and may find this word to be a float's. */
+    if (item->data && reason == JITDIS_REASON_POINTER && !item->data->is_typed &&
+        memcmp(item->bytes, twin->bytes, item->size) == 0)
+        return false;
     return reason < JITDIS_REASON_ENCODING;
 }
 
 /* Whether an instruction means the same on both sides, given that its bytes are equal. */
-JD_HOT bool is_self_contained(const struct jd_analysis *analysis, const struct jd_insn *insn)
+JD_HOT bool is_self_contained(const struct jd_analysis *analysis, const struct jd_insn *insn,
+                              uint64_t address)
 {
-    const struct jd_span *span = insn->facts.reference == JD_REFERS_TO_CODE
-                                     ? jd_span_at(analysis, jd_insn_target(insn))
-                                     : NULL;
+    const struct jd_span *span =
+        insn->facts.reference == JD_REFERS_TO_CODE && !jd_may_be_unlinked(insn, address)
+            ? jd_span_at(analysis, jd_insn_target(insn))
+            : NULL;
     return span ? span->kind == JD_SEGMENT_CODE && insn->facts.flags & JD_IS_PC_RELATIVE
                 : !jd_may_refer(insn);
 }
@@ -108,7 +114,7 @@ JD_HOT void skim(const struct jd_side *side, struct jd_walk *walk, uint32_t limi
         if (link & JD_LINK_IS_NOTABLE || size > 4) {
             jd_decode_linked(side->analysis.decoders[0], link, bytes, bytes,
                              run.base + run.position, &insn);
-            if (!is_self_contained(&side->analysis, &insn))
+            if (!is_self_contained(&side->analysis, &insn, run.base + run.position))
                 break;
         }
     }
@@ -138,7 +144,7 @@ static bool judge_instructions(struct mirror *mirror)
         uint32_t end = item.position + item.size;
         equal_end = equal_end < end ? end_of_equal(sides, span, item.position) : equal_end;
         bool is_plain = end <= equal_end && !sides->findings[item.position] &&
-                        is_self_contained(&sides->analysis, &item.insn);
+                        is_self_contained(&sides->analysis, &item.insn, item.address);
         equal_end = equal_end < end ? end_of_equal(sides, span, end) : equal_end;
         if (item.kind == JD_ITEM_DATA ||
             (!item.remark_count && (is_plain || is_settled_part(sides, item.position))))

@@ -145,7 +145,8 @@ JD_HOT size_t skim(const struct sweep *sweep, size_t position, size_t limit, enu
             uint64_t offset = jd_insn_target(&insn) - sweep->code[0]->address;
             if (insn.facts.flow >= JD_FLOW_JUMP)
                 return position;
-            if (insn.facts.reference == JD_REFERS_TO_CODE && offset < sweep->size)
+            if (insn.facts.reference == JD_REFERS_TO_CODE && offset < sweep->size &&
+                !jd_may_be_unlinked(&insn, sweep->code[0]->address + position))
                 findings[offset] |= JD_FINDING_TARGET;
             else if (jd_may_refer(&insn) && !is_lone_number(sweep, &insn))
                 return position;
@@ -182,7 +183,8 @@ static bool pass(struct sweep *sweep)
         uint32_t end = position + (uint32_t)jd_insn_size(&insn);
         uint64_t offset = jd_insn_target(&insn) - start;
         findings[position] |= JD_FINDING_START;
-        if (end <= difference && insn.facts.reference == JD_REFERS_TO_CODE && offset < size)
+        if (end <= difference && insn.facts.reference == JD_REFERS_TO_CODE && offset < size &&
+            !jd_may_be_unlinked(&insn, start + position))
             findings[offset] |= JD_FINDING_TARGET;
         else if (end <= difference && is_pool_marker(sweep, &insn))
             has_stopped = true;

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "diff/judge/encoding.h"
+#include "diff/judge/evidence.h"
 #include "diff/judge/operand.h"
 #include "diff/judge/relocation.h"
 
@@ -195,6 +196,7 @@ static enum jitdis_reason judge_result(struct jd_judge *judge, const struct chai
     operand.usage = !is_relative                     ? (most < JD_LEAST_POINTER ? 0 : step->usage)
                     : step->usage == JD_USED_AS_CODE ? JD_USED_AS_CODE
                                                      : JD_USED_AS_CONSTANT;
+    operand.is_relative = is_relative;
     operand.size = most > UINT32_MAX ? 8 : 4;
     operand.data_size = operand.usage ? step->data_size : 0;
     operand.data_type = step->data_type;
@@ -202,9 +204,14 @@ static enum jitdis_reason judge_result(struct jd_judge *judge, const struct chai
     if (has_new_bits && !is_relative && !operand.relocations[0] &&
         operand.values[0] == operand.values[1])
         return JITDIS_REASON_NUMBER;
+    /* A page whose uses were not found may be for anything that lies there. */
     if (index == 0 && first->reference == JD_REFERS_TO_PAGE && !operand.relocations[0] &&
         !operand.relocations[1])
-        return jd_judge_page(judge, operand.values);
+        return JITDIS_REASON_UNNAMED_TARGET;
+
+    /* Only code that is yet to be patched builds a zero in several steps. */
+    if (!most && index >= 2 && !has_new_bits && jd_may_hold_placeholders(judge, &operand))
+        return JITDIS_REASON_UNNAMED_RELOCATION;
 
     enum jitdis_reason reason = jd_judge_operand(judge, &operand);
     /* A name proves an address, but not an offset from some register. */

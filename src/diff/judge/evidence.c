@@ -105,3 +105,36 @@ enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_opera
                ? JITDIS_REASON_PROCESS_VALUE
                : JITDIS_REASON_NUMBER;
 }
+
+bool jd_may_be_address(const struct jd_judge *judge, const struct jd_operand_pair *operand)
+{
+    const struct jitdis_method *method = jd_method_of(judge, 0);
+    bool is_narrow = operand->size == 4 || judge->arch->pointer_size == 4;
+    uint64_t value = operand->values[0] & (is_narrow ? UINT32_MAX : UINT64_MAX);
+    /* Code that a runtime brings along must work in any process. */
+    if (judge->runtime->is_prebuilt && judge->runtime->is_prebuilt(method->name))
+        return false;
+    if (operand->usage == JD_USED_AS_OFFSET && judge->arch->pointer_size == 8)
+        return operand->values[0] + FAR >= 2 * (uint64_t)FAR && !is_round(value, UINT16_MAX);
+    if (judge->rules->may_be_pointer && judge->rules->may_be_pointer(method, value))
+        return true;
+    if (value < JD_LEAST_POINTER || value >> 47 ||
+        is_round(value, value > UINT32_MAX ? UINT32_MAX : UINT16_MAX))
+        return false;
+    uint64_t code = jitdis_method_address(method);
+    bool is_near = code >= JD_LEAST_POINTER && distance(value, code) < NEARBY;
+    if (value > UINT32_MAX)
+        return value % 8 <= 1 || value >> 46 || is_near;
+    if (value > UINT32_MAX - FAR)
+        return false;
+    /* Where pointers have 64 bits, only a process with code in the lowest 4 GB has them in 32. */
+    if (judge->arch->pointer_size == 8)
+        return value >= FAR && is_near;
+    return value >= FAR && (value % 4 <= 1 || is_near);
+}
+
+bool jd_may_hold_placeholders(const struct jd_judge *judge, const struct jd_operand_pair *operand)
+{
+    return !operand->relocations[0] && !operand->relocations[1] && !judge->images[0] &&
+           !jd_method_of(judge, 0)->relocations.count;
+}

@@ -1,17 +1,22 @@
 /* From two items to their operands. Every bit outside an operand must be equal. */
 #include "diff/judge/judge.h"
 
+#include "diff/judge/base.h"
 #include "diff/judge/constant.h"
 #include "diff/judge/encoding.h"
+#include "diff/judge/evidence.h"
 #include "diff/judge/operand.h"
 #include "diff/judge/relocation.h"
+#include "diff/pair/identity.h"
 #include "isa/operands.h"
+#include "model/image.h"
 #include "runtime/roles.h"
 
 /* The relocations of an item that are about its operands. More than two are no real code's. */
 struct relocations {
     const struct jd_relocation *at[2];
     size_t count;
+    const struct jd_relocation *linked; /* the method that a call had been bound to */
 };
 
 JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
@@ -21,10 +26,15 @@ JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
     if (item->remark_count > 1 && jd_reruns_of(method->runtime)->implied_relocation)
         found.at[0] = method->runtime->reruns->implied_relocation(method, item->address);
     found.count = found.at[0] != NULL;
-    for (size_t i = 0; i < item->remark_count; i++)
-        if (item->remarks[i].kind == JD_REMARK_RELOCATION && found.count < JD_COUNT(found.at) &&
-            jd_is_reference(item->remarks[i].relocation))
-            found.at[found.count++] = item->remarks[i].relocation;
+    for (size_t i = 0; i < item->remark_count; i++) {
+        const struct jd_relocation *relocation = item->remarks[i].relocation;
+        if (item->remarks[i].kind != JD_REMARK_RELOCATION)
+            continue;
+        if (relocation->traits & JD_RELOCATION_IS_BINDING)
+            found.linked = relocation;
+        else if (found.count < JD_COUNT(found.at) && jd_is_reference(relocation))
+            found.at[found.count++] = relocation;
+    }
     return found;
 }
 
@@ -57,6 +67,7 @@ static void take_target(struct jd_operand_pair *operand, const struct jd_item it
     operand->usage = facts->reference == JD_REFERS_TO_CODE                ? JD_USED_AS_CODE
                      : facts->flow || !(facts->flags & JD_IS_PC_RELATIVE) ? JD_USED_AS_ADDRESS
                                                                           : JD_USED_AS_CONSTANT;
+    operand->is_relative = facts->flags & JD_IS_PC_RELATIVE;
     operand->data_size = facts->data_size;
     operand->data_type = facts->data_type;
 }
@@ -100,16 +111,47 @@ static bool is_for_immediate(const struct jd_item *item, const struct jd_relocat
     return facts->immediate.size >= 4 && !facts->reference;
 }
 
+/* Operands can be had only for the instruction decoded last, and both sides share a decoder. */
+static const struct jd_operands *outline_of(const struct jd_item *item)
+{
+    struct jd_insn insn;
+    jd_decode(item->decoder, item->bytes, item->size, item->address, &insn);
+    return jd_insn_outline(item->decoder, &insn);
+}
+
+/* A pointer is moved, pushed or compared, and never takes part in arithmetic as an immediate. */
+static bool computes(const struct jd_item *item)
+{
+    unsigned action = outline_of(item)->action;
+    return action != JD_DOES_MOVE && action != JD_DOES_STORE && action != JD_DOES_PUSH &&
+           action != JD_DOES_COMPARE;
+}
+
 /* lea also does plain sums, but not with a register that points into the runtime. */
 static bool reaches_memory(const struct jitdis_method *method, const struct jd_item *item)
 {
-    /* Operands can be had only for the instruction decoded last, and both sides share a decoder. */
-    struct jd_insn insn;
-    jd_decode(item->decoder, item->bytes, item->size, item->address, &insn);
-    const struct jd_operands *operands = jd_insn_outline(item->decoder, &insn);
+    const struct jd_operands *operands = outline_of(item);
     struct jd_reg base = jd_memory_operand(operands)->reg;
     return operands->action != JD_DOES_ADDRESS ||
            (base.kind == JD_REG_GENERAL && jd_is_base_register(method, base.number));
+}
+
+/* Whether the field of an x86 instruction looks like one that a linker fills in, though no
+ * relocation says so: it has 64 bits where 32 would do, or is a distance of zero. */
+static bool is_unexplained(const struct jd_judge *judge, const struct jd_item items[2],
+                           const struct jd_operand_pair *operand)
+{
+    bool is_roomy = operand->size == 8 && operand->values[0] == operand->values[1] &&
+                    operand->values[0] + INT32_MAX <= UINT32_MAX;
+    /* In a linked file, that is an offset from the GOT. */
+    if (judge->images[0])
+        return is_roomy && judge->images[0]->kind == JD_IMAGE_MOVABLE;
+    /* 32-bit code finds its own address by a call to the next instruction. */
+    bool is_unfilled =
+        operand->is_relative && operand->size == 4 && operand->values[0] == operand->ends[0] &&
+        (judge->arch->pointer_size == 8 || items[0].insn.facts.flow != JD_FLOW_CALL) &&
+        judge->runtime == &jd_unknown_runtime;
+    return (is_roomy || is_unfilled) && jd_may_hold_placeholders(judge, operand);
 }
 
 static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct jd_item items[2],
@@ -137,7 +179,18 @@ static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct j
         for (size_t i = 0; i < relocations[side].count; i++)
             if (is_for_immediate(&items[side], relocations[side].at[i]) == (number == JD_IMMEDIATE))
                 attach(&operand, side, relocations[side].at[i]);
-    return jd_judge_operand(judge, &operand);
+
+    enum jitdis_reason reason;
+    if (judge->may_use_base && operand.size == 4 && !operand.is_relative &&
+        jd_judge_based_field(judge, items, &operand, number, &reason))
+        return reason;
+    reason = jd_judge_operand(judge, &operand);
+    if (reason == JITDIS_REASON_POINTER && number == JD_IMMEDIATE && !judge->images[0] &&
+        operand.values[0] == operand.values[1] && judge->arch->pointer_size == 8 &&
+        computes(&items[0]))
+        return JITDIS_REASON_NONE;
+    return !reason && is_unexplained(judge, items, &operand) ? JITDIS_REASON_UNNAMED_RELOCATION
+                                                             : reason;
 }
 
 static enum jitdis_reason judge_x86(struct jd_judge *judge, const struct jd_item items[2],
@@ -181,12 +234,20 @@ static enum jitdis_reason judge_word(struct jd_judge *judge, const struct jd_ite
         return jd_worse(jd_worse(reason, finding & JD_FINDING_REASON),
                         judge_names(judge, items, one, other));
 
+    enum jitdis_reason based;
+    if (judge->may_use_base && !one && !other && jd_judge_based_word(judge, items, &based))
+        return jd_worse(reason, based);
+
     struct jd_operand_pair operand = operand_of(items);
     bool has_target = facts->reference && facts->reference != JD_REFERS_TO_PAGE;
     if (has_target)
         take_target(&operand, items);
     attach(&operand, 0, one);
     attach(&operand, 1, other);
+    /* A call that is yet to be linked has a distance of zero. */
+    if (has_target && facts->flow == JD_FLOW_CALL && operand.values[0] == items[0].address &&
+        jd_may_hold_placeholders(judge, &operand))
+        reason = jd_worse(reason, JITDIS_REASON_UNNAMED_RELOCATION);
     if (has_target || is_pending)
         return jd_worse(reason, jd_judge_operand(judge, &operand));
     if (facts->flags & JD_STARTS_CONSTANT || facts->reference || one || other)
@@ -253,7 +314,7 @@ static enum jitdis_reason judge_data(struct jd_judge *judge, const struct jd_ite
         return jd_worse(reason, judge_case(judge, items, &operand));
 
     int settled = settled_reason(judge, items);
-    if (settled >= 0 && !judge->takes_data_address)
+    if (settled >= 0 && (!judge->takes_data_address || judge->may_use_base))
         return has_equal_bytes(items) ? reason : jd_worse(reason, (enum jitdis_reason)settled);
     if (!is_word && !has_equal_bytes(items))
         return JITDIS_REASON_LITERAL;
@@ -277,16 +338,28 @@ JD_HOT enum jitdis_reason judge_by_kind(struct jd_judge *judge, const struct jd_
         return has_equal_bytes(items)
                    ? judge_names(judge, items, relocations[0].at[0], relocations[1].at[0])
                    : JITDIS_REASON_INSTRUCTION;
-    return items[0].decoder->split ? judge_word(judge, items, relocations)
-                                   : judge_x86(judge, items, relocations);
+    enum jitdis_reason reason = items[0].decoder->split ? judge_word(judge, items, relocations)
+                                                        : judge_x86(judge, items, relocations);
+    const struct jd_relocation *one = relocations[0].linked, *other = relocations[1].linked;
+    return one && other && one->symbol && other->symbol &&
+                   !jd_same_name(judge->runtime, one->symbol, other->symbol)
+               ? jd_worse(reason, JITDIS_REASON_TARGET)
+               : reason;
 }
 
 enum jitdis_reason jd_judge_items(struct jd_judge *judge, const struct jd_item items[2])
 {
     enum jitdis_reason reason = judge_by_kind(judge, items);
+    if (judge->is_copy && jd_verdict_of(reason) == JITDIS_UNPROVEN)
+        return JITDIS_REASON_NONE;
+    const struct jd_rerun_rules *rules = judge->rules;
+    if (reason >= JITDIS_REASON_NUMBER && rules->hold_pointer_bases &&
+        rules->hold_pointer_bases(
+            (const struct jitdis_method *[]){jd_method_of(judge, 0), jd_method_of(judge, 1)},
+            (const uint64_t[]){items[0].address, items[1].address}))
+        return JITDIS_REASON_PROCESS_VALUE;
     if (reason != JITDIS_REASON_NUMBER && reason != JITDIS_REASON_TARGET)
         return reason;
-    const struct jd_rerun_rules *rules = judge->rules;
     if (reason == JITDIS_REASON_NUMBER && rules->builds_pointer &&
         rules->builds_pointer(jd_method_of(judge, 0), items[0].address))
         return JITDIS_REASON_POINTER;

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "diff/hash.h"
 #include "diff/pair/identity.h"
+#include "model/image.h"
 #include "model/symbols.h"
 
 static void forget_census(struct jd_census *census)
@@ -27,8 +28,11 @@ void jd_namings_enter(struct jd_namings *namings, const struct jitdis_method *co
     }
     for (size_t side = 0; side < 2; side++) {
         namings->times[side] = methods[side]->time;
-        if (namings->tables[side] == methods[side]->symbols)
+        if (namings->tables[side] == methods[side]->symbols &&
+            namings->images[side] == methods[side]->image)
             continue;
+        jd_image_release(namings->images[side]);
+        namings->images[side] = jd_image_retain(methods[side]->image);
         jd_symbols_release(namings->tables[side]);
         namings->tables[side] = jd_symbols_retain(methods[side]->symbols);
         namings->epoch++;
@@ -37,8 +41,10 @@ void jd_namings_enter(struct jd_namings *namings, const struct jitdis_method *co
 
 void jd_namings_deinit(struct jd_namings *namings)
 {
-    for (size_t side = 0; side < 2; side++)
+    for (size_t side = 0; side < 2; side++) {
         jd_symbols_release(namings->tables[side]);
+        jd_image_release(namings->images[side]);
+    }
     for (size_t i = 0; i < JD_KEPT_CENSUSES; i++)
         forget_census(&namings->censuses[i]);
 }
@@ -105,8 +111,7 @@ bool jd_is_repeated(struct jd_namings *namings, size_t side, const struct jd_sym
     return at < census->count && census->repeated[at] == hash;
 }
 
-static enum jd_naming compare_found(struct jd_namings *namings, const struct jd_found found[2],
-                                    bool is_one_address)
+static enum jd_naming compare_found(struct jd_namings *namings, const struct jd_found found[2])
 {
     const struct jd_symbol *one = found[0].symbol, *other = found[1].symbol;
     if (!one || !other)
@@ -114,8 +119,6 @@ static enum jd_naming compare_found(struct jd_namings *namings, const struct jd_
     if (!jd_same_name(namings->runtime, one->name, other->name))
         return found[0].offset || found[1].offset ? JD_NAMED_APART : JD_NAMED_OTHER_STARTS;
     bool is_one_offset = found[0].offset == found[1].offset;
-    if (is_one_address && is_one_offset)
-        return JD_NAMED_ALIKE;
     if (jd_is_repeated(namings, 0, one) || jd_is_repeated(namings, 1, other))
         return JD_NAMED_AMBIGUOUSLY;
     return is_one_offset ? JD_NAMED_ALIKE : JD_NAMED_APART;
@@ -132,7 +135,7 @@ enum jd_naming jd_naming_of(struct jd_namings *namings, uint64_t old_address, ui
     struct jd_found found[2] = {
         jd_symbols_find(namings->tables[0], old_address, namings->times[0]),
         jd_symbols_find(namings->tables[1], new_address, namings->times[1])};
-    enum jd_naming naming = compare_found(namings, found, old_address == new_address);
+    enum jd_naming naming = compare_found(namings, found);
     if (!found[0].depends_on_time && !found[1].depends_on_time && !namings->failed)
         *memo = (struct jd_naming_memo){{old_address, new_address}, namings->epoch, naming};
     return naming;

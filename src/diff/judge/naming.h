@@ -2,6 +2,7 @@
 #ifndef JD_DIFF_JUDGE_NAMING_H
 #define JD_DIFF_JUDGE_NAMING_H
 
+#include "jitdis/diff.h"
 #include "model/method.h"
 
 struct jd_symbol;
@@ -17,12 +18,14 @@ enum jd_naming {
 
 enum {
     JD_NAMING_MEMO_BITS = 11,
+    JD_CONSTANT_MEMO_BITS = 11,
     JD_KEPT_CENSUSES = 8,
 };
 
 /* All zero is ready for use. */
 struct jd_namings {
     struct jd_symbols *tables[2]; /* retained, so that no other table can take their addresses */
+    struct jd_image *images[2];   /* likewise */
     uint64_t times[2];
     const struct jd_runtime *runtime; /* of both methods; the unknown one if they disagree */
     uint64_t epoch;
@@ -33,6 +36,15 @@ struct jd_namings {
         uint64_t epoch;
         enum jd_naming naming;
     } memos[1 << JD_NAMING_MEMO_BITS];
+
+    /* What comparing two constants of the images has come to. */
+    struct jd_constant_memo {
+        uint64_t addresses[2], end; /* of the references, and of the old constant */
+        uint64_t epoch;
+        uint64_t query; /* the only one for which it holds; 0: any */
+        enum jitdis_reason reason;
+    } constants[1 << JD_CONSTANT_MEMO_BITS];
+    uint64_t query_count;
 
     /* The names that a table has more than once. */
     struct jd_census {

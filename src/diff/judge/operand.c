@@ -3,8 +3,9 @@
 #include "base/sort.h"
 #include "diff/judge/content.h"
 #include "diff/judge/evidence.h"
+#include "diff/judge/referee.h"
 #include "diff/judge/relocation.h"
-#include "model/symbols.h"
+#include "model/image.h"
 
 enum {
     LEAST_NAMED = 0x1000,
@@ -124,22 +125,6 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge,
                                             : JITDIS_REASON_NONE;
 }
 
-/* Whether both sides are the same record of the same process. Equal addresses then mean equal
- * things. */
-static bool is_one_record(const struct jd_judge *judge)
-{
-    const struct jitdis_method *one = jd_method_of(judge, 0), *other = jd_method_of(judge, 1);
-    return one->time && one->time == other->time && one->pid == other->pid;
-}
-
-/* Whether one address on both sides may hold a constant that neither input has. */
-static bool may_hide_constant(const struct jd_judge *judge, uint64_t address)
-{
-    uint64_t reach = judge->rules->constant_reach;
-    return !is_one_record(judge) &&
-           (!reach || jitdis_method_address(jd_method_of(judge, 0)) - address <= reach);
-}
-
 static bool stands_for_any_callee(const struct jd_judge *judge, size_t side, uint64_t address)
 {
     return judge->rules->stands_for_any_callee &&
@@ -157,34 +142,65 @@ static enum jitdis_reason judge_address(struct jd_judge *judge,
         return by_content;
     switch (naming) {
     case JD_NAMED_ALIKE:
-        return !is_one_record(judge) && stands_for_any_callee(judge, 0, values[0])
-                   ? JITDIS_REASON_AMBIGUOUS_NAME
-                   : JITDIS_REASON_NONE;
+        return stands_for_any_callee(judge, 0, values[0]) ? JITDIS_REASON_AMBIGUOUS_NAME
+                                                          : JITDIS_REASON_NONE;
     case JD_NAMED_AMBIGUOUSLY:
         return JITDIS_REASON_AMBIGUOUS_NAME;
     case JD_NAMED_APART:
     case JD_NAMED_OTHER_STARTS:
         return JITDIS_REASON_TARGET;
-    case JD_ONE_NAMED:
-        return JITDIS_REASON_UNNAMED_TARGET;
     default:
-        break;
+        return naming == JD_NEITHER_NAMED && operand->usage == JD_USED_AS_CONSTANT &&
+                       !operand->relocations[0]
+                   ? JITDIS_REASON_UNCAPTURED_DATA
+                   : JITDIS_REASON_UNNAMED_TARGET;
     }
-    if (operand->usage == JD_USED_AS_CONSTANT && !operand->relocations[0] &&
-        (values[0] != values[1] || may_hide_constant(judge, values[0])))
-        return JITDIS_REASON_UNCAPTURED_DATA;
-    return values[0] == values[1] ? JITDIS_REASON_NONE : JITDIS_REASON_UNNAMED_TARGET;
 }
 
-enum jitdis_reason jd_judge_page(struct jd_judge *judge, const uint64_t pages[2])
+/* The images of two linked files, or of two objects, say what every value is. */
+static enum jitdis_reason judge_by_images(struct jd_judge *judge,
+                                          const struct jd_operand_pair *operand)
 {
-    enum jd_naming naming = jd_naming_of(judge->namings, pages[0], pages[1]);
-    if (naming != JD_NAMED_ALIKE && (naming != JD_NEITHER_NAMED || pages[0] != pages[1]))
+    const uint64_t *values = operand->values;
+    const struct jd_relocation *const *relocations = operand->relocations;
+    struct jd_image *const *images = judge->images;
+    if (relocations[0] && relocations[1]) {
+        uint64_t extra[2];
+        for (size_t side = 0; side < 2; side++) {
+            uint64_t bias = jd_relocation_bias(relocations[side], operand->ends[side]);
+            extra[side] = bias ? bias - sizeof(uint32_t) : 0;
+        }
+        return jd_judge_in_objects(judge, relocations, extra, false);
+    }
+    /* An assembler fills in a distance within one section by itself. */
+    if (relocations[0] || relocations[1])
+        return operand->usage >= JD_USED_AS_ADDRESS ? JITDIS_REASON_UNNAMED_RELOCATION
+                                                    : JITDIS_REASON_TARGET;
+
+    bool is_equal = values[0] == values[1];
+    if (operand->usage < JD_USED_AS_ADDRESS) {
+        if (images[0]->kind != JD_IMAGE_FIXED || !jd_image_area(images[0], values[0]) ||
+            !jd_image_area(images[1], values[1]))
+            return is_equal ? JITDIS_REASON_NONE : JITDIS_REASON_NUMBER;
+        enum jitdis_reason reason = jd_judge_in_images(judge, values, 0);
+        /* It may be a number that only happens to lie among the addresses. */
+        bool is_constant = jd_image_area(images[0], values[0])->kind == JD_AREA_READ_ONLY;
+        return is_equal && reason && !is_constant ? JITDIS_REASON_POINTER : reason;
+    }
+    /* A plain offset from a segment or from zero, as for the thread's own data. */
+    if (operand->usage == JD_USED_AS_ADDRESS && !operand->is_relative &&
+        (images[0]->kind != JD_IMAGE_FIXED || !jd_image_area(images[0], values[0])))
+        return is_equal ? JITDIS_REASON_NONE : JITDIS_REASON_NUMBER;
+    /* Code that takes the address of the GOT goes on to add offsets that are not followed. */
+    if (!operand->data_size && operand->usage == JD_USED_AS_CONSTANT && images[0]->base &&
+        values[0] == images[0]->base)
         return JITDIS_REASON_UNNAMED_TARGET;
-    bool is_hidden = naming == JD_NEITHER_NAMED && may_hide_constant(judge, pages[0]);
-    return is_hidden || !jd_have_equal_content(judge, pages, JD_PAGE_SIZE)
-               ? JITDIS_REASON_UNCAPTURED_DATA
-               : JITDIS_REASON_NONE;
+    enum jitdis_reason reason = jd_judge_in_images(judge, values, operand->data_size);
+    /* The user's map may have the names that a stripped file lacks. */
+    return reason == JITDIS_REASON_UNNAMED_TARGET && operand->usage == JD_USED_AS_CODE &&
+                   images[0]->is_stripped
+               ? judge_address(judge, operand)
+               : reason;
 }
 
 static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_operand_pair *operand)
@@ -198,19 +214,12 @@ static enum jitdis_reason judge_value(struct jd_judge *judge, const struct jd_op
     if (naming == JD_NAMED_OTHER_STARTS)
         return is_equal && !is_certain(judge, operand) ? JITDIS_REASON_POINTER
                                                        : JITDIS_REASON_TARGET;
-    /* Code that is not position-independent has the addresses of its constants as numbers. */
-    enum jitdis_reason by_content;
-    if (naming != JD_NAMED_APART && JD_MIN(values[0], values[1]) >= JD_LEAST_POINTER &&
-        jd_judge_read_only(judge, operand, &by_content)) {
-        if (is_certain(judge, operand) || (is_equal && !by_content))
-            return by_content;
-        if (is_equal || !by_content)
-            return JITDIS_REASON_POINTER;
-    }
+    if (is_equal && naming == JD_NAMED_ALIKE)
+        return JITDIS_REASON_NONE;
+    if (is_equal && (operand->relocations[0] || operand->relocations[1]))
+        return values[0] ? JITDIS_REASON_UNNAMED_RELOCATION : JITDIS_REASON_NONE;
     if (is_equal)
-        return naming == JD_NEITHER_NAMED || naming == JD_NAMED_ALIKE || values[0] <= UINT32_MAX
-                   ? JITDIS_REASON_NONE
-                   : JITDIS_REASON_POINTER;
+        return jd_may_be_address(judge, operand) ? JITDIS_REASON_POINTER : JITDIS_REASON_NONE;
     if (naming == JD_NAMED_ALIKE)
         return is_certain(judge, operand) ? JITDIS_REASON_NONE : JITDIS_REASON_POINTER;
     if (naming == JD_NAMED_AMBIGUOUSLY && is_certain(judge, operand))
@@ -231,12 +240,16 @@ JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge,
 
     uint32_t positions[2] = {JD_NOWHERE, JD_NOWHERE};
     bool is_address = operand->usage >= JD_USED_AS_ADDRESS;
-    if (is_address || (is_certain(judge, operand) && operand->values[0] >= LEAST_NAMED) ||
-        (relocations[0] && relocations[0]->has_target))
+    bool may_be_inside = judge->images[0] ? is_address && operand->is_relative
+                                          : is_address || (is_certain(judge, operand) &&
+                                                           operand->values[0] >= LEAST_NAMED);
+    if (may_be_inside || (relocations[0] && relocations[0]->has_target))
         for (size_t side = 0; side < 2; side++)
             positions[side] = position_inside(judge, operand, side);
     if (positions[0] != JD_NOWHERE && positions[1] != JD_NOWHERE)
         return judge_inside(judge, operand, positions);
+    if (judge->images[0])
+        return judge_by_images(judge, operand);
 
     if (has_relocation && !is_placeholder(relocations[0]) && !is_placeholder(relocations[1]))
         jd_learn_shift(judge, operand->values);
@@ -255,6 +268,11 @@ JD_HOT enum jitdis_reason judge_meanings(struct jd_judge *judge,
 enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand_pair *operand)
 {
     enum jitdis_reason reason = judge_meanings(judge, operand);
+    /* Within one process, one address of code is one routine. */
+    if (judge->is_one_process && operand->usage == JD_USED_AS_CODE &&
+        operand->values[0] == operand->values[1] && jd_verdict_of(reason) == JITDIS_UNPROVEN &&
+        !operand->relocations[0] && !stands_for_any_callee(judge, 0, operand->values[0]))
+        return JITDIS_REASON_NONE;
     for (size_t side = 0; side < 2 && reason == JITDIS_REASON_TARGET; side++)
         if (!has_symbol(operand->relocations[side]) &&
             stands_for_any_callee(judge, side, operand->values[side]))

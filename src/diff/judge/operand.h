@@ -8,8 +8,6 @@ bool jd_positions_correspond(const struct jd_judge *judge, uint32_t old_position
                              uint32_t new_position);
 enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_operand_pair *operand);
 
-/* A page whose uses were not found: it may be for anything that lies there. */
-enum jitdis_reason jd_judge_page(struct jd_judge *judge, const uint64_t pages[2]);
 /* The bytes that a load gets. */
 enum jitdis_reason jd_judge_literal(struct jd_judge *judge, const struct jd_operand_pair *load,
                                     const uint8_t *const bytes[2]);

@@ -8,7 +8,9 @@ static enum jitdis_reason judge_contents(const struct jd_operand_pair *operand, 
 {
     const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
     size_t sizes[2] = {one->content_size, other->content_size};
-    if (operand->data_size && operand->data_size <= JD_MIN(sizes[0], sizes[1]))
+    if (!sizes[0] || !sizes[1])
+        return JITDIS_REASON_UNCAPTURED_DATA;
+    if (operand->data_size && !one->pending && operand->data_size <= JD_MIN(sizes[0], sizes[1]))
         sizes[0] = sizes[1] = operand->data_size;
     if (sizes[0] != sizes[1] || memcmp(one->content, other->content, sizes[0]) != 0)
         return JITDIS_REASON_LITERAL;
@@ -16,15 +18,22 @@ static enum jitdis_reason judge_contents(const struct jd_operand_pair *operand, 
                                                                           : JITDIS_REASON_TARGET;
 }
 
+/* "a Foo" is any object of that type, unless a value follows. */
+static bool names_just_a_type(const char *symbol)
+{
+    return jd_after_prefix(symbol, "a ") && !strstr(symbol, " = ");
+}
+
 enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge,
                                     const struct jd_operand_pair *operand)
 {
     const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
     bool is_spelled_alike = strcmp(one->symbol, other->symbol) == 0;
-    bool has_one_name =
-        (is_spelled_alike || jd_same_name(judge->runtime, one->symbol, other->symbol)) &&
-        (uint64_t)one->addend + jd_relocation_bias(one, operand->ends[0]) ==
-            (uint64_t)other->addend + jd_relocation_bias(other, operand->ends[1]);
+    bool is_text = *one->symbol == '"';
+    bool has_one_name = (is_spelled_alike ||
+                         (!is_text && jd_same_name(judge->runtime, one->symbol, other->symbol))) &&
+                        (uint64_t)one->addend + jd_relocation_bias(one, operand->ends[0]) ==
+                            (uint64_t)other->addend + jd_relocation_bias(other, operand->ends[1]);
     if (one->kind != other->kind && one->kind && other->kind && strcmp(one->kind, other->kind) != 0)
         return JITDIS_REASON_TARGET;
     if (one->content && other->content)
@@ -32,12 +41,13 @@ enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge,
     if (!has_one_name)
         return JITDIS_REASON_TARGET;
 
-    uint64_t moved = operand->values[0] ^ operand->values[1];
-    if (one->pending != other->pending || !moved)
-        return JITDIS_REASON_NONE;
-    bool is_ambiguous = one->traits & JD_RELOCATION_NAMES_A_TYPE || !is_spelled_alike ||
-                        (moved % JD_PAGE_SIZE && one->traits & JD_RELOCATION_NAMES_A_GROUP);
-    return is_ambiguous ? JITDIS_REASON_AMBIGUOUS_NAME : JITDIS_REASON_NONE;
+    if (one->content || other->content)
+        return JITDIS_REASON_UNCAPTURED_DATA;
+    bool is_null = !one->pending && !operand->values[0] && !operand->values[1];
+    bool is_ambiguous = !is_spelled_alike ||
+                        (one->traits | other->traits) & JD_RELOCATION_IS_AMBIGUOUS ||
+                        names_just_a_type(one->symbol);
+    return is_ambiguous && !is_null ? JITDIS_REASON_AMBIGUOUS_NAME : JITDIS_REASON_NONE;
 }
 
 /* When an object file is compared with what was linked from it, one side has a relocation and the

@@ -7,6 +7,10 @@
 /* Whether it is about an operand, rather than marking the instruction for some other end. */
 static inline bool jd_is_reference(const struct jd_relocation *relocation)
 {
+    /* These two only say what a number is for. */
+    const char *kind = relocation->kind;
+    if (kind && (jd_after_prefix(kind, "vm_field") || jd_after_prefix(kind, "deopt_reason")))
+        return false;
     return relocation->symbol || !(relocation->traits & JD_RELOCATION_IS_MARK);
 }
 

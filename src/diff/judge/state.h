@@ -11,6 +11,7 @@
 enum {
     JD_MOST_SHIFTS = 8,
     JD_PAGE_SIZE = 0x1000,
+    JD_LEAST_REFERENCE = 0x400, /* no runtime has a smaller pointer, even a compressed one */
 };
 
 /* A finding is what judging has learnt about a byte so far. `findings` has one for each position.
@@ -45,7 +46,13 @@ struct jd_judge {
     size_t shift_count;
 
     bool takes_data_address; /* so the order of literals matters */
-    bool is_in_content;      /* addresses in there are not followed: they may form a cycle */
+    bool is_one_process;
+    bool is_copy; /* of one record, so that nothing is left to prove */
+
+    /* Both are NULL unless both methods come from object files, or both from linked files. */
+    struct jd_image *images[2];
+    bool may_use_base, has_base; /* see base.h; the second once the code has set one up */
+
     uint64_t value_memo[JD_VALUE_MEMO_SIZE];
 };
 
@@ -64,6 +71,7 @@ struct jd_operand_pair {
     const struct jd_relocation *relocations[2];
     uint64_t ends[2]; /* the addresses after the instructions */
     enum jd_usage usage;
+    bool is_relative;             /* the code holds the address as a distance from itself */
     uint8_t size;                 /* of the field */
     uint8_t data_size, data_type; /* of what is loaded from there */
 };

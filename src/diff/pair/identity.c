@@ -111,7 +111,8 @@ uint64_t jd_hash_place(const struct jitdis_method *method,
     return parts.place.size && !options->ignore_names
                ? jd_hash_bytes(parts.place.at, parts.place.size,
                                jd_hash_bytes(parts.file.at, parts.file.size, 0))
-               : 0;
+           : options->ignore_names ? 0
+                                   : method->unit;
 }
 
 bool jd_same_identity(const struct jitdis_method *one, const struct jitdis_method *other,

@@ -5,7 +5,6 @@
 #include "base/options.h"
 #include "diff/hash.h"
 #include "diff/pair/identity.h"
-#include "model/symbols.h"
 
 enum jitdis_status jitdis_pairing_create(const struct jitdis_pairing_options *options,
                                          struct jitdis_feed feed, struct jitdis_error *error,
@@ -37,7 +36,7 @@ void jitdis_pairing_destroy(struct jitdis_pairing *pairing)
     if (!pairing)
         return;
     for (size_t i = 0; i < pairing->waiting_count; i++)
-        jd_symbols_release(pairing->waiting[i].stored.symbols);
+        jd_stored_release(&pairing->waiting[i].stored);
     jitdis_method_destroy(pairing->heads[0].method);
     jitdis_method_destroy(pairing->heads[1].method);
     destroy_pair(&pairing->left_over);
@@ -144,8 +143,7 @@ static enum jitdis_status dequeue(struct jitdis_pairing *pairing, size_t side, u
     pair->indexes[side] = first->index;
     enum jitdis_status status =
         jd_store_get(&pairing->store, &first->stored, error, &pair->methods[side]);
-    jd_symbols_release(first->stored.symbols);
-    first->stored.symbols = NULL;
+    jd_stored_release(&first->stored);
     return status;
 }
 

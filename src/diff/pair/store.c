@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/os/temporary.h"
+#include "model/image.h"
 #include "model/symbols.h"
 
 enum {
@@ -112,6 +113,10 @@ enum jitdis_status jd_store_put(struct jd_store *store, const struct jitdis_meth
                                  .runtime = method->runtime,
                                  .pid = method->pid,
                                  .time = method->time,
+                                 .load_number = method->load_number,
+                                 .image = method->image,
+                                 .image_shift = method->image_shift,
+                                 .unit = method->unit,
                                  .segments = method->segments,
                                  .relocations = method->relocations,
                                  .regions = method->regions,
@@ -123,7 +128,7 @@ enum jitdis_status jd_store_put(struct jd_store *store, const struct jitdis_meth
     if (store->error_number)
         return report(store->error_number, error);
     *out = (struct jd_stored){offset, store->file_size + store->buffered - offset,
-                              jd_symbols_retain(method->symbols)};
+                              jd_symbols_retain(method->symbols), jd_image_retain(method->image)};
     return JITDIS_OK;
 }
 
@@ -160,8 +165,16 @@ enum jitdis_status jd_store_get(struct jd_store *store, const struct jd_stored *
     visit_method(&(struct visit){NULL, (uint8_t *)(method + 1)}, method);
     method->arena = arena;
     method->symbols = jd_symbols_retain(stored->symbols);
+    method->image = jd_image_retain(stored->image);
     *out = method;
     return JITDIS_OK;
+}
+
+void jd_stored_release(struct jd_stored *stored)
+{
+    jd_symbols_release(stored->symbols);
+    jd_image_release(stored->image);
+    *stored = (struct jd_stored){0};
 }
 
 void jd_store_deinit(struct jd_store *store)

@@ -18,7 +18,8 @@ struct jd_store {
 
 struct jd_stored {
     uint64_t offset, size;
-    struct jd_symbols *symbols; /* retained; the holder releases it */
+    struct jd_symbols *symbols; /* these two are retained until jd_stored_release */
+    struct jd_image *image;
 };
 
 enum jitdis_status jd_store_put(struct jd_store *store, const struct jitdis_method *method,
@@ -26,6 +27,7 @@ enum jitdis_status jd_store_put(struct jd_store *store, const struct jitdis_meth
 /* Makes a copy, which the caller owns. */
 enum jitdis_status jd_store_get(struct jd_store *store, const struct jd_stored *stored,
                                 struct jitdis_error *error, struct jitdis_method **out);
+void jd_stored_release(struct jd_stored *stored);
 void jd_store_deinit(struct jd_store *store);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "base/os/temporary.h"
 #include "read/object/elf_functions.h"
+#include "read/object/elf_image.h"
 
 struct elf_reader {
     Elf *archive; /* NULL for a single file */
@@ -19,6 +20,7 @@ struct elf_reader {
     struct jd_elf_cut cut;
     /* An object's sections all start at 0, so there each has names of its own. */
     struct jd_symbols *symbols;
+    struct jd_image *image;
 };
 
 static bool recognise(struct jd_input *input)
@@ -111,6 +113,37 @@ static enum jitdis_arch arch_of(const GElf_Ehdr *header)
     return is_32_bit_kin || big_endian != jd_arch(arch)->big_endian ? JITDIS_ARCH_UNKNOWN : arch;
 }
 
+/* The reader may be gone by now, or busy on another thread, so this opens the file again. */
+static void fill_linked_image(struct jd_image *image)
+{
+    struct stat status;
+    struct jd_elf_file file = {.fd = image->fd, .elf = elf_begin(image->fd, ELF_C_READ, NULL)};
+    if (file.elf && gelf_getehdr(file.elf, &file.header) && fstat(file.fd, &status) == 0) {
+        file.size = (uint64_t)status.st_size;
+        read_section_headers(&file);
+        jd_elf_fill_image(&file, image);
+    } else {
+        image->arena.failed = true;
+    }
+    elf_end(file.elf);
+    jd_arena_deinit(&file.arena);
+}
+
+/* A folder may hold more objects than a process may keep open, so theirs are filled at once. */
+static bool make_image(struct elf_reader *reader)
+{
+    struct jd_elf_file *file = &reader->file;
+    bool is_object = file->header.e_type == ET_REL;
+    if (file->loaded || (reader->archive && !is_object))
+        return true;
+    reader->image = jd_image_create(is_object ? NULL : fill_linked_image, file->fd);
+    if (!reader->image || !is_object)
+        return reader->image;
+    jd_elf_fill_image(file, reader->image);
+    jd_image_finish(reader->image);
+    return jd_image_load(reader->image);
+}
+
 static enum jitdis_status open_file(struct elf_reader *reader, struct jd_reading *reading,
                                     struct jitdis_error *error)
 {
@@ -131,12 +164,13 @@ static enum jitdis_status open_file(struct elf_reader *reader, struct jd_reading
     jd_elf_read_relocations(file);
     if (!reading->options->skip_notes && !reading->options->skip_lines && !reader->archive)
         file->lines = jd_elf_lines_open(file);
-    return file->arena.failed ? jd_no_memory(error) : JITDIS_OK;
+    return file->arena.failed || !make_image(reader) ? jd_no_memory(error) : JITDIS_OK;
 }
 
 static void close_file(struct elf_reader *reader)
 {
     jd_symbols_release(reader->symbols);
+    jd_image_release(reader->image);
     jd_elf_lines_close(reader->file.lines);
     elf_end(reader->file.elf);
     jd_arena_deinit(&reader->file.arena);
@@ -245,8 +279,11 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
             break;
         }
     }
-    if (*out)
+    if (*out) {
         (*out)->symbols = jd_symbols_retain(reader->symbols);
+        (*out)->image = jd_image_retain(reader->image);
+        (*out)->image_shift = jd_elf_image_shift(&reader->file, reader->cut.section);
+    }
     return status;
 }
 

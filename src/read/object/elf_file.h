@@ -28,22 +28,15 @@ struct jd_elf_symbol {
     const char *name; /* demangled */
     enum jd_elf_role role;
     bool is_thumb;
-};
-
-struct jd_elf_section;
-
-struct jd_elf_relocation {
-    struct jd_relocation model;
-    const struct jd_elf_section *section; /* of its symbol; may be NULL */
-    uint64_t content_address;
+    uint64_t unit; /* as in a method */
 };
 
 struct jd_elf_section {
     Elf_Scn *handle; /* NULL for a segment that stands in for lost section headers */
     GElf_Shdr header;
     const char *name;
-    JD_VEC(struct jd_elf_symbol) symbols;         /* by address, the best name first */
-    JD_VEC(struct jd_elf_relocation) relocations; /* by address */
+    JD_VEC(struct jd_elf_symbol) symbols;     /* by address, the best name first */
+    JD_VEC(struct jd_relocation) relocations; /* by address */
 };
 
 struct jd_elf_lines;
@@ -91,6 +84,33 @@ struct jd_elf_table {
 struct jd_elf_table jd_elf_table(const struct jd_elf_file *file, size_t index);
 bool jd_elf_entry(const struct jd_elf_file *file, const struct jd_elf_table *table, size_t index,
                   struct jd_elf_entry *entry);
+
+/* The full symbol table, or else the loader's, or 0. */
+size_t jd_elf_best_table(struct jd_elf_file *file);
+/* Local symbols follow one that names their source file. `unit` is a hash of the last such name. */
+uint64_t jd_elf_unit_after(const struct jd_elf_entry *entry, uint64_t unit);
+
+/* NULL unless the section has all of these bytes. */
+const uint8_t *jd_elf_section_bytes(const struct jd_elf_section *section, uint64_t offset,
+                                    uint64_t size);
+/* An entry of a section of relocations, whose `data` is given. False past its end. */
+bool jd_elf_relocation(const struct jd_elf_section *list, Elf_Data *data, size_t index,
+                       GElf_Rela *relocation);
+/* Of an object's relocation in `section`: from the entry, or else from the field. */
+int64_t jd_elf_addend(const struct jd_elf_file *file, const struct jd_elf_section *section,
+                      const GElf_Rela *relocation, bool has_addend);
+/* What a type of relocation means: a distance from the end of an x86 instruction, or a word of data
+ * that is a distance. */
+bool jd_elf_counts_from_end(unsigned machine, uint64_t type);
+bool jd_elf_is_distance(unsigned machine, uint64_t type);
+
+struct jd_elf_plt {
+    struct jd_elf_section *section; /* NULL if its layout is not known */
+    uint64_t first, entry_size;
+};
+
+bool jd_elf_is_for_plt(const struct jd_elf_section *list);
+struct jd_elf_plt jd_elf_find_plt(const struct jd_elf_file *file, size_t slot_count);
 
 /* These fill in the sections, in this order. Memory failures show in the file's arena. */
 void jd_elf_read_symbols(struct jd_elf_file *file);

@@ -231,6 +231,8 @@ enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut
     if (method && !extent.symbol && extent.start > section->header.sh_addr)
         method->name = jd_arena_printf(&method->arena, "%s+0x%" PRIx64, section->name,
                                        extent.start - section->header.sh_addr);
+    if (method && extent.symbol)
+        method->unit = extent.symbol->unit;
     *out = method;
     if (!method || !method->name)
         return jd_no_memory(error);

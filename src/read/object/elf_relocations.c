@@ -7,14 +7,16 @@
 enum {
     MOST_CONTENT_SIZE = 1 << 16,
     X86_FIELD_SIZE = 4,
+    LARCH_32_PCREL = 99, /* older headers lack these two */
+    LARCH_64_PCREL = 109,
 };
 
-static bool next_relocation(const struct jd_elf_section *section, Elf_Data *data, size_t index,
-                            GElf_Rela *relocation)
+bool jd_elf_relocation(const struct jd_elf_section *list, Elf_Data *data, size_t index,
+                       GElf_Rela *relocation)
 {
     if (index > INT32_MAX)
         return false;
-    if (section->header.sh_type == SHT_RELA)
+    if (list->header.sh_type == SHT_RELA)
         return gelf_getrela(data, (int)index, relocation) != NULL;
     GElf_Rel plain;
     if (!gelf_getrel(data, (int)index, &plain))
@@ -23,7 +25,7 @@ static bool next_relocation(const struct jd_elf_section *section, Elf_Data *data
     return true;
 }
 
-static const uint8_t *section_bytes(const struct jd_elf_section *section, uint64_t offset,
+const uint8_t *jd_elf_section_bytes(const struct jd_elf_section *section, uint64_t offset,
                                     uint64_t size)
 {
     const Elf_Data *data = elf_rawdata(section->handle, NULL);
@@ -32,7 +34,7 @@ static const uint8_t *section_bytes(const struct jd_elf_section *section, uint64
     return (const uint8_t *)data->d_buf + offset;
 }
 
-static bool counts_from_end(unsigned machine, uint64_t type)
+bool jd_elf_counts_from_end(unsigned machine, uint64_t type)
 {
     if (machine == EM_386)
         return type == R_386_PC32 || type == R_386_PLT32;
@@ -41,6 +43,24 @@ static bool counts_from_end(unsigned machine, uint64_t type)
             type == R_X86_64_GOTPCRELX || type == R_X86_64_REX_GOTPCRELX ||
             type == R_X86_64_GOTPC32 || type == R_X86_64_TLSGD || type == R_X86_64_TLSLD ||
             type == R_X86_64_GOTTPOFF);
+}
+
+bool jd_elf_is_distance(unsigned machine, uint64_t type)
+{
+    static const uint16_t types[][3] = {
+        {EM_X86_64, R_X86_64_PC32, R_X86_64_PC64},
+        {EM_386, R_386_PC32, R_386_PC32},
+        {EM_AARCH64, R_AARCH64_PREL32, R_AARCH64_PREL64},
+        {EM_ARM, R_ARM_REL32, R_ARM_PREL31},
+        {EM_RISCV, R_RISCV_32_PCREL, R_RISCV_32_PCREL},
+        {EM_PPC64, R_PPC64_REL32, R_PPC64_REL64},
+        {EM_S390, R_390_PC32, R_390_PC64},
+        {EM_LOONGARCH, LARCH_32_PCREL, LARCH_64_PCREL},
+    };
+    for (size_t i = 0; i < JD_COUNT(types); i++)
+        if (types[i][0] == machine)
+            return type == types[i][1] || type == types[i][2];
+    return false;
 }
 
 /* s390x counts from the instruction's start, two bytes before the field. */
@@ -52,28 +72,67 @@ static int64_t fixed_bias(unsigned machine, uint64_t type)
                : 0;
 }
 
+static bool is_arm_word(uint64_t type)
+{
+    return type == R_ARM_ABS32 || type == R_ARM_REL32 || type == R_ARM_GOT_PREL ||
+           type == R_ARM_GOTPC || type == R_ARM_GOTOFF || type == R_ARM_PREL31 ||
+           type == R_ARM_TARGET1 || type == R_ARM_TARGET2 ||
+           (type >= R_ARM_TLS_GD32 && type <= R_ARM_TLS_LE32);
+}
+
+int64_t jd_elf_addend(const struct jd_elf_file *file, const struct jd_elf_section *section,
+                      const GElf_Rela *relocation, bool has_addend)
+{
+    unsigned machine = file->header.e_machine;
+    uint64_t type = GELF_R_TYPE(relocation->r_info);
+    if (has_addend || (machine != EM_386 && (machine != EM_ARM || !is_arm_word(type))))
+        return (int64_t)((uint64_t)relocation->r_addend - (uint64_t)fixed_bias(machine, type));
+    const uint8_t *field = jd_elf_section_bytes(section, relocation->r_offset, 4);
+    unsigned bits = machine == EM_ARM && type == R_ARM_PREL31 ? 31 : 32;
+    return field ? jd_sign_extend(jd_load(field, 4, false), bits) : 0;
+}
+
+/* With the character that ends it. */
+static size_t string_size(const uint8_t *bytes, size_t most, size_t character_size)
+{
+    for (size_t at = 0; character_size <= 4 && at + character_size <= most; at += character_size)
+        if (!jd_load(bytes + at, character_size, false))
+            return at + character_size;
+    return most;
+}
+
 /* A constant is as long as its symbol says, or its section's entries, or reaches the next name. */
 static void add_content(struct jd_relocation *relocation, const struct jd_elf_entry *entry,
                         uint64_t place)
 {
     const struct jd_elf_section *section = entry->section;
-    uint64_t offset = place - section->header.sh_addr;
-    if (section->header.sh_flags & (SHF_WRITE | SHF_EXECINSTR) || offset >= section->header.sh_size)
+    const GElf_Shdr *header = &section->header;
+    uint64_t offset = place - header->sh_addr;
+    bool is_relocated = strstr(section->name, ".rel.ro") || strcmp(section->name, ".toc") == 0;
+    if (header->sh_flags & (SHF_WRITE | SHF_EXECINSTR) && !is_relocated)
+        return;
+    relocation->content = (const uint8_t *)"";
+    if (is_relocated || offset >= header->sh_size)
         return;
     size_t next = JD_LOWER_BOUND(section->symbols, place + 1);
-    uint64_t end = next < section->symbols.count
-                       ? section->symbols.at[next].address
-                       : section->header.sh_addr + section->header.sh_size;
+    uint64_t end = next < section->symbols.count ? section->symbols.at[next].address
+                                                 : header->sh_addr + header->sh_size;
     if (entry->symbol.st_size && place - entry->symbol.st_value < entry->symbol.st_size)
         end = entry->symbol.st_value + entry->symbol.st_size;
-    else if (section->header.sh_entsize > 1)
-        end = JD_MIN(end, place + section->header.sh_entsize);
+    else if (header->sh_entsize && !(header->sh_flags & SHF_STRINGS))
+        end = JD_MIN(end, place + header->sh_entsize);
 
-    size_t size = JD_MIN(end - place, (size_t)MOST_CONTENT_SIZE);
-    relocation->content = section_bytes(section, offset, size);
-    if (relocation->content && section->header.sh_flags & SHF_STRINGS)
-        size = JD_MIN(size, strnlen((const char *)relocation->content, size) + 1);
-    relocation->content_size = relocation->content ? (uint32_t)size : 0;
+    size_t size = JD_MIN(end - place, (size_t)MOST_CONTENT_SIZE + 1);
+    const uint8_t *bytes = jd_elf_section_bytes(section, offset, size);
+    if (bytes && header->sh_flags & SHF_STRINGS)
+        size = string_size(bytes, size, JD_MAX(header->sh_entsize, 1));
+    size_t inner = JD_LOWER_BOUND(section->relocations, place);
+    if (!bytes || size > MOST_CONTENT_SIZE ||
+        (inner < section->relocations.count &&
+         section->relocations.at[inner].address - place < size))
+        return;
+    relocation->content = bytes;
+    relocation->content_size = (uint32_t)size;
 }
 
 static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code,
@@ -81,11 +140,7 @@ static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code
 {
     unsigned machine = file->header.e_machine;
     uint64_t type = GELF_R_TYPE(raw->r_info);
-    uint64_t addend = (uint64_t)raw->r_addend - (uint64_t)fixed_bias(machine, type);
-    if (!has_addend && (machine == EM_386 || (machine == EM_ARM && type == R_ARM_ABS32))) {
-        const uint8_t *field = section_bytes(code, raw->r_offset, 4);
-        addend = field ? (uint64_t)jd_sign_extend(jd_load(field, 4, false), 32) : 0;
-    }
+    uint64_t addend = (uint64_t)jd_elf_addend(file, code, raw, has_addend);
     struct jd_relocation relocation = {
         .address = code->header.sh_addr + raw->r_offset,
         .symbol = jd_demangle(&file->arena, entry->name),
@@ -93,7 +148,7 @@ static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code
         .target = entry->symbol.st_value + addend,
         .has_target = entry->section == code,
         .pending = true,
-        .counts_from_end = counts_from_end(machine, type),
+        .counts_from_end = jd_elf_counts_from_end(machine, type),
     };
     if (machine == EM_ARM && GELF_ST_TYPE(entry->symbol.st_info) == STT_FUNC)
         relocation.target &= ~(uint64_t)1;
@@ -111,13 +166,16 @@ static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code
             relocation.addend = (int64_t)(relocation.target - place);
         }
     }
-    JD_APPEND(&file->arena, code->relocations,
-              (struct jd_elf_relocation){relocation, entry->section, place});
+    JD_APPEND(&file->arena, code->relocations, relocation);
+}
+
+bool jd_elf_is_for_plt(const struct jd_elf_section *list)
+{
+    return strcmp(list->name, ".rela.plt") == 0 || strcmp(list->name, ".rel.plt") == 0;
 }
 
 /* A PLT has a header, then an entry for each of its slots in the GOT, in their order. */
-static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbol *slots,
-                             size_t count)
+struct jd_elf_plt jd_elf_find_plt(const struct jd_elf_file *file, size_t slot_count)
 {
     static const struct {
         uint16_t machine;
@@ -129,21 +187,28 @@ static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbo
     };
     struct jd_elf_section *plt = jd_elf_section_named(file, ".plt.sec");
     plt = plt ? plt : jd_elf_section_named(file, ".plt");
-    for (size_t i = 0; plt && i < JD_COUNT(layouts); i++) {
-        uint64_t size = layouts[i].entry_size, first = plt->header.sh_addr + layouts[i].header_size;
-        if (layouts[i].machine != file->header.e_machine ||
-            plt->header.sh_size != layouts[i].header_size + count * size)
-            continue;
-        for (size_t n = 0; n < count; n++) {
-            const char *name =
-                slots[n].name ? jd_arena_printf(&file->arena, "%s@plt", slots[n].name) : NULL;
-            JD_APPEND(&file->arena, plt->symbols,
-                      (struct jd_elf_symbol){first + n * size, size, name,
-                                             name ? JD_ELF_FUNCTION : JD_ELF_UNNAMED, false});
-        }
-        jd_elf_sort_symbols(file, plt);
+    for (size_t i = 0; plt && i < JD_COUNT(layouts); i++)
+        if (layouts[i].machine == file->header.e_machine &&
+            plt->header.sh_size == layouts[i].header_size + slot_count * layouts[i].entry_size)
+            return (struct jd_elf_plt){plt, plt->header.sh_addr + layouts[i].header_size,
+                                       layouts[i].entry_size};
+    return (struct jd_elf_plt){0};
+}
+
+static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbol *slots,
+                             size_t count)
+{
+    struct jd_elf_plt plt = jd_elf_find_plt(file, count);
+    if (!plt.section)
         return;
+    for (size_t n = 0; n < count; n++) {
+        const char *name =
+            slots[n].name ? jd_arena_printf(&file->arena, "%s@plt", slots[n].name) : NULL;
+        JD_APPEND(&file->arena, plt.section->symbols,
+                  (struct jd_elf_symbol){plt.first + n * plt.entry_size, plt.entry_size, name,
+                                         name ? JD_ELF_FUNCTION : JD_ELF_UNNAMED, false});
     }
+    jd_elf_sort_symbols(file, plt.section);
 }
 
 /* ".got" and ".got.plt"; either may be NULL. */
@@ -163,15 +228,14 @@ static void read_dynamic(struct jd_elf_file *file, const struct jd_elf_section *
 {
     struct jd_elf_table table = jd_elf_table(file, section->header.sh_link);
     Elf_Data *data = elf_getdata(section->handle, NULL);
-    const char *suffix = strrchr(section->name, '.');
-    bool is_plt = suffix && strcmp(suffix, ".plt") == 0;
+    bool is_plt = jd_elf_is_for_plt(section);
 
     struct gots gots = {
         {jd_elf_section_named(file, ".got"), jd_elf_section_named(file, ".got.plt")}};
 
     JD_VEC(struct jd_elf_symbol) plt_slots = {0};
     GElf_Rela raw;
-    for (size_t i = 0; next_relocation(section, data, i, &raw); i++) {
+    for (size_t i = 0; jd_elf_relocation(section, data, i, &raw); i++) {
         /* Most of the others fill in virtual tables, whose names would be demangled for nothing. */
         struct jd_elf_section *got = got_holding(gots, raw.r_offset);
         struct jd_elf_entry entry;
@@ -201,49 +265,35 @@ static void read_static(struct jd_elf_file *file, const struct jd_elf_section *s
     Elf_Data *data = elf_getdata(section->handle, NULL);
     GElf_Rela raw;
     struct jd_elf_entry entry;
-    for (size_t i = 0; next_relocation(section, data, i, &raw); i++)
+    for (size_t i = 0; jd_elf_relocation(section, data, i, &raw); i++)
         if (jd_elf_entry(file, &table, GELF_R_SYM(raw.r_info), &entry) && *entry.name)
             add_relocation(file, code, &raw, section->header.sh_type == SHT_RELA, &entry);
     JD_SORT(&file->arena, code->relocations);
 }
 
-void jd_elf_read_relocations(struct jd_elf_file *file)
+static void read_lists(struct jd_elf_file *file, bool is_turn_of_code)
 {
     for (size_t i = 0; i < file->section_count; i++) {
         const struct jd_elf_section *section = &file->sections[i];
         size_t subject = section->header.sh_info;
         if (section->header.sh_type != SHT_RELA && section->header.sh_type != SHT_REL)
             continue;
-        if (file->header.e_type != ET_REL && section->header.sh_flags & SHF_ALLOC)
+        if (file->header.e_type != ET_REL && section->header.sh_flags & SHF_ALLOC &&
+            is_turn_of_code)
             read_dynamic(file, section);
         else if (file->header.e_type == ET_REL && subject < file->section_count &&
+                 jd_elf_is_code(&file->sections[subject]) == is_turn_of_code &&
                  (file->sections[subject].header.sh_flags & (SHF_ALLOC | SHF_WRITE)) == SHF_ALLOC &&
                  strcmp(file->sections[subject].name, ".eh_frame") != 0)
             read_static(file, section, &file->sections[subject]);
     }
 }
 
-/* A constant that has relocations of its own, such as a jump table, is only zeros so far. So that
- * it can be compared, each is filled in with a stand-in: its offset in the method, or a hash. */
-static void fill_in_content(struct jitdis_method *method, const struct jd_elf_section *code,
-                            const struct jd_elf_relocation *user, uint8_t *content)
+void jd_elf_read_relocations(struct jd_elf_file *file)
 {
-    const struct jd_elf_section *section = user->section;
-    uint64_t start = user->content_address, size = user->model.content_size;
-    for (size_t i = JD_LOWER_BOUND(section->relocations, start);
-         i < section->relocations.count && section->relocations.at[i].model.address - start < size;
-         i++) {
-        const struct jd_elf_relocation *inner = &section->relocations.at[i];
-        uint64_t offset = inner->model.address - start,
-                 value = inner->model.target - jitdis_method_address(method);
-        if (inner->section != code) {
-            value = (uint64_t)inner->model.addend;
-            for (const char *at = inner->model.symbol; *at; at++)
-                value = (value ^ (uint8_t)*at) * 0x100000001b3;
-        }
-        for (uint64_t n = 0; n < 4 && offset + n < size; n++)
-            content[offset + n] = (uint8_t)(31 * content[offset + n] + (value >> 8 * n));
-    }
+    /* What code refers to has content only if that holds no pointers, so data comes first. */
+    read_lists(file, false);
+    read_lists(file, true);
 }
 
 void jd_elf_add_relocations(const struct jd_elf_file *file, const struct jd_elf_section *section,
@@ -251,23 +301,15 @@ void jd_elf_add_relocations(const struct jd_elf_file *file, const struct jd_elf_
 {
     uint64_t start = jitdis_method_address(method), size = jitdis_method_size(method);
     for (size_t i = JD_LOWER_BOUND(section->relocations, start);
-         i < section->relocations.count && section->relocations.at[i].model.address - start < size;
-         i++) {
-        struct jd_relocation relocation = section->relocations.at[i].model;
+         i < section->relocations.count && section->relocations.at[i].address - start < size; i++) {
+        struct jd_relocation relocation = section->relocations.at[i];
         relocation.symbol = jd_arena_string(&method->arena, relocation.symbol);
-        uint8_t *content = relocation.content ? jd_arena_copy(&method->arena, relocation.content,
-                                                              relocation.content_size)
-                                              : NULL;
-        if (content)
-            fill_in_content(method, section, &section->relocations.at[i], content);
-        relocation.content = content;
-        if (file->loaded)
-            relocation = (struct jd_relocation){.address = relocation.address,
-                                                .symbol = relocation.symbol,
-                                                .addend = relocation.addend,
-                                                .content = content,
-                                                .content_size = relocation.content_size,
-                                                .counts_from_end = relocation.counts_from_end};
+        if (relocation.content)
+            relocation.content =
+                jd_arena_copy(&method->arena, relocation.content, relocation.content_size);
+        /* A process has applied them. */
+        relocation.pending = !file->loaded;
+        relocation.has_target &= relocation.pending;
         JD_APPEND(&method->arena, method->relocations, relocation);
     }
 }

@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "base/cursor.h"
+#include "base/hash.h"
 #include "base/sort.h"
 #include "read/demangle.h"
 #include "read/object/elf_file.h"
@@ -51,11 +52,25 @@ static bool is_mapping_symbol(const struct jd_elf_file *file, const char *name)
     return !name[2] || name[2] == '.' || file->header.e_machine == EM_RISCV;
 }
 
-static void add_symbol(struct jd_elf_file *file, const struct jd_elf_entry *entry)
+uint64_t jd_elf_unit_after(const struct jd_elf_entry *entry, uint64_t unit)
+{
+    if (GELF_ST_TYPE(entry->symbol.st_info) != STT_FILE)
+        return unit;
+    unit = 0;
+    for (const char *at = entry->name; *at; at++)
+        unit = *at == '/' ? 0 : jd_hash_step(unit, (uint8_t)*at);
+    return unit;
+}
+
+static void add_symbol(struct jd_elf_file *file, const struct jd_elf_entry *entry, uint64_t unit)
 {
     unsigned type = GELF_ST_TYPE(entry->symbol.st_info);
-    struct jd_elf_symbol symbol = {entry->symbol.st_value, entry->symbol.st_size, entry->name,
-                                   JD_ELF_LABEL, false};
+    struct jd_elf_symbol symbol = {entry->symbol.st_value,
+                                   entry->symbol.st_size,
+                                   entry->name,
+                                   JD_ELF_LABEL,
+                                   false,
+                                   GELF_ST_BIND(entry->symbol.st_info) == STB_LOCAL ? unit : 0};
     if (type == STT_FUNC || type == STT_GNU_IFUNC) {
         bool is_global = GELF_ST_BIND(entry->symbol.st_info) == STB_GLOBAL;
         symbol.role = is_global ? JD_ELF_GLOBAL_FUNCTION : JD_ELF_FUNCTION;
@@ -76,14 +91,17 @@ static void add_symbol(struct jd_elf_file *file, const struct jd_elf_entry *entr
 static void add_symbols(struct jd_elf_file *file, struct jd_elf_table table)
 {
     struct jd_elf_entry batch[JD_ELF_NAMES_AHEAD];
+    uint64_t unit = 0;
     for (size_t next = 1, count = JD_COUNT(batch); count == JD_COUNT(batch); next += count) {
         for (count = 0;
              count < JD_COUNT(batch) && jd_elf_entry(file, &table, next + count, &batch[count]);
              count++)
             __builtin_prefetch(batch[count].name);
-        for (const struct jd_elf_entry *entry = batch; entry < batch + count; entry++)
+        for (const struct jd_elf_entry *entry = batch; entry < batch + count; entry++) {
+            unit = jd_elf_unit_after(entry, unit);
             if (entry->section && entry->section->header.sh_flags & SHF_ALLOC && *entry->name)
-                add_symbol(file, entry);
+                add_symbol(file, entry, unit);
+        }
     }
 }
 
@@ -165,7 +183,7 @@ void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *sectio
     }
 }
 
-void jd_elf_read_symbols(struct jd_elf_file *file)
+size_t jd_elf_best_table(struct jd_elf_file *file)
 {
     size_t best_table = 0;
     for (size_t i = 1; i < file->section_count; i++) {
@@ -176,7 +194,12 @@ void jd_elf_read_symbols(struct jd_elf_file *file)
         if (section->header.sh_type == SHT_SYMTAB_SHNDX && file->section_count >= SHN_LORESERVE)
             file->extended_indexes = elf_getdata(section->handle, NULL);
     }
-    add_symbols(file, jd_elf_table(file, best_table));
+    return best_table;
+}
+
+void jd_elf_read_symbols(struct jd_elf_file *file)
+{
+    add_symbols(file, jd_elf_table(file, jd_elf_best_table(file)));
 
     const struct jd_elf_section *index = jd_elf_section_named(file, ".eh_frame_hdr");
     if (index)

@@ -17,6 +17,7 @@ static unsigned traits_of_kind(const char *kind)
         {"post_call_nop", JD_RELOCATION_IS_MARK},
         {"entry_guard", JD_RELOCATION_IS_MARK},
         {"static_stub", JD_RELOCATION_IS_MARK},
+        {"linked", JD_RELOCATION_IS_BINDING},
         {"section_word", JD_RELOCATION_IS_INTO_CONSTANTS},
     };
     for (size_t i = 0; i < JD_COUNT(kinds); i++)
@@ -44,12 +45,20 @@ static bool names_many_routines(const char *symbol)
            jd_after_prefix(symbol, "I2C/C2I");
 }
 
+/* A log names a callee without its class and signature, and leaves out the middle of a long string.
+ */
+static bool is_abridged(unsigned traits, const char *symbol)
+{
+    return traits & JD_RELOCATION_CALLS_METHOD ? !strchr(symbol, '(')
+                                               : *symbol == '"' && strstr(symbol, " characters om");
+}
+
 unsigned jd_hotspot_relocation_traits(const struct jd_relocation *relocation)
 {
     unsigned traits = traits_of_kind(relocation->kind);
-    if (relocation->symbol && names_just_a_type(relocation->kind, relocation->symbol))
-        traits |= JD_RELOCATION_NAMES_A_TYPE;
-    if (relocation->symbol && names_many_routines(relocation->symbol))
-        traits |= JD_RELOCATION_NAMES_A_GROUP;
+    const char *symbol = relocation->symbol;
+    if (symbol && (names_just_a_type(relocation->kind, symbol) || names_many_routines(symbol) ||
+                   is_abridged(traits, symbol)))
+        traits |= JD_RELOCATION_IS_AMBIGUOUS;
     return traits;
 }

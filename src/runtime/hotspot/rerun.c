@@ -62,25 +62,66 @@ static bool stands_for_any_callee(const struct jitdis_method *method, uint64_t a
 
 /* On x86-64 a class pointer is widened by "mov r, base; add", and narrowed by a sub or by the
  * negated base. Each process picks its base, on a boundary of 16 MB. */
-static bool are_class_bases(const struct jd_value_pair *pair)
+static bool is_class_base(const struct jitdis_method *method, uint64_t value, uint64_t end,
+                          size_t size)
 {
     enum {
         ALIGNMENT = 16 << 20
     };
-    for (size_t side = 0; side < 2; side++) {
-        const struct jitdis_method *method = pair->methods[side];
-        uint64_t base = JD_MIN(pair->values[side], -pair->values[side]);
-        const uint8_t *move =
-            jd_method_bytes_at(method, pair->ends[side] - pair->size - 1, pair->size + 4U);
-        if (method->arch != JITDIS_ARCH_X86_64 || !base || base % ALIGNMENT || base >> 47 ||
-            !move || *move >> 3 != 0x17)
-            return false;
-        const uint8_t *sum = move + 1 + pair->size;
-        if ((sum[0] & 0xf8) != 0x48 || (sum[1] != 0x03 && sum[1] != 0x2b) || sum[2] >> 6 != 3 ||
-            ((sum[2] & 7) != (*move & 7) && (sum[2] >> 3 & 7) != (*move & 7)))
-            return false;
+    const uint8_t *move = jd_method_bytes_at(method, end - size - 2, size + 5);
+    if (method->arch != JITDIS_ARCH_X86_64 || !move)
+        return false;
+    /* A small negative number has a form of its own, which extends the sign. */
+    bool is_signed = size == 4 && move[0] == 0xc7 && move[1] >> 3 == 0x18;
+    value = is_signed ? (uint64_t)jd_sign_extend(value, 32) : value;
+    uint64_t base = JD_MIN(value, -value);
+    const uint8_t *sum = move + 2 + size;
+    unsigned reg = move[1] & 7;
+    return base && base % ALIGNMENT == 0 && !(base >> 47) && (is_signed || move[1] >> 3 == 0x17) &&
+           (sum[0] & 0xf8) == 0x48 && (sum[1] == 0x03 || sum[1] == 0x2b) && sum[2] >> 6 == 3 &&
+           ((sum[2] & 7) == reg || (sum[2] >> 3 & 7) == reg);
+}
+
+static bool are_class_bases(const struct jd_value_pair *pair)
+{
+    return is_class_base(pair->methods[0], pair->values[0], pair->ends[0], pair->size) &&
+           is_class_base(pair->methods[1], pair->values[1], pair->ends[1], pair->size);
+}
+
+/* On AArch64 the base gets into a class pointer by "eor r, s, base", by a movk of its upper half
+ * into a 32-bit value, or by "mov r, base" and a sum. Returns the bits of the instruction that hold
+ * it. */
+static uint32_t class_base_bits(const struct jitdis_method *method, uint64_t address)
+{
+    const uint8_t *bytes = jd_method_bytes_at(method, address - 4, 12);
+    if (!bytes || method->arch != JITDIS_ARCH_AARCH64)
+        return 0;
+    uint64_t before = jd_load(bytes, 4, false), word = jd_load(bytes + 4, 4, false);
+    uint64_t after = jd_load(bytes + 8, 4, false), reg = word & 31;
+    if (jd_matches(word, 0xffc00000, 0xd2400000)) {
+        uint64_t lowest = -(word >> 16) & 63, count = (word >> 10 & 63) + 1;
+        return lowest >= 30 && lowest + count <= 47 ? 0x003ffc00 : 0;
     }
-    return true;
+    bool follows_narrow = (jd_matches(before, 0xffe0ffe0, 0x2a0003e0) ||
+                           jd_matches(before, 0xffc00000, 0xb9400000)) &&
+                          (before & 31) == reg;
+    if (jd_matches(word, 0xffe00000, 0xf2c00000))
+        return follows_narrow ? 0x001fffe0 : 0;
+    bool is_summed = jd_matches(after, 0xbf000000, 0x8b000000) &&
+                     ((after >> 5 & 31) == reg || (after >> 16 & 31) == reg);
+    return jd_matches(word, 0xffe00000, 0xd2c00000) && is_summed ? 0x001fffe0 : 0;
+}
+
+static bool hold_pointer_bases(const struct jitdis_method *const methods[2],
+                               const uint64_t addresses[2])
+{
+    uint32_t bits = class_base_bits(methods[0], addresses[0]);
+    if (!bits || bits != class_base_bits(methods[1], addresses[1]))
+        return false;
+    uint64_t words[2];
+    for (size_t side = 0; side < 2; side++)
+        words[side] = jd_load(jd_method_bytes_at(methods[side], addresses[side], 4), 4, false);
+    return !((words[0] ^ words[1]) & ~(uint64_t)bits);
 }
 
 /* A compressed pointer fits in 32 bits, and moves by whole pages. A class in the usual class space
@@ -94,6 +135,21 @@ static bool are_pointers(const struct jd_value_pair *pair)
                (most - least) % PAGE_SIZE == 0;
     return least >> 32 == USUAL_CLASS_SPACE && most >> 32 == USUAL_CLASS_SPACE && least % 8 <= 1 &&
            most % 8 == least % 8;
+}
+
+/* In a jitdump without relocations, nothing tells a compressed pointer from an int. Small ones are
+ * classes. */
+static bool may_be_pointer(const struct jitdis_method *method, uint64_t value)
+{
+    enum {
+        LEAST_CLASS = 0x400,
+        FEWEST_BITS = 3, /* fewer are set, or clear, in sizes and masks */
+    };
+    if (!method->load_number || method->relocations.count || value < LEAST_CLASS ||
+        value > UINT32_MAX - LEAST_CLASS)
+        return false;
+    return jd_count_bits(value) >= FEWEST_BITS && value & (value + 1) &&
+           (value >= JD_LEAST_POINTER || value % 8 == 0);
 }
 
 /* On RISC-V: "lui t; lui r; slli t, 18; add r, t", and the low bits in what follows. */
@@ -138,10 +194,11 @@ static const struct jd_relocation *implied_relocation(const struct jitdis_method
 const struct jd_rerun_rules jd_hotspot_reruns = {
     .are_process_values = are_class_bases,
     .are_pointers = are_pointers,
+    .may_be_pointer = may_be_pointer,
+    .hold_pointer_bases = hold_pointer_bases,
     .builds_pointer = builds_pointer,
     .awaits_linking = awaits_linking,
     .stands_for_any_callee = stands_for_any_callee,
 
     .implied_relocation = implied_relocation,
-    .constant_reach = 1 << 20,
 };
