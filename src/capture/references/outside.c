@@ -52,7 +52,7 @@ static struct jd_naming name_callee(const struct jd_sites *sites, uint64_t addre
         /* A slot that the loader has not filled yet leads to the loader, not to the callee. */
         if (native.symbol && place.symbol)
             break;
-        place = native;
+        place = native.symbol ? native : place;
     }
     return place;
 }

@@ -6,6 +6,7 @@
 
 enum {
     MOST_TRANSITIONS = 1024,
+    FUNCTION_TYPES = 20,
     MOST_INLINED_NAMES = 75, /* a scope with more locals keeps their names in one table */
 };
 
@@ -95,6 +96,13 @@ static const char *name_function(struct jd_v8 *v8, const char *word, uint64_t sh
     return jd_live_printf(v8->live, "%s %s (%s)", word, name, slash ? slash + 1 : file);
 }
 
+/* Classes and built-in constructors have types of their own, next to that of plain functions. */
+static bool is_function(struct jd_v8 *v8, uint64_t object, unsigned type)
+{
+    return type + FUNCTION_TYPES - v8->at.type_function < (uint64_t)2 * FUNCTION_TYPES &&
+           jd_v8_type_of(v8, jd_v8_field(v8, object, v8->at.function_shared)) == v8->at.type_shared;
+}
+
 /* The constructor's name, or else V8's own for the type. */
 static const char *name_class(struct jd_v8 *v8, uint64_t map)
 {
@@ -105,7 +113,7 @@ static const char *name_class(struct jd_v8 *v8, uint64_t map)
         type = jd_v8_type_of(v8, constructor);
     }
     const char *name =
-        type == v8->at.type_function
+        is_function(v8, constructor, type)
             ? name_of_shared(v8, jd_v8_field(v8, constructor, v8->at.function_shared))
             : NULL;
     type = type_in(v8, map);
@@ -160,7 +168,7 @@ static const char *name_by_type(struct jd_v8 *v8, uint64_t object, unsigned type
         return name_map(v8, object);
     if (type == at->type_number)
         return name_number(v8, object);
-    if (type == at->type_function)
+    if (is_function(v8, object, type))
         return name_function(v8, "function", jd_v8_field(v8, object, at->function_shared));
     if (type == at->type_shared)
         return name_function(v8, "code of", object);

@@ -65,7 +65,8 @@ struct jd_v8_names {
 /* Each thread that runs JavaScript has one. */
 struct jd_isolate {
     uint64_t address;          /* 0: not found */
-    uint64_t roots, externals; /* its tables; either may be 0 */
+    uint64_t roots, externals; /* its tables */
+    uint64_t undefined, free_space_map;
 };
 
 struct jd_v8_type {
@@ -86,6 +87,7 @@ struct jd_v8 {
 enum {
     JD_V8_NO_TYPE = 0x10000,
     JD_V8_WORD = 8,
+    JD_V8_PAGE_SIZE = 256 << 10,
 };
 
 enum {
@@ -94,6 +96,7 @@ enum {
     JD_ASK_EXTERNAL,
     JD_ASK_HEAP_OBJECT,
     JD_ASK_SLOT,
+    JD_ASK_FREE_SPACE,
 };
 
 /* A pointer to an object is its address plus one. */
@@ -116,6 +119,9 @@ const char *jd_v8_name_root(struct jd_v8 *v8, uint64_t object);
 struct jd_naming jd_v8_name_address(struct jd_v8 *v8, uint64_t address);
 /* What lies `offset` bytes from where the root register points. */
 struct jd_naming jd_v8_name_slot(struct jd_v8 *v8, int64_t offset);
+
+/* liveness.c: whether the method is still code that may run. `code` is what lies there now. */
+bool jd_v8_is_alive(struct jd_v8 *v8, const struct jitdis_method *method, const uint8_t *code);
 
 /* reasons.c: gives each of the method's deoptimization exits its reason. */
 void jd_v8_add_reasons(struct jd_v8 *v8, const struct jd_sites *sites);

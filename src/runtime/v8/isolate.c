@@ -4,7 +4,6 @@
 #include "runtime/v8/heap.h"
 
 enum {
-    PAGE_SIZE = 256 << 10,
     HEADER_WORDS = 12,           /* of a page, in which its heap is named */
     HEAP_WORDS = 64,             /* of a heap, in which its isolate is */
     LARGEST_ISOLATE = 256 << 10, /* up to its heap */
@@ -46,7 +45,13 @@ static struct jd_isolate find_tables(struct jd_v8 *v8, uint64_t address, uint64_
                  externals > isolate.roots && !jd_live_word(live, externals))
             isolate.externals = externals;
     }
-    return isolate.roots ? isolate : (struct jd_isolate){0};
+    if (!isolate.externals)
+        return (struct jd_isolate){0};
+    isolate.undefined = jd_live_word(
+        live, isolate.roots + JD_V8_WORD * index_of(v8, v8->root_names, "undefined_value"));
+    isolate.free_space_map = jd_live_word(
+        live, isolate.roots + JD_V8_WORD * index_of(v8, v8->root_names, "free_space_map"));
+    return isolate;
 }
 
 /* A heap lies inside its isolate, and points back to it. */
@@ -57,14 +62,11 @@ static struct jd_isolate isolate_of_heap(struct jd_v8 *v8, uint64_t heap)
         if (address % JD_V8_WORD || address >= heap || heap - address > LARGEST_ISOLATE ||
             heap - address < v8->root_names.count * JD_V8_WORD)
             continue;
-        const struct jd_naming *known = jd_memo_find(&v8->live->round, JD_ASK_PAGE, heap + 1);
-        if (address == v8->isolate.address && known)
+        if (address == v8->isolate.address)
             return v8->isolate;
         struct jd_isolate isolate = find_tables(v8, address, heap);
-        if (isolate.externals) {
-            jd_memo_put(&v8->live->round, JD_ASK_PAGE, heap + 1, (struct jd_naming){0});
+        if (isolate.address)
             return isolate;
-        }
     }
     return (struct jd_isolate){0};
 }
@@ -92,7 +94,7 @@ static void index_table(struct jd_v8 *v8, unsigned question, uint64_t table,
 void jd_v8_enter_isolate(struct jd_v8 *v8, uint64_t code_address)
 {
     struct jd_live *live = v8->live;
-    uint64_t page = code_address & ~(uint64_t)(PAGE_SIZE - 1);
+    uint64_t page = code_address & ~(uint64_t)(JD_V8_PAGE_SIZE - 1);
     const struct jd_naming *known = jd_memo_find(&live->round, JD_ASK_PAGE, page);
     if (!known || (uint64_t)known->offset != v8->isolate.address)
         v8->isolate = isolate_of_page(v8, page);

@@ -67,28 +67,15 @@ static bool is_wasm(const char *name)
     return jd_has_suffix(name, "-liftoff") || jd_has_suffix(name, "-turbofan");
 }
 
-/* Freed code keeps its bytes for a while, but its pointers are no longer kept up to date. It is
- * alive as long as the header before it leads to a Code object that leads back. */
 static bool has_method(void *state, const struct jitdis_method *method, uint8_t *code)
 {
-    enum {
-        WORDS = 16
-    };
     struct jd_v8 *v8 = state;
-    uint64_t address = jitdis_method_address(method), header[WORDS / 2], fields[WORDS];
-    if (!v8->at.type_instructions || jd_v8_is_builtin(method->name) || is_wasm(method->name))
-        return memcmp(code, jitdis_method_code(method), jitdis_method_size(method)) == 0 ||
-               is_wasm(method->name);
-    if (v8->live->read(v8->live, address - sizeof header, header, sizeof header) != sizeof header)
-        return false;
-    for (size_t i = JD_COUNT(header); i-- > 0;) {
-        size_t size = jd_v8_type_of(v8, header[i]) == v8->at.type_code
-                          ? v8->live->read(v8->live, header[i] - 1, fields, sizeof fields)
-                          : 0;
-        if (memmem(fields, size, &address, sizeof address))
-            return true;
-    }
-    return false;
+    if (is_wasm(method->name))
+        return true;
+    if (jd_v8_is_builtin(method->name))
+        return memcmp(code, jitdis_method_code(method), jitdis_method_size(method)) == 0;
+    jd_v8_enter_isolate(v8, jitdis_method_address(method));
+    return jd_v8_is_alive(v8, method, code);
 }
 
 static struct jd_naming name_value(struct jd_v8 *v8, uint64_t value)
@@ -104,22 +91,21 @@ static void explain_slot(struct jd_v8 *v8, const struct jd_sites *sites, struct 
         jd_explain(sites, site, name);
 }
 
-/* A call to JavaScript has the function in rdi or x1, and goes to whatever code that has now. */
+/* A call to JavaScript has the function in rdi or x1, and its present code in rcx or x2. */
 static void explain_known_call(const struct jd_sites *sites, struct jd_site *site,
                                struct jd_naming name)
 {
     enum {
         LONGEST_CALL = 16
     };
-    if (!jd_after_prefix(name.symbol, "function ") ||
-        !jd_is_general(site->first, jd_arch_is_x86(sites->method->arch) ? 7 : 1))
+    bool is_x86 = jd_arch_is_x86(sites->method->arch);
+    if (!jd_after_prefix(name.symbol, "function ") || !jd_is_general(site->first, is_x86 ? 7 : 1))
         return;
-    bool is_read = false;
+    unsigned code_register = is_x86 ? 1 : 2;
     for (struct jd_site *later = site + 1;
          later < sites->at + sites->count && later - site < LONGEST_CALL && !later->has_label;
          later++) {
-        is_read |= jd_is_same_reg(later->memory.reg, site->first);
-        if (later->flow == JD_FLOW_CALL && !later->reference && !later->memory.kind && is_read)
+        if (later->flow == JD_FLOW_CALL && jd_is_general(later->first, code_register))
             jd_explain(sites, later, name);
         if (later->flow != JD_FLOW_NEXT ||
             (jd_is_same_reg(later->first, site->first) && later->action != JD_DOES_PUSH &&
@@ -128,13 +114,25 @@ static void explain_known_call(const struct jd_sites *sites, struct jd_site *sit
     }
 }
 
+/* Whether the site's number points into the heap, but at no object. */
+static bool is_lost(struct jd_v8 *v8, const struct jd_site *site, struct jd_naming name)
+{
+    uint8_t byte;
+    if (name.symbol)
+        return strcmp(name.symbol, "a 'FreeSpace'") == 0;
+    return site->number_size == JD_V8_WORD && site->number % JD_V8_WORD == 1 &&
+           site->number > UINT32_MAX && !v8->live->name_native(v8->live, site->number).symbol &&
+           v8->live->read(v8->live, site->number, &byte, 1);
+}
+
 static void explain(void *state, const struct jd_sites *sites)
 {
     struct jd_v8 *v8 = state;
     const struct jitdis_method *method = sites->method;
     if (jd_v8_is_builtin(method->name) || is_wasm(method->name))
         return;
-    jd_v8_enter_isolate(v8, jitdis_method_address(method));
+    size_t first = method->relocations.count;
+    bool has_lost_object = false;
     for (struct jd_site *site = sites->at; site < sites->at + sites->count; site++) {
         if (site->is_explained || jd_site_completing(sites, site) != site)
             continue;
@@ -154,11 +152,17 @@ static void explain(void *state, const struct jd_sites *sites)
             name = jd_v8_name_address(v8, site->target);
         else if (!site->reference && site->number_size == JD_V8_WORD)
             name = name_value(v8, site->number);
+        has_lost_object |= is_lost(v8, site, name);
         if (name.symbol) {
             jd_explain(sites, site, name);
             explain_known_call(sites, site, name);
         }
     }
+    /* The method has died, but is not swept away yet. Other objects may have taken the places of
+     * its own. */
+    for (size_t i = first; has_lost_object && i < method->relocations.count; i++)
+        if (method->relocations.at[i].kind && strcmp(method->relocations.at[i].kind, "object") == 0)
+            method->relocations.at[i].symbol = NULL;
     jd_v8_add_reasons(v8, sites);
 }
 
