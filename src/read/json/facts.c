@@ -124,7 +124,7 @@ static void read_note(struct jd_json_reader *reader, const json_t *object, void 
 static void read_notes(struct jd_json_reader *reader, const json_t *object)
 {
     size_t count = jd_json_length(reader, object, "frames");
-    struct frames frames = {jd_arena_alloc(&reader->method->arena, count * sizeof *frames.at)};
+    struct frames frames = {jd_arena_zeroed(&reader->method->arena, count, sizeof *frames.at)};
     jd_json_each(reader, object, "frames", read_frame, &frames);
     READ_LIST(reader, object, "notes", notes, read_note, &frames);
 }
