@@ -1,6 +1,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/ioctl.h>
@@ -28,6 +29,7 @@ enum own_option {
     CONTEXT,
     WIDTH,
     TOP,
+    HOT,
     OLD_TIER,
     NEW_TIER,
     OLD_METHOD,
@@ -43,6 +45,7 @@ static const struct cli_option own_options[] = {
     [CONTEXT] = {"context", 'U', "N", "lines around each change (default: 3; in JSON, all)"},
     [WIDTH] = {"width", 'W', "N", "columns, side by side (default: the terminal's, or 160)"},
     [TOP] = {"top", 0, "N", "regressions and improvements to list (default: 10)"},
+    [HOT] = {"hot", 0, "PERCENT", "only methods with that share of either side's samples"},
     [OLD_TIER] = {"old-tier", 0, "NAME", "from OLD take only this tier, and pair across tiers"},
     [NEW_TIER] = {"new-tier", 0, "NAME", "the same for NEW"},
     [OLD_METHOD] = {"old-method", 0, "PATTERN", "-m for OLD alone; pairs whatever the names"},
@@ -123,6 +126,12 @@ static bool open_side(struct side *side, const struct cli_arguments *arguments, 
     if (!cli_read_profile(&alone, &side->profile))
         return false;
     side->options.profile = side->profile;
+    if (arguments->own[HOT] && !(side->profile && jitdis_profile_sample_count(side->profile))) {
+        cli_complain(
+            "%s has no samples, which --hot needs; give a folder from \"jitdis record\", or --%s",
+            alone.operands[0], own_options[OLD_PROFILE + index].name);
+        return false;
+    }
     return true;
 }
 
@@ -171,6 +180,21 @@ static bool parse_count(const struct cli_arguments *arguments, enum own_option o
                     cli_parse_number(name, arguments->own[option], least, most, &number);
     *count = arguments->own[option] ? number : *count;
     return is_valid;
+}
+
+static bool parse_hot(const char *text, struct jitdis_pairing_options *rules)
+{
+    char *end = NULL;
+    rules->hot_percent = text ? strtod(text, &end) : 0;
+    if (!text)
+        return true;
+    if (end == text || end[*end == '%'] || !(rules->hot_percent > 0 && rules->hot_percent <= 100))
+        cli_complain("--hot takes a percentage above 0 and up to 100, not \"%s\"", text);
+    else if (rules->successive)
+        cli_complain("--hot needs OLD and NEW");
+    else
+        return true;
+    return false;
 }
 
 static bool read_options(const struct cli_arguments *arguments, struct jitdis_diff_options *options)
@@ -256,7 +280,7 @@ static bool close_side(struct side *side)
     return status != CLI_TROUBLE;
 }
 
-static int status_of(const struct jitdis_tally *tally, const char *path)
+static int status_of(const struct jitdis_tally *tally, const struct cli_arguments *arguments)
 {
     if (jitdis_tally_count(tally, JITDIS_DIFFERENT) || jitdis_tally_count(tally, JITDIS_ADDED) ||
         jitdis_tally_count(tally, JITDIS_REMOVED))
@@ -265,7 +289,12 @@ static int status_of(const struct jitdis_tally *tally, const char *path)
         return EXIT_UNPROVEN;
     if (jitdis_tally_count(tally, JITDIS_SAME))
         return CLI_SUCCESS;
-    cli_complain("%s: no method was compiled twice; name a second file to compare it with", path);
+    if (arguments->own[HOT])
+        cli_complain("no method of the program has the share of the samples that --hot asks for; "
+                     "\"jitdis hot\" shows the shares");
+    else
+        cli_complain("%s: no method was compiled twice; name a second file to compare it with",
+                     arguments->operands[0]);
     return CLI_TROUBLE;
 }
 
@@ -303,7 +332,7 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
     }
     if (!is_sound)
         return CLI_TROUBLE;
-    int status = status_of(comparing->tally, arguments->operands[0]);
+    int status = status_of(comparing->tally, arguments);
     if (status != CLI_SUCCESS || (!sides[0].is_damaged && !sides[1].is_damaged))
         return status;
     cli_complain("%s is damaged or incomplete, so only the code that is left of it is the same",
@@ -320,7 +349,8 @@ static int run(struct cli_arguments *arguments)
                                            has_names, is_successive};
     struct jitdis_diff_options options;
     struct cli_output output, spool;
-    if (!read_options(arguments, &options) || !check_operands(arguments, !is_successive) ||
+    if (!read_options(arguments, &options) || !parse_hot(own[HOT], &rules) ||
+        !check_operands(arguments, !is_successive) ||
         !cli_output_open(&output, arguments->output_path, arguments))
         return CLI_TROUBLE;
     options.spell_option = cli_spell_option;

@@ -153,6 +153,9 @@ struct jitdis_pairing_options {
     /* Reads only the old side, and pairs each compilation of a method with its next. */
     bool successive;
     char unused[5]; /* never read */
+    /* If not 0, pairs only the program's methods that have this share of the samples on either
+     * side, over all their compilations. Of each it takes the hottest, whatever the tier. */
+    double hot_percent;
 };
 
 /* Where methods come from. `next` gives up a method of that side, or returns NULL at its end. */

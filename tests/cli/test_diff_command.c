@@ -234,8 +234,33 @@ static void a_closed_pipe_keeps_the_status(void **state)
     assert_string_equal(result.err, "1\n");
 }
 
-TEST_MAIN(TEST(damage_rules_out_status_0), TEST(a_closed_pipe_keeps_the_status),
-          TEST(each_side_has_its_samples), TEST(status_says_the_worst),
-          TEST(bare_bytes_are_paired_whatever_the_file_names),
+/* Methods lie 0x100 apart. Each digit of `places` is a sample in the method of that index. */
+static void write_samples(const char *path, uint64_t address, const char *places)
+{
+    char *text = format("%s", "");
+    for (; *places; places++)
+        text = format("%s%llx\n", text, (unsigned long long)address + 0x100ULL * (*places & 15U));
+    write_file(path, text, strlen(text));
+}
+
+static void hot_takes_the_hottest_compilation_of_hot_methods(void **state)
+{
+    OLD("f=50c3", "f=51c3", "g=52c3", "cold=53c3", "gone=c3");
+    NEW("f=51c3", "f=54c3", "f=55c3", "g=56c3", "cold=57c3");
+    write_samples("old.txt", 0x7f1100000000, "0111111112");
+    write_samples("new.txt", 0x7f2200000000, "0000001333");
+    const char *both = "old new --old-profile old.txt --new-profile new.txt";
+    expect(format("%s --hot 50", both), 0, "1 same, 0 unproven, 0 different, 0 added, 0 removed");
+    expect(format("%s --hot 85%%", both), 0, "1 same, 0 unproven, 0 different");
+    expect(format("%s --hot 20", both), 1, "1 same, 0 unproven, 1 different, 0 added, 0 removed");
+    expect(format("%s --hot 95", both), 2, "no method");
+    expect(format("%s --hot 0", both), 2, "percentage");
+    expect("old new --hot 5 --old-profile old.txt", 2, "new has no samples");
+    expect("old --hot 5", 2, "OLD and NEW");
+}
+
+TEST_MAIN(TEST(hot_takes_the_hottest_compilation_of_hot_methods), TEST(damage_rules_out_status_0),
+          TEST(a_closed_pipe_keeps_the_status), TEST(each_side_has_its_samples),
+          TEST(status_says_the_worst), TEST(bare_bytes_are_paired_whatever_the_file_names),
           TEST(namesakes_are_paired_by_content), TEST(many_namesakes_find_each_other),
           TEST(each_format_shows_the_change), TEST(names_stay_text))

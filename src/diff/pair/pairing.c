@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analyse/profile/time_kinds.h"
 #include "base/options.h"
 #include "diff/hash.h"
 #include "diff/pair/identity.h"
@@ -15,10 +16,15 @@ enum jitdis_status jitdis_pairing_create(const struct jitdis_pairing_options *op
     enum jitdis_status status = JD_TAKE_OPTIONS(&full, options, error);
     if (status != JITDIS_OK)
         return status;
+    if (!(full.hot_percent >= 0 && full.hot_percent <= 100) ||
+        (full.hot_percent > 0 && full.successive))
+        return jd_fail(error, JITDIS_BAD_ARGUMENT,
+                       "hot_percent is from 0 to 100, and needs two sides");
     struct jitdis_pairing *pairing = *out = calloc(1, sizeof *pairing);
     if (!pairing)
         return jd_no_memory(error);
     pairing->options = full;
+    pairing->options.ignore_tiers |= full.hot_percent > 0;
     pairing->feed = feed;
     pairing->has_ended[JITDIS_NEW] = pairing->options.successive;
     return JITDIS_OK;
@@ -66,6 +72,9 @@ static enum jitdis_status set_aside(struct jitdis_pairing *pairing,
                                  .identity = jd_hash_identity(method, &pairing->options),
                                  .place = jd_hash_place(method, &pairing->options),
                                  .side = (uint8_t)side};
+    if (pairing->options.hot_percent > 0)
+        entry->percent =
+            jd_percent(jd_heat_total(&method->samples).weight, method->samples.profile_weight);
     /* Within one run, nothing moves. */
     if (pairing->options.successive)
         entry->identity ^= entry->place;
@@ -147,6 +156,14 @@ static enum jitdis_status dequeue(struct jitdis_pairing *pairing, size_t side, u
     return status;
 }
 
+/* An interpreter or a stub is hot only by the accident of when the JIT got to work. */
+static bool is_of_program(const struct jitdis_method *method)
+{
+    struct jd_code code = {
+        .name = method->name, .tier = method->tier, .runtime = jd_runtime_of(method)};
+    return jd_share_of_code(&code).kind == JITDIS_TIME_JIT;
+}
+
 /* Reads a method, and yields a pair if its partner has come before it. */
 static enum jitdis_status read_one(struct jitdis_pairing *pairing, struct jitdis_error *error,
                                    struct jitdis_pair *pair)
@@ -157,6 +174,15 @@ static enum jitdis_status read_one(struct jitdis_pairing *pairing, struct jitdis
     pairing->has_ended[side] = !read.method;
     if (!read.method)
         return JITDIS_OK;
+    /* Which compilation is the hottest is known only at the end, so nothing is guessed. */
+    if (pairing->options.hot_percent > 0) {
+        enum jitdis_status status = is_of_program(read.method)
+                                        ? set_aside(pairing, read.method, side, read.index, error)
+                                        : JITDIS_OK;
+        jitdis_method_destroy(read.method);
+        pairing->turn = !side;
+        return status;
+    }
     uint64_t identity = jd_hash_identity(read.method, &pairing->options);
     uint64_t place = jd_hash_place(read.method, &pairing->options);
     read.hash = jd_hash_step(identity ^ place, jitdis_method_size(read.method)) | 1;

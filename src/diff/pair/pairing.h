@@ -15,6 +15,8 @@ struct jd_waiting {
     uint32_t link;            /* the next in its queue; in the second round, its partner */
     uint8_t side;
     bool is_gone;
+    bool is_hot;    /* it stands for a method that has the share which the options ask for */
+    double percent; /* of its side's samples */
 };
 
 /* The methods of one side, name and size, oldest first, as a ring that is held by its last. */
@@ -57,5 +59,10 @@ struct jitdis_pairing {
 /* second_round.c: gives the waiting methods their partners, and puts them in the order of the
  * output. */
 enum jitdis_status jd_plan_pairs(struct jitdis_pairing *pairing, struct jitdis_error *error);
+
+/* hot.c: of the methods of one identity, moves the hottest compilation of each place and side to
+ * the front, in their order. Returns how many those are, or 0 if none of the methods is hot. */
+size_t jd_keep_hot_namesakes(struct jitdis_pairing *pairing, struct jd_ordered *group, size_t count,
+                             struct jd_arena *scratch);
 
 #endif

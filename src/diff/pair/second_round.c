@@ -136,13 +136,20 @@ static bool sort_plan(struct jitdis_pairing *pairing, bool by_identity)
 static enum jitdis_status find_partners(struct jitdis_pairing *pairing, struct jitdis_error *error)
 {
     struct planner planner = {.pairing = pairing};
-    const struct jd_ordered *plan = pairing->plan;
+    struct jd_ordered *plan = pairing->plan;
     enum jitdis_status status = JITDIS_OK;
     for (size_t first = 0, end; first < pairing->plan_count && status == JITDIS_OK; first = end) {
         for (end = first + 1; end < pairing->plan_count && plan[end].key == plan[first].key; end++)
             if (pairing->options.successive)
                 pairing->waiting[plan[end - 1].entry].link = plan[end].entry;
-        status = pair_namesakes(&planner, plan + first, end - first, error);
+        size_t count = end - first;
+        if (pairing->options.hot_percent > 0) {
+            jd_arena_reset(&planner.group);
+            count = jd_keep_hot_namesakes(pairing, plan + first, count, &planner.group);
+            status = planner.group.failed ? jd_no_memory(error) : JITDIS_OK;
+        }
+        if (count && status == JITDIS_OK)
+            status = pair_namesakes(&planner, plan + first, count, error);
     }
     jd_decoders_deinit(&planner.decoders);
     jd_arena_deinit(&planner.group);
@@ -172,6 +179,10 @@ enum jitdis_status jd_plan_pairs(struct jitdis_pairing *pairing, struct jitdis_e
     size_t kept = 0;
     for (size_t i = 0; i < pairing->plan_count && status == JITDIS_OK; i++) {
         const struct jd_waiting *entry = &pairing->waiting[pairing->plan[i].entry];
+        bool is_hot =
+            entry->is_hot || (entry->link != JD_NO_ENTRY && pairing->waiting[entry->link].is_hot);
+        if (pairing->options.hot_percent > 0 && !is_hot)
+            continue;
         if (entry->link == JD_NO_ENTRY ? !pairing->options.successive : entry->side == JITDIS_OLD)
             pairing->plan[kept++] = pairing->plan[i];
     }
