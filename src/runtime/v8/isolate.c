@@ -157,6 +157,9 @@ static struct jd_naming name_slot_anew(struct jd_v8 *v8, uint64_t slot)
         return (struct jd_naming){jd_v8_name_at(v8, v8->root_names, root), "root", 0};
     if (external < v8->external_names.count)
         return (struct jd_naming){jd_v8_name_at(v8, v8->external_names, external), "external", 0};
+    /* The register also serves as a base for anything within its reach. */
+    if (slot - v8->isolate.address > LARGEST_ISOLATE)
+        return jd_v8_name_address(v8, slot);
     const char *field = name_external(v8, slot);
     if (field)
         return (struct jd_naming){field, "vm_field", 0};
