@@ -25,52 +25,77 @@ static bool has_label(const struct jd_code_view *view, uint64_t address)
     return jd_label_at(analysis_of(view), jd_position_of(analysis_of(view), address));
 }
 
-/* The last step of decoding is left out where the tracer has kept the instruction's link. */
-JD_HOT struct jd_decoder *start_step(const struct jd_analysis *analysis, uint32_t position,
-                                     struct jd_step *step, struct jd_insn *insn)
+JD_HOT void place_step(const struct jd_analysis *analysis, uint32_t position, uint64_t address,
+                       const struct jd_facts *facts, struct jd_step *step)
 {
-    uint8_t mark = analysis->marks[position];
-    const struct jd_span *span = jd_span_of(analysis, position);
-    const uint32_t *links = jd_current_links(analysis);
-    uint32_t offset = position - span->position;
-    struct jd_decoder *decoder = analysis->decoders[!!(mark & JD_MARK_OTHER_ISA)];
-    step->address = span->address + offset;
-    insn->it_state = 0;
-    if (JD_LIKELY(links && links[position] && span->size - offset >= JD_READ_AHEAD)) {
-        jd_decode_linked(decoder, links[position], span->bytes + offset, span->bytes + offset,
-                         step->address, insn);
-    } else {
-        struct jd_insn decoded; /* apart, so that `insn` can stay in registers */
-        jd_decode_at(analysis, position, &decoded);
-        *insn = decoded;
-    }
-    step->end = step->address + (mark & JD_MARK_SIZE);
-    step->target = insn->facts.reference == JD_REFERS_TO_CODE ? jd_insn_target(insn) : 0;
-    step->purpose = analysis->purposes ? analysis->purposes + position : NULL;
+    step->address = address;
+    step->end = address + (analysis->marks[position] & JD_MARK_SIZE);
+    step->target = 0;
+    step->purpose = analysis->purposes + position;
     step->has_label = jd_ranked_has(&analysis->labels, position);
-    step->falls_through = jd_falls_through(&insn->facts);
-    return decoder;
+    step->falls_through = jd_falls_through(facts);
 }
 
+JD_HOT void finish_step(const struct jd_analysis *analysis, uint32_t position, uint64_t address,
+                        struct jd_decoder *decoder, const struct jd_insn *insn,
+                        struct jd_step *step)
+{
+    place_step(analysis, position, address, &insn->facts, step);
+    if (insn->facts.reference == JD_REFERS_TO_CODE)
+        step->target = jd_insn_target(insn);
+    jd_insn_operands(decoder, insn, &step->is);
+}
+
+/* Nearly all instructions lie in the first segment, and have a link from the tracer. */
 void jd_read_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
 {
+    const struct jd_span *span = analysis->spans;
+    const uint32_t *links = jd_current_links(analysis);
     struct jd_insn insn;
-    struct jd_decoder *decoder = start_step(analysis, position, step, &insn);
-    jd_insn_operands(decoder, &insn, &step->is);
+    if (JD_LIKELY(links && position + JD_READ_AHEAD <= span->size && links[position])) {
+        insn.it_state = 0;
+        jd_decode_linked(analysis->decoders[0], links[position], span->bytes + position,
+                         span->bytes + position, span->address + position, &insn);
+        finish_step(analysis, position, span->address + position, analysis->decoders[0], &insn,
+                    step);
+    } else {
+        finish_step(analysis, position, jd_decode_at(analysis, position, &insn),
+                    analysis->decoders[!!(analysis->marks[position] & JD_MARK_OTHER_ISA)], &insn,
+                    step);
+    }
 }
 
-void jd_skim_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
+JD_HOT void skim_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
 {
     static const uint8_t actions[JD_FLOW_INVALID + 1] = {[JD_FLOW_CALL] = JD_DOES_CALL,
                                                          [JD_FLOW_BRANCH] = JD_DOES_BRANCH,
                                                          [JD_FLOW_JUMP] = JD_DOES_JUMP,
                                                          [JD_FLOW_RETURN] = JD_DOES_RETURN,
                                                          [JD_FLOW_TRAP] = JD_DOES_TRAP};
+    const struct jd_span *span = analysis->spans;
+    const uint32_t *links = jd_current_links(analysis);
     struct jd_insn insn;
-    start_step(analysis, position, step, &insn);
-    step->is.action = insn.facts.flags & JD_IS_FILLER && !insn.facts.flow
-                          ? JD_DOES_NOTHING
-                          : actions[insn.facts.flow];
+    const struct jd_facts *facts = &insn.facts;
+    if (JD_LIKELY(links && position + JD_READ_AHEAD <= span->size && links[position])) {
+        const struct jd_shape *shape =
+            jd_cache_shape(&analysis->decoders[0]->cache, links[position]);
+        facts = &shape->facts;
+        place_step(analysis, position, span->address + position, facts, step);
+        if (facts->reference == JD_REFERS_TO_CODE)
+            step->target =
+                jd_read_target(analysis->decoders[0], shape, span->bytes + position, step->address);
+    } else {
+        place_step(analysis, position, jd_decode_at(analysis, position, &insn), facts, step);
+        if (facts->reference == JD_REFERS_TO_CODE)
+            step->target = jd_insn_target(&insn);
+    }
+    step->is.action =
+        facts->flags & JD_IS_FILLER && !facts->flow ? JD_DOES_NOTHING : actions[facts->flow];
+}
+
+void jd_skim_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step)
+{
+    skim_step(analysis, position, step);
 }
 
 JD_HOT uint32_t instruction_at(const struct jd_analysis *analysis, uint64_t address)
@@ -106,12 +131,12 @@ static bool read_before(const struct jd_code_view *view, uint64_t end, struct jd
 
 static bool skim_at(const struct jd_code_view *view, uint64_t address, struct jd_step *step)
 {
-    return fill(view, instruction_at(analysis_of(view), address), step, jd_skim_step);
+    return fill(view, instruction_at(analysis_of(view), address), step, skim_step);
 }
 
 static bool skim_before(const struct jd_code_view *view, uint64_t end, struct jd_step *step)
 {
-    return fill(view, instruction_before(analysis_of(view), end), step, jd_skim_step);
+    return fill(view, instruction_before(analysis_of(view), end), step, skim_step);
 }
 
 static uint64_t last_writer(const struct jd_code_view *view, uint64_t address, unsigned number,

@@ -19,7 +19,7 @@ struct jd_analysis_view {
 
 struct jd_analysis_view jd_view_of(struct jd_analysis *analysis, struct jd_arena *arena);
 
-/* For an instruction that starts at `position`. */
+/* For an instruction that starts at `position`, while roles are being found. */
 void jd_read_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step);
 void jd_skim_step(const struct jd_analysis *analysis, uint32_t position, struct jd_step *step);
 

@@ -31,9 +31,24 @@ enum {
     JD_PURPOSE_RELOADS = 0x80,   /* the half of a spill that brings the value back */
 };
 
+struct jd_role_names {
+    const char *name;
+    char words[16]; /* of one size, which is quick to copy */
+    uint8_t words_size;
+};
+
+extern const struct jd_role_names jd_role_names[JD_PURPOSE_ROLE + 1];
+
 /* As JSON has it, such as "range-check"; NULL for JD_ROLE_NONE. */
-const char *jd_role_name(enum jd_role role);
+static inline const char *jd_role_name(enum jd_role role)
+{
+    return jd_role_names[role].name;
+}
+
 /* As a listing has it, such as "range check"; empty for JD_ROLE_NONE. */
-const char *jd_role_words(enum jd_role role);
+static inline const char *jd_role_words(enum jd_role role)
+{
+    return jd_role_names[role].words;
+}
 
 #endif

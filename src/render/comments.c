@@ -269,15 +269,6 @@ static void add_referent(struct parts *parts, const struct jd_item *item,
     }
 }
 
-char *jd_put_purpose(char *out, uint8_t purpose)
-{
-    enum jd_role role = purpose & JD_PURPOSE_ROLE;
-    out = jd_put(out, purpose & JD_PURPOSE_RELOADS ? "reload" : jd_role_words(role));
-    if (purpose & JD_PURPOSE_MAY_DEOPT)
-        out = jd_put(jd_put(out, role ? " " : ""), "-> deopt");
-    return out;
-}
-
 static const char *text_of_remark(const struct jd_item *item, enum jd_remark_kind kind)
 {
     for (size_t i = 0; i < item->remark_count; i++)

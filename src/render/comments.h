@@ -32,7 +32,16 @@ JD_HOT bool jd_purpose_has_words(uint8_t purpose)
 }
 
 /* "range check -> deopt" */
-char *jd_put_purpose(char *out, uint8_t purpose);
+JD_HOT char *jd_put_purpose(char *out, uint8_t purpose)
+{
+    const struct jd_role_names *role = &jd_role_names[purpose & JD_PURPOSE_ROLE];
+    if (purpose & JD_PURPOSE_RELOADS)
+        return jd_put(out, "reload");
+    out = (char *)memcpy(out, role->words, sizeof role->words) + role->words_size;
+    if (purpose & JD_PURPOSE_MAY_DEOPT)
+        out = role->words_size ? jd_put(out, " -> deopt") : jd_put(out, "-> deopt");
+    return out;
+}
 /* "14 instructions, 256-bit vectors, 1 range check"; less than 400 bytes. */
 char *jd_put_summary(char *out, const struct jd_summary *summary);
 

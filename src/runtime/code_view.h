@@ -10,7 +10,7 @@
 struct jd_step {
     uint64_t address, end;
     uint64_t target;  /* of a direct call, branch or jump; else 0 */
-    uint8_t *purpose; /* see model/role.h; NULL unless roles are being found */
+    uint8_t *purpose; /* see model/role.h */
     bool has_label, falls_through;
     struct jd_operands is;
 };
@@ -22,7 +22,8 @@ struct jd_code_view {
     int *release; /* for the rules to note what the code has told of its compiler; 0 at first */
     /* False unless an instruction starts at `address`. */
     bool (*decode)(const struct jd_code_view *view, uint64_t address, struct jd_insn *insn);
-    /* Each leaves `step` alone and returns false if no instruction starts, or ends, there. */
+    /* These and the next three are only for the rules that find roles. Each leaves `step` alone and
+     * returns false if no instruction starts, or ends, there. */
     bool (*read)(const struct jd_code_view *view, uint64_t address, struct jd_step *step);
     bool (*read_before)(const struct jd_code_view *view, uint64_t end, struct jd_step *step);
     /* Faster forms of these for following flow: of `is` they set only the action of a call, branch,

@@ -1,7 +1,8 @@
 /* Roles against the runtimes' own account, on real programs: javac, and the JavaScript parser that
  * Node carries. docs/roles.md has the method and the figures, which this prints.
  *
- * JITDIS_JAVAC (with any -J options) and JITDIS_NODE name other releases or collectors. */
+ * JITDIS_JAVAC (with any -J options) and JITDIS_NODE name other releases or collectors.
+ * JITDIS_JAVA_METHODS, JITDIS_JAVA_SOURCES and JITDIS_SCRIPT name other programs. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,8 +38,9 @@ static void v8_agrees(void **state)
     write_file("parse.js", program, strlen(program));
     output_of("%s --expose-internals --perf-prof --no-concurrent-recompilation --print-opt-code "
               "--print-maglev-code "
-              "parse.js > listing.txt 2> errors.txt",
-              from_environment("JITDIS_NODE", "node"));
+              "%s > listing.txt 2> errors.txt",
+              from_environment("JITDIS_NODE", "node"),
+              from_environment("JITDIS_SCRIPT", "parse.js"));
     struct role_scores scores = {0};
     score_v8(&scores, (char *)read_file("listing.txt").at,
              json_lines(output_of("jitdis jit-*.dump --format json -m 'JS:*[*+]*'")));

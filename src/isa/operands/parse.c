@@ -106,7 +106,8 @@ static void add_word(struct parser *parser, struct term *term)
     static const uint8_t sizes[] = {0, 1, 2, 4, 6, 8, 10, 16, 32, 64};
     struct jd_operand *operand = &term->operand;
     bool is_x86 = jd_arch_is_x86(parser->arch);
-    int place = is_x86
+    bool may_be_size = is_x86 && (*parser->word == 'p' || strlen(parser->word) > 3);
+    int place = may_be_size
                     ? jd_place_in("ptr byte word dword fword qword tbyte xmmword ymmword zmmword",
                                   parser->word)
                     : -1;

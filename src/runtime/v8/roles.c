@@ -256,7 +256,8 @@ static bool compares_type(const struct jd_code_view *view, const struct jd_step 
             if (step.is.action == JD_DOES_LOAD && says_type(view, &step))
                 return true;
             if (!jd_does(&step, JD_DOING(SUBTRACT) | JD_DOING(ADD) | JD_DOING(AND) |
-                                    JD_DOING(ADDRESS) | JD_DOING(MOVE)))
+                                    JD_DOING(ADDRESS) | JD_DOING(MOVE)) ||
+                (step.is.action == JD_DOES_MOVE && !step.is.at[1].reg.kind))
                 break;
             reg = step.is.at[1].reg.kind ? step.is.at[1].reg : reg;
         }
