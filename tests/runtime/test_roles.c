@@ -182,6 +182,19 @@ static void comments_fit_a_terminal(void **state)
         REQUIRE(strlen(line) <= 120);
 }
 
-TEST_MAIN(TEST(spills_and_frames_need_no_runtime), TEST(code_alone_is_evidence),
-          TEST(helpers_are_known_by_name), TEST(a_reason_that_moved_needs_the_release),
-          TEST(a_loop_is_summed_up), TEST(comments_fit_a_terminal))
+/* `script` gives the command a terminal. */
+static void only_a_terminal_gets_the_pager(void **state)
+{
+    write_method(&(struct row){"", NULL, "x86-64", "ret"}, "f");
+    const char *paged = "env -u JITDIS_PAGER TERM=xterm PAGER='%s' script -qec 'jitdis "
+                        "case.json%s' /dev/null < /dev/null";
+    assert_contains(output_of(paged, "sed s/^/paged:/", ""), "paged:");
+    assert_lacks(output_of(paged, "sed s/^/paged:/", " | cat"), "paged:");
+    assert_contains(output_of(paged, "no-such-pager", ""), "ret");
+    assert_contains(output_of(paged, "", ""), "ret");
+}
+
+TEST_MAIN(TEST(only_a_terminal_gets_the_pager), TEST(spills_and_frames_need_no_runtime),
+          TEST(code_alone_is_evidence), TEST(helpers_are_known_by_name),
+          TEST(a_reason_that_moved_needs_the_release), TEST(a_loop_is_summed_up),
+          TEST(comments_fit_a_terminal))
