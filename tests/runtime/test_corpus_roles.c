@@ -102,6 +102,43 @@ static void graal_is_explained(void **state)
             FAIL("no \"%s\" in %s", rows[i].words, rows[i].kernel);
 }
 
+static const char *v8_role_of_path(const struct listed *code, size_t branch)
+{
+    const json_t *call = call_after(code, branch, true);
+    if (!call)
+        return "";
+    /* AArch64 loads the builtin's address just before. */
+    const char *name = format(
+        "%s %s", text_of(call, "symbol"),
+        text_of(item_numbered(code, index_at(code, number_of(call, "address")) - 1), "symbol"));
+    return strstr(name, "RecordWrite")                                       ? "barrier"
+           : strstr(name, "AllocateIn") || strstr(name, "AllocateRegularIn") ? "allocation"
+                                                                             : "";
+}
+
+/* A branch to a builtin that records a write, or allocates, is a barrier or an allocation. */
+static void v8_slow_paths_have_their_branches(void **state)
+{
+    static const char *const files[] = {"large/tsc-x64.dump.zst", "large/tsc-a64.dump.zst"};
+    for (size_t f = 0; f < JD_COUNT(files); f++) {
+        struct role_scores scores = {0};
+        json_t *methods = methods_in(format("%s -m '*:[*]create*'", files[f])), *method;
+        size_t m;
+        json_array_foreach(methods, m, method)
+        {
+            struct listed code = listed_of(method);
+            for (size_t i = 0; i < code.count; i++) {
+                const char *wanted = is_branch(&code, i) && is_out_of_line(&code, i)
+                                         ? v8_role_of_path(&code, i)
+                                         : "";
+                if (*wanted)
+                    score_role(&scores, &code, i, text_of(item_numbered(&code, i), "role"), wanted);
+            }
+        }
+        require_scores(&scores, files[f], 5, 90);
+    }
+}
+
 /* Colour turns the listing's fast path off. */
 static void the_fast_path_writes_the_same(void **state)
 {
@@ -119,5 +156,6 @@ static void the_fast_path_writes_the_same(void **state)
                             "");
 }
 
-CORPUS_TEST_MAIN(TEST(the_fast_path_writes_the_same), TEST(hotspot_on_aarch64_agrees),
-                 TEST(v8_on_aarch64_agrees), TEST(dotnet_agrees), TEST(graal_is_explained))
+CORPUS_TEST_MAIN(TEST(v8_slow_paths_have_their_branches), TEST(the_fast_path_writes_the_same),
+                 TEST(hotspot_on_aarch64_agrees), TEST(v8_on_aarch64_agrees), TEST(dotnet_agrees),
+                 TEST(graal_is_explained))

@@ -92,6 +92,12 @@ static void code_alone_is_evidence(void **state)
          "test al, 1 @type-check; je a @type-check; cmp ecx, esi @range-check; jae b @range-check;"
          "add ecx, edx; jo a @overflow-check; cmp rax, rbx; jne b; ret;"
          "a: call [r13-0x28] @deopt; b: call [r13-0x28] @deopt"},
+        {"the stack's limit", "v8", "x86-64",
+         "cmp rsp, [r13-0x60] @stack-check; jbe b @stack-check; a: ret; b: call stub @stack-check; "
+         "jmp a @stack-check"},
+        {"a flag of the page", "v8", "aarch64",
+         "stur x0, [x3, 15]; and x16, x3, -0x40000 @barrier; ldr x16, [x16, 8] @barrier;"
+         "tbnz w16, 2, b @barrier; a: ret; b: bl stub @barrier; b a @barrier"},
         {"a bump", "v8", "x86-64",
          "mov rax, [r13+0x50] @allocation; lea rdx, [rax+40] @allocation; cmp [r13+0x58], rdx "
          "@allocation;"

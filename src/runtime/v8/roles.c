@@ -74,7 +74,9 @@ static void examine_call(const struct jd_code_view *view, const struct jd_step *
         jd_give(call, JD_ROLE_DEOPT | JD_PURPOSE_IS_SLOW);
     else if (builtin && builtin->never_returns)
         jd_give(call, builtin->role | JD_PURPOSE_IS_SLOW);
-    else if (builtin && (builtin->role == JD_ROLE_BARRIER || strstr(builtin->word, "Allocate")))
+    else if (builtin && jd_after_prefix(builtin->word, "Allocate"))
+        jd_give_slow_call(view, call, builtin->role);
+    else if (builtin && builtin->role == JD_ROLE_BARRIER)
         jd_give(call, builtin->role); /* the test before it is what counts */
     else if (builtin)
         jd_give(call, builtin->role | JD_PURPOSE_COUNTS);
@@ -171,12 +173,11 @@ static void examine_bump(const struct jd_code_view *view, const struct jd_step *
     if (jd_step_on(view, &step) && jd_does(&step, JD_DOING(ADD) | JD_DOING(ADDRESS)) &&
         (jd_has_number(&step, 1) || jd_memory_of(&step)->value == 1))
         jd_give(&step, JD_ROLE_ALLOCATION);
-    if (!view->read(view, bump.branch.target, &step))
+    if (!view->skim(view, bump.branch.target, &step) || jd_role_of(&step))
         return;
     for (int n = 0; n < LONGEST_SAVING && step.is.action < JD_DOES_CALL; n++)
         view->skim(view, step.end, &step);
     if (jd_is_call(view, &step)) {
-        *step.purpose = 0;
         jd_give_slow_call(view, &step, JD_ROLE_ALLOCATION);
         *step.purpose &= (uint8_t)~JD_PURPOSE_COUNTS;
     }
@@ -195,10 +196,10 @@ static bool is_telling(enum jitdis_arch arch, const struct jd_operands *is)
 {
     const struct jd_operand *memory = jd_memory_operand(is);
     bool is_x86 = arch == JITDIS_ARCH_X86_64;
-    if (jd_is_general(memory->reg, is_x86 ? X86_ROOTS : AARCH64_ROOTS))
-        return is->action == JD_DOES_STORE ? memory->size == 8 : memory->size == 1;
     if (reads_stack_pointer(arch, is))
         return true;
+    if (jd_is_general(memory->reg, is_x86 ? X86_ROOTS : AARCH64_ROOTS))
+        return is->action == JD_DOES_STORE ? memory->size == 8 : memory->size == 1;
     if (!is_x86)
         return is->action == JD_DOES_AND && is->at[0].reg.size == 8 &&
                is->at[2].kind == JD_OPERAND_IMMEDIATE;
@@ -211,12 +212,12 @@ static bool is_telling(enum jitdis_arch arch, const struct jd_operands *is)
 static void examine(const struct jd_code_view *view, const struct jd_step *step)
 {
     const struct jd_operand *memory = jd_memory_of(step);
-    if (jd_is_vm_field(view, memory) && step->is.action == JD_DOES_STORE)
+    if (reads_stack_pointer(view->method->arch, &step->is))
+        examine_stack_limit(view, step);
+    else if (jd_is_vm_field(view, memory) && step->is.action == JD_DOES_STORE)
         examine_bump(view, step);
     else if (jd_is_vm_field(view, memory))
         examine_interrupt_flag(view, step);
-    else if (reads_stack_pointer(view->method->arch, &step->is))
-        examine_stack_limit(view, step);
     else if (step->is.action == JD_DOES_AND)
         examine_page_mask(view, step);
     else if (step->is.action != JD_DOES_TEST)
@@ -322,6 +323,18 @@ static bool follows_growth(const struct jd_code_view *view, const struct jd_step
     return callee && strstr(callee, "GrowFast");
 }
 
+/* A test for a range of types, with a second test for the same exit, asks which function it is. */
+static bool starts_closure_check(const struct jd_code_view *view, const struct jd_step *branch)
+{
+    struct jd_step step;
+    step.end = branch->end;
+    for (int n = 0;
+         branch->is.condition == JD_IF_ABOVE && n < 3 && view->skim(view, step.end, &step); n++)
+        if (step.target == branch->target)
+            return true;
+    return false;
+}
+
 static enum jd_role role_by_code(const struct jd_code_view *view, const struct jd_step *branch,
                                  const struct jd_step *test)
 {
@@ -334,7 +347,7 @@ static enum jd_role role_by_code(const struct jd_code_view *view, const struct j
                    ? JD_ROLE_NONE
                    : JD_ROLE_TYPE_CHECK;
     if (compares_type(view, test))
-        return JD_ROLE_TYPE_CHECK;
+        return starts_closure_check(view, branch) ? JD_ROLE_NONE : JD_ROLE_TYPE_CHECK;
     /* The exit is taken if an index is at or above a length, or the length at or below it. */
     if (branch->is.condition == JD_IF_ABOVE_OR_EQUAL ||
         branch->is.condition == JD_IF_BELOW_OR_EQUAL)
@@ -359,6 +372,9 @@ static void examine_guard(const struct jd_code_view *view, const struct jd_step 
                           const struct jd_step *slow)
 {
     enum jd_role role = jd_role_of(slow);
+    /* Where the top lies too far from the roots, the bump is known only by its slow path. */
+    if (role == JD_ROLE_ALLOCATION && !jd_role_of(branch) && jd_tests_unsigned(branch))
+        jd_give_check(view, branch, role, JD_DOING(ADD) | JD_DOING(ADDRESS));
     if (role > JD_ROLE_ZERO_CHECK && role != JD_ROLE_DEOPT)
         return;
     struct jd_step test;
