@@ -74,18 +74,19 @@ static enum jitdis_status write_regions(struct jitdis_printer *printer,
     enum jitdis_status status = arena.failed ? jd_no_memory(error) : JITDIS_OK;
     size_t left =
         lines ? lines : JD_MAX(count, (size_t)USUAL_REGIONS) * USUAL_LINES / USUAL_REGIONS;
-    for (size_t i = 0; i < count && status == JITDIS_OK; i++) {
+    for (size_t i = 0, taken = 0; i < count && status == JITDIS_OK; i++) {
         const struct jitdis_method *method =
             hot->methods[hot->regions[choices[i].index].method].method;
         struct jd_region_room room = {
             .number = i + 1, .lines = left, .whole_lines = left, .most_lines = left};
-        /* Without a limit from the caller, a short loop always fits, and a hot region that rivals
-         * the first is treated like it. */
+        /* Without a limit from the caller, a short loop always fits. A hot one has what it needs
+         * until a screen is full, or always if more regions than usual were asked for. */
+        bool is_hot =
+            choices[i].weight >= JD_MAX(choices[0].weight / 2, hot->weight / WEIGHT_PER_HOT_REGION);
         room.has_slack = !lines;
         if (!lines)
             room.whole_lines = JD_MAX(left, (size_t)SHORT_REGION);
-        if (!lines && choices[i].weight >=
-                          JD_MAX(choices[0].weight / 2, hot->weight / WEIGHT_PER_HOT_REGION)) {
+        if (!lines && (most > USUAL_REGIONS || (is_hot && taken < USUAL_LINES))) {
             room.whole_lines = JD_MAX(left, (size_t)LONGEST_WHOLE_REGION);
             room.most_lines = JD_MAX(left, (size_t)LONGEST_REGION);
         }
@@ -96,6 +97,7 @@ static enum jitdis_status write_regions(struct jitdis_printer *printer,
             break;
         size_t used = writer->hot_region(&rendering, hot, choices[i].index, room);
         left -= JD_MIN(used, left);
+        taken += used;
         status = jd_end_printing(printer, method, error);
     }
     jd_arena_deinit(&arena);

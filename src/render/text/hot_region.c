@@ -247,7 +247,7 @@ size_t jd_write_hot_region(const struct jd_rendering *rendering, const struct ji
         choose_rows(&excerpt, region->loop_depth, lines += MORE_LINES);
     write_heading(rendering, hot, index, room.number);
     if (room.number > 1 && !cuts_only_cold_code(&excerpt, hot, region)) {
-        jd_printf(rendering->output, "%7s ... not shown; it takes %zu lines\n", "", whole);
+        jd_printf(rendering->output, "%7s ... %zu lines, left out for room\n", "", whole);
         return 0;
     }
 
