@@ -17,6 +17,7 @@ static const struct cli_option own_options[] = {
 static bool copy_file(const struct cli_arguments *arguments, const char *path,
                       struct cli_output *output, size_t *block_count)
 {
+    cli_output_keep_as_private_as(output, path);
     struct jitdis_error error;
     enum jitdis_status status =
         jitdis_filter(path, &arguments->open, &arguments->print,

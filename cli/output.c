@@ -1,5 +1,6 @@
 #include "output.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -12,6 +13,7 @@
 
 #include "files.h"
 #include "pager.h"
+#include "perf.h"
 
 /* Global, for the signal handler. */
 static char temporary_path[PATH_MAX];
@@ -66,14 +68,42 @@ static bool would_be_read_in_folder(const char *path)
     return has_code;
 }
 
+/* Any file of a recording belongs to it, whether the folder is named or only one of its files. */
+static bool is_of_a_recording_that_is_read(const char *path, const struct cli_arguments *arguments)
+{
+    struct path folder = path_parent(path);
+    if (!jitdis_is_recorded_file(basename(path)) ||
+        !path_is_taken(path_format("%s/record.json", folder.text).text))
+        return false;
+    bool is_read = false;
+    DIR *entries = opendir(folder.text);
+    struct stat status;
+    for (const struct dirent *entry; entries && !is_read && (entry = readdir(entries));)
+        is_read = strcmp(entry->d_name, "..") != 0 &&
+                  fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 &&
+                  is_named_as_input(&status, arguments);
+    if (entries)
+        closedir(entries);
+    return is_read;
+}
+
+static bool is_read_with_its_folder(const char *path, const struct cli_arguments *arguments)
+{
+    struct stat folder;
+    return stat(path_format("%s/.", path_parent(path).text).text, &folder) == 0 &&
+           (is_of_a_recording_that_is_read(path, arguments) ||
+            (is_named_as_input(&folder, arguments) &&
+             (jitdis_is_recorded_file(basename(path)) || is_perf_data(path) ||
+              would_be_read_in_folder(path))));
+}
+
 static bool is_an_input(const char *path, const struct stat *file,
                         const struct cli_arguments *arguments)
 {
-    struct stat folder;
     return is_named_as_input(file, arguments) ||
-           (stat(path_format("%s/.", path_parent(path_resolve(path).text).text).text, &folder) ==
-                0 &&
-            is_named_as_input(&folder, arguments) && would_be_read_in_folder(path));
+           is_read_with_its_folder(path_resolve(path).text, arguments) ||
+           is_read_with_its_folder(path_format("%s%s", *path == '/' ? "" : "./", path).text,
+                                   arguments);
 }
 
 static int open_temporary(struct cli_output *output, const char *path, const struct stat *existing)
@@ -142,6 +172,20 @@ void cli_output_page(struct cli_output *output)
 {
     if (output->fd == STDOUT_FILENO)
         output->fd = cli_pager_start();
+}
+
+void cli_output_keep_as_private_as(const struct cli_output *output, const char *input)
+{
+    struct stat original, copy;
+    if (!output->final_path || fstat(output->fd, &copy) != 0 ||
+        (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &original) : stat(input, &original)) != 0 ||
+        !S_ISREG(original.st_mode))
+        return;
+    /* The members of another group are just others to the original. */
+    mode_t others = original.st_mode & S_IRWXO, group = original.st_mode & S_IRWXG;
+    if (copy.st_gid != original.st_gid)
+        group = (others &= group >> 3) << 3;
+    fchmod(output->fd, copy.st_mode & (S_IRWXU | group | others));
 }
 
 int cli_output_close(struct cli_output *output, bool is_complete, int status)

@@ -19,6 +19,9 @@ bool cli_output_open(struct cli_output *output, const char *path,
 /* Unbuffered. It can serve as the `write` of a jitdis_sink. */
 bool cli_output_write(void *output, const char *bytes, size_t size);
 
+/* Before anything is written: lets nobody read the file who may not read `input`. */
+void cli_output_keep_as_private_as(const struct cli_output *output, const char *input);
+
 /* Keeps the result if it `is_complete` and was all written. Returns `status`, unless writing
  * failed: then it complains and returns CLI_TROUBLE. A reader that went away is no failure. */
 int cli_output_close(struct cli_output *output, bool is_complete, int status);

@@ -65,9 +65,11 @@ bool tool_finish(struct tool *tool, char *messages, size_t size)
     if (tool->output)
         fclose(tool->output);
     tool->output = NULL;
-    if (tool->pid < 0 || TEMP_FAILURE_RETRY(waitpid(tool->pid, &status, 0)) < 0) {
-        snprintf(messages, size, NOT_STARTED, strerror(tool->pid < 0 ? tool->error_number : errno));
+    if (tool->pid < 0) {
+        snprintf(messages, size, NOT_STARTED, strerror(tool->error_number));
     } else {
+        /* If it ended early, it may have been reaped along with a recorded command's orphans. */
+        TEMP_FAILURE_RETRY(waitpid(tool->pid, &status, 0));
         ssize_t used = pread(tool->messages, messages, size - 1, 0);
         while (used > 0 && messages[used - 1] == '\n')
             used--;

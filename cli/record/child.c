@@ -6,8 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/runtimes.h"
-
 /* A shell's. */
 enum {
     NOT_EXECUTABLE = 126,
@@ -15,22 +13,11 @@ enum {
     SIGNALLED = 128,
 };
 
-static void hold_signals(struct record_child *child)
+bool record_child_prepare(struct record_child *child, char *const *command,
+                          const struct jitdis_capture *capture)
 {
-    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD};
-    sigemptyset(&child->held);
-    for (size_t i = 0; i < CLI_COUNT(signals); i++)
-        sigaddset(&child->held, signals[i]);
-    sigprocmask(SIG_BLOCK, &child->held, &child->original_mask);
-}
-
-bool record_child_prepare(struct record_child *child, char *const *command, size_t word_count,
-                          const char *folder, bool takes_callers)
-{
-    struct record_libraries libraries;
-    record_find_libraries(&libraries);
     *child = (struct record_child){0};
-    hold_signals(child);
+    record_hold_signals(&child->signals);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 ||
         (child->pid = fork()) < 0) {
@@ -44,10 +31,8 @@ bool record_child_prepare(struct record_child *child, char *const *command, size
 
     char go;
     if (read(ends[1], &go, 1) == 1) {
-        sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
-        if (takes_callers)
-            record_keep_frame_pointers();
-        record_execute(command, word_count, folder, &libraries);
+        sigprocmask(SIG_SETMASK, &child->signals.original_mask, NULL);
+        jitdis_capture_execute(capture, command);
     }
     int error_number = errno;
     send(ends[1], &error_number, sizeof error_number, MSG_NOSIGNAL);
@@ -63,7 +48,16 @@ static bool should_forward(const siginfo_t *signal, pid_t child)
     return signal->si_signo != SIGCHLD && signal->si_pid != child;
 }
 
-bool record_child_run(struct record_child *child, const char *name)
+/* The command's orphans are our children too. */
+static bool has_ended(pid_t child, int *status)
+{
+    pid_t ended;
+    while ((ended = waitpid(-1, status, WNOHANG)) > 0 && ended != child)
+        continue;
+    return ended != 0;
+}
+
+bool record_child_run(struct record_child *child, const char *name, struct jitdis_capture *capture)
 {
     int error_number = 0, status = 0;
     send(child->gate, "", 1, MSG_NOSIGNAL);
@@ -72,18 +66,14 @@ bool record_child_run(struct record_child *child, const char *name)
     if (!has_started)
         cli_complain("cannot start %s: %s", name, strerror(error_number));
 
-    for (siginfo_t signal; waitpid(child->pid, &status, WNOHANG) == 0;)
-        if (sigwaitinfo(&child->held, &signal) > 0 && should_forward(&signal, child->pid))
-            kill(child->pid, signal.si_signo);
+    while (!has_ended(child->pid, &status)) {
+        for (siginfo_t signal; record_take_signal(&child->signals, &signal);)
+            if (should_forward(&signal, child->pid))
+                kill(child->pid, signal.si_signo);
+        jitdis_capture_watch(capture, RECORD_STEP_MILLISECONDS);
+    }
     child->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     child->exit_status =
         child->fatal_signal ? SIGNALLED + child->fatal_signal : WEXITSTATUS(status);
     return has_started;
-}
-
-void record_child_release_signals(const struct record_child *child)
-{
-    while (sigtimedwait(&child->held, NULL, &(struct timespec){0}) > 0)
-        continue;
-    sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
 }

@@ -5,11 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output.h"
 #include "perf.h"
 #include "progress.h"
 
-#define NO_SAMPLES "The code is captured without samples."
+#define NO_SAMPLES "Code that has a name is captured without samples."
 #define HOW_TO_INSTALL                                                                             \
     "Install it:\n"                                                                                \
     "  Debian: sudo apt install linux-perf\n"                                                      \
@@ -53,13 +52,13 @@ static void explain_failure(const char *messages)
         cli_complain("perf record failed; it printed:\n%s\n" NO_SAMPLES, messages);
 }
 
-bool record_perf_start(struct record_perf *perf, pid_t process)
+void record_perf_start(struct record_perf *perf, pid_t process)
 {
     perf->program = path_of_program("perf");
     perf->data = record_folder_file(perf->folder, "perf.data");
     if (!*perf->program.text) {
         cli_complain("there is no perf on the PATH. " HOW_TO_INSTALL NO_SAMPLES);
-        return false;
+        return;
     }
     /* Jitdumps use the monotonic clock. Watching for BPF programs delays the end by a second. */
     struct path pid = path_format("%d", process), frequency = path_format("%u", perf->frequency);
@@ -92,36 +91,25 @@ bool record_perf_start(struct record_perf *perf, pid_t process)
     memcpy((void *)next, (const void *)timer, sizeof timer);
 
     perf->recorder = perf_start(arguments, true);
-    if (perf->recorder.output && getc(perf->recorder.output) == '\n')
-        return true;
+    perf->is_started = perf->recorder.output && getc(perf->recorder.output) == '\n';
+    if (perf->is_started)
+        return;
     char messages[PERF_MESSAGE_SIZE];
     tool_finish(&perf->recorder, messages, sizeof messages);
     unlink(perf->data.text);
     explain_failure(messages);
-    return false;
 }
 
 void record_perf_stop(struct record_perf *perf)
 {
-    char messages[PERF_MESSAGE_SIZE];
-    tool_finish(&perf->recorder, messages, sizeof messages);
+    char messages[PERF_MESSAGE_SIZE] = "";
+    if (perf->is_started)
+        tool_finish(&perf->recorder, messages, sizeof messages);
+    jitdis_capture_stop(perf->folder->capture);
     if (strstr(messages, " lost ") || strstr(messages, "failed to write"))
         cli_complain(
             "warning: samples are missing; a lower --frequency may help. perf printed:\n%s",
             messages);
-}
-
-/* A runtime maps its dump, so that perf learns where that is:
- * "... PERF_RECORD_MMAP2 PID/TID: [RANGE]: r-xp PATH". */
-static void take_mapping(const struct record_folder *folder, char *line)
-{
-    static const char event[] = ": PERF_RECORD_MMAP";
-    char *start = strstr(line, event), *range_end = start ? strstr(start, "]: ") : NULL;
-    char *path = range_end ? strchr(range_end, '/') : NULL;
-    if (path) {
-        path[strcspn(path, "\n")] = '\0';
-        record_folder_fetch_dump(folder, path, strtol(start + sizeof event, NULL, 10));
-    }
 }
 
 static enum jitdis_status copy_samples(const struct record_folder *folder, FILE *text,
@@ -130,17 +118,14 @@ static enum jitdis_status copy_samples(const struct record_folder *folder, FILE 
     char *line = NULL;
     size_t room = 0;
     enum jitdis_status status = JITDIS_OK;
-    for (ssize_t size; status == JITDIS_OK && (size = getline(&line, &room, text)) > 0;) {
-        status = jitdis_recording_add_samples(folder->recording, line, (size_t)size, error);
-        take_mapping(folder, line);
-    }
+    for (ssize_t size; status == JITDIS_OK && (size = getline(&line, &room, text)) > 0;)
+        status = jitdis_capture_add_samples(folder->capture, line, (size_t)size, error);
     free(line);
     return status;
 }
 
 bool record_perf_save(struct record_perf *perf)
 {
-    cli_survive_failed_writes();
     const char *const arguments[] = {perf->program.text,
                                      "script",
                                      "-i",

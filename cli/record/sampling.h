@@ -12,17 +12,19 @@ struct record_perf {
     unsigned frequency; /* 0 likewise */
     bool takes_callers;
 
+    bool is_started;
     struct path program, data;
     struct tool recorder;
 };
 
 /* Returns once the process and all that it will start are being sampled.
  * If that cannot be, says what to do about it. */
-bool record_perf_start(struct record_perf *perf, pid_t process);
+void record_perf_start(struct record_perf *perf, pid_t process);
 
+/* Stops the capture too, once no more samples can come. */
 void record_perf_stop(struct record_perf *perf);
 
-/* Puts the samples into the folder as text, with any dump that was written elsewhere.
+/* Puts the samples into the folder as text, and shows them to the capture.
  * Complains if it fails. */
 bool record_perf_save(struct record_perf *perf);
 

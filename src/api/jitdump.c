@@ -1,15 +1,17 @@
 /* The jitdump of this process. */
-#include "jitdis/jitdump.h"
+#include "api/jitdump.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "api/builder.h"
+#include "base/clock.h"
 #include "model/jitdump_layout.h"
 #include "render/export/jitdump.h"
 
@@ -24,13 +26,6 @@ struct jitdis_jitdump {
     struct jd_output output;
     char buffer[JD_OUTPUT_SIZE];
 };
-
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static bool write_all(void *user, const char *bytes, size_t size)
 {
@@ -55,43 +50,45 @@ static enum jitdis_status flush(struct jitdis_jitdump *dump, struct jitdis_error
     return status;
 }
 
-static enum jitdis_status create_file(struct jitdis_jitdump *dump, const char *folder,
-                                      struct jitdis_error *error)
-{
-    const char *path = jd_arena_printf(&dump->scratch, "%s/jit-%u.dump", folder, dump->pid);
-    if (!path)
-        return jd_no_memory(error);
-    /* The name can be foreseen, and the folder is often one that all may write to. */
-    unlink(path);
-    dump->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (dump->fd < 0)
-        return jd_fail(error, JITDIS_IO_ERROR, "cannot create %s: %s", path, strerror(errno));
-    dump->mapping =
-        mmap(NULL, JD_JITDUMP_HEADER_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, dump->fd, 0);
-    jd_write_jitdump_header(&dump->output, JD_HOST_ARCH, dump->pid, now());
-    return flush(dump, error);
-}
-
-enum jitdis_status jitdis_jitdump_open(const char *folder, struct jitdis_error *error,
-                                       struct jitdis_jitdump **out)
+enum jitdis_status jd_jitdump_start(int fd, struct jitdis_error *error, struct jitdis_jitdump **out)
 {
     *out = NULL;
     struct jitdis_jitdump *dump = calloc(1, sizeof *dump);
-    if (!dump)
+    if (!dump) {
+        close(fd);
         return jd_no_memory(error);
+    }
     pthread_mutex_init(&dump->lock, NULL);
-    dump->fd = -1;
-    dump->mapping = MAP_FAILED;
+    dump->fd = fd;
+    dump->mapping = mmap(NULL, JD_JITDUMP_HEADER_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
     dump->pid = (uint32_t)getpid();
     jd_output_init(&dump->output, (struct jitdis_sink){write_all, dump}, dump->buffer,
                    sizeof dump->buffer);
-    enum jitdis_status status = create_file(dump, folder && *folder ? folder : ".", error);
+    jd_write_jitdump_header(&dump->output, JD_HOST_ARCH, dump->pid, jd_monotonic_time());
+    enum jitdis_status status = flush(dump, error);
     if (status != JITDIS_OK) {
         jitdis_jitdump_close(dump);
         return status;
     }
     *out = dump;
     return JITDIS_OK;
+}
+
+enum jitdis_status jitdis_jitdump_open(const char *folder, struct jitdis_error *error,
+                                       struct jitdis_jitdump **out)
+{
+    *out = NULL;
+    char *path;
+    if (asprintf(&path, "%s/jit-%d.dump", folder && *folder ? folder : ".", getpid()) < 0)
+        return jd_no_memory(error);
+    /* The name can be foreseen, and the folder is often one that all may write to. */
+    unlink(path);
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    enum jitdis_status status =
+        fd < 0 ? jd_fail(error, JITDIS_IO_ERROR, "cannot create %s: %s", path, strerror(errno))
+               : jd_jitdump_start(fd, error, out);
+    free(path);
+    return status;
 }
 
 enum jitdis_status jitdis_jitdump_write(struct jitdis_jitdump *dump,
@@ -103,7 +100,8 @@ enum jitdis_status jitdis_jitdump_write(struct jitdis_jitdump *dump,
                        "this jitdump is that of the parent process; open another after a fork");
     pthread_mutex_lock(&dump->lock);
     struct jd_load_stamp stamp = {dump->pid, (uint32_t)gettid(),
-                                  method->time ? method->time : now(), dump->next_index};
+                                  method->time ? method->time : jd_monotonic_time(),
+                                  dump->next_index};
     dump->next_index += method->segments.count;
     jd_arena_reset(&dump->scratch);
     jd_write_jitdump_method(&dump->output, &dump->scratch, method, stamp);

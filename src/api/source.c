@@ -57,9 +57,24 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
+/* A dump of a recording lacks code whether it is named alone or with its folder. */
+static bool warn_of_losses(struct jitdis_source *source)
+{
+    const char *folder = source->path, *name = basename(source->path);
+    if (!source->is_folder && !jd_is_recorded_dump(name))
+        return true;
+    if (!source->is_folder)
+        folder = name == folder
+                     ? "."
+                     : jd_arena_copy(&source->arena, folder, (size_t)(name - folder) - 1);
+    return folder && jd_warn_of_recorded_losses(folder, &source->arena, &source->options);
+}
+
 static enum jitdis_status open_path(struct jitdis_source *source, struct jitdis_error *error)
 {
     source->is_folder = jd_is_folder(source->path);
+    if (!warn_of_losses(source))
+        return jd_no_memory(error);
     if (!source->is_folder) {
         source->is_file_open = true;
         return jd_file_open(&source->file, source->path, &source->options, source->maps, error);
@@ -144,6 +159,14 @@ static bool read_own_map(struct jitdis_source *source, const char *dump_name)
     return jd_symbols_seal(source->own_map);
 }
 
+static struct jitdis_error warning_of_unreadable(const char *path)
+{
+    struct jitdis_error warning;
+    jd_set_error(&warning, JITDIS_OK, "%s: it is damaged, so the code of its process is missing",
+                 path);
+    return warning;
+}
+
 /* Files that are not ours lie beside those that are, and are passed over without a word. */
 static enum jitdis_status open_next_entry(struct jitdis_source *source, struct jitdis_error *error)
 {
@@ -168,6 +191,9 @@ static enum jitdis_status open_next_entry(struct jitdis_source *source, struct j
     const struct jd_format *format = source->file.format;
     bool is_foreign =
         format ? format->is_loose && !source->options.format : status == JITDIS_BAD_INPUT;
+    /* A dump of a recording that cannot be read is code that is missing, not a stranger's file. */
+    if (is_foreign && source->is_recording && jd_is_recorded_dump(name) && source->options.warn)
+        source->options.warn(source->options.user, warning_of_unreadable(path).message);
     if (status != JITDIS_OK || is_foreign)
         close_file(source);
     return is_foreign ? JITDIS_OK : status;

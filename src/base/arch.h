@@ -29,4 +29,22 @@ static inline bool jd_arch_is_x86(enum jitdis_arch arch)
     return arch == JITDIS_ARCH_X86_64 || arch == JITDIS_ARCH_X86;
 }
 
+#if defined __x86_64__
+#define JD_HOST_ARCH JITDIS_ARCH_X86_64
+#elif defined __i386__
+#define JD_HOST_ARCH JITDIS_ARCH_X86
+#elif defined __aarch64__
+#define JD_HOST_ARCH JITDIS_ARCH_AARCH64
+#elif defined __arm__
+#define JD_HOST_ARCH JITDIS_ARCH_ARM
+#elif defined __riscv && __riscv_xlen == 64
+#define JD_HOST_ARCH JITDIS_ARCH_RISCV64
+#elif defined __powerpc64__
+#define JD_HOST_ARCH JITDIS_ARCH_PPC64LE
+#elif defined __loongarch64
+#define JD_HOST_ARCH JITDIS_ARCH_LOONGARCH64
+#else
+#define JD_HOST_ARCH JITDIS_ARCH_UNKNOWN
+#endif
+
 #endif

@@ -12,6 +12,7 @@
         struct jitdis_open_options *: JD_END_OF(struct jitdis_open_options, selector),             \
         struct jitdis_print_options *: JD_END_OF(struct jitdis_print_options, user),               \
         struct jitdis_method_options *: JD_END_OF(struct jitdis_method_options, is_hotspot),       \
+        struct jitdis_capture_options *: JD_END_OF(struct jitdis_capture_options, user),           \
         struct jitdis_diff_options *: JD_END_OF(struct jitdis_diff_options, top),                  \
         struct jitdis_pairing_options *: JD_END_OF(struct jitdis_pairing_options, successive),     \
         struct jitdis_hot_options *: JD_END_OF(struct jitdis_hot_options, skip_code))

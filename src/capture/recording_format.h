@@ -6,13 +6,13 @@
 #define JD_RECORDING_DESCRIPTION "record.json"
 /* The members "format" and "version" of the description. */
 #define JD_RECORDING_FORMAT "jitdis-record"
-#define JD_RECORDING_VERSION 1
+#define JD_RECORDING_VERSION 2
 
 /* The text of "perf script". We write it compressed; a user may unpack it. */
 #define JD_RECORDING_SAMPLES "samples.txt"
 #define JD_RECORDING_PACKED_SAMPLES JD_RECORDING_SAMPLES ".zst"
 
-/* An empty file that is there for as long as processes may add to the folder. */
+/* A file that is there until the recording is finished. It then becomes the description. */
 #define JD_RECORDING_MARKER ".recording"
 
 /* For printf. Each takes the process number; the second also counts the earlier processes that had
@@ -25,5 +25,9 @@
 #define JD_RECORDING_DUMPS "jit-[0-9]*.dump"
 #define JD_RECORDING_COMMENTS "jit-[0-9]*-[0-9]*.cmts"
 #define JD_RECORDING_MAPS "perf-[0-9]*.map"
+
+/* With --perf-prof, V8 also starts logs with nothing of use in them. This takes the process number,
+ * and gives a pattern for fnmatch. */
+#define JD_RECORDING_V8_LOGS "isolate-0x*-%d-v8.log"
 
 #endif

@@ -8,21 +8,63 @@
 #include <unistd.h>
 
 #include "capture/recording_format.h"
+#include "jitdis/recording.h"
 
 enum {
     LARGEST_DESCRIPTION = 16 << 20, /* it is mostly a command line */
 };
 
-/* 0 if it does not say. The dumps are worth reading even if a full disk has cut this file short. */
-static json_int_t version_in(const char *path)
+/* NULL unless the file is the description of a recording. */
+static json_t *load_description(const char *path)
 {
-    json_t *description = json_load_file(path, 0, NULL);
+    struct stat status;
+    bool is_plain = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                    status.st_size <= LARGEST_DESCRIPTION;
+    json_t *description = is_plain ? json_load_file(path, 0, NULL) : NULL;
     const char *format = json_string_value(json_object_get(description, "format"));
-    json_int_t version = format && strcmp(format, JD_RECORDING_FORMAT) == 0
-                             ? json_integer_value(json_object_get(description, "version"))
-                             : 0;
+    if (format && strcmp(format, JD_RECORDING_FORMAT) == 0)
+        return description;
     json_decref(description);
-    return version;
+    return NULL;
+}
+
+static bool is_empty_or_cut_description(const char *path)
+{
+    struct stat status;
+    json_error_t fault;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size > LARGEST_DESCRIPTION)
+        return false;
+    json_t *whole = json_load_file(path, 0, &fault);
+    json_decref(whole);
+    return !whole && json_error_code(&fault) == json_error_premature_end_of_input;
+}
+
+static void warn_of_loss(const char *folder, const struct jitdis_open_options *options,
+                         const char *cause)
+{
+    struct jitdis_error warning;
+    jd_set_error(&warning, JITDIS_OK, "%s: code is missing from this recording: %s", folder, cause);
+    options->warn(options->user, warning.message);
+}
+
+bool jd_warn_of_recorded_losses(const char *folder, struct jd_arena *arena,
+                                const struct jitdis_open_options *options)
+{
+    const char *path = jd_arena_printf(arena, "%s/" JD_RECORDING_DESCRIPTION, folder);
+    const char *marker = jd_arena_printf(arena, "%s/" JD_RECORDING_MARKER, folder);
+    if (!path || !marker || !options->warn)
+        return path && marker;
+    json_t *description = load_description(path), *losses = json_object_get(description, "losses");
+    for (size_t i = 0; i < json_array_size(losses); i++)
+        if (json_is_string(json_array_get(losses, i)))
+            warn_of_loss(folder, options, json_string_value(json_array_get(losses, i)));
+    if (!description && (access(marker, F_OK) == 0 || is_empty_or_cut_description(path)))
+        warn_of_loss(
+            folder, options,
+            "it is not finished; \"jitdis record\" still runs, was killed, or had no room");
+    json_decref(description);
+    return true;
 }
 
 enum jitdis_status jd_check_recording(const char *folder, struct jd_arena *arena,
@@ -33,8 +75,10 @@ enum jitdis_status jd_check_recording(const char *folder, struct jd_arena *arena
     *is_recording = path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
     if (!path)
         return jd_no_memory(error);
-    json_int_t version =
-        *is_recording && status.st_size <= LARGEST_DESCRIPTION ? version_in(path) : 0;
+    /* The dumps are worth reading even if a full disk has cut the description short. */
+    json_t *description = load_description(path);
+    json_int_t version = json_integer_value(json_object_get(description, "version"));
+    json_decref(description);
     if (version <= JD_RECORDING_VERSION)
         return JITDIS_OK;
     return jd_fail(error, JITDIS_UNSUPPORTED,
@@ -75,9 +119,20 @@ bool jd_is_recorded_side_file(const char *name)
     return false;
 }
 
+bool jd_is_recorded_dump(const char *name)
+{
+    return fnmatch(JD_RECORDING_DUMPS "*", name, 0) == 0; /* it may have been compressed since */
+}
+
+bool jitdis_is_recorded_file(const char *name)
+{
+    return jd_is_recorded_dump(name) || jd_is_recorded_side_file(name) ||
+           strcmp(name, JD_RECORDING_MARKER) == 0;
+}
+
 bool jd_name_recorded_map(const char *name, char map_name[JD_RECORDED_NAME_ROOM])
 {
-    if (fnmatch(JD_RECORDING_DUMPS "*", name, 0) != 0) /* it may have been compressed since */
+    if (!jd_is_recorded_dump(name))
         return false;
     long pid = strtol(strchr(name, '-') + 1, NULL, 10);
     snprintf(map_name, JD_RECORDED_NAME_ROOM, JD_RECORDING_MAP, (int)JD_MIN(pid, INT_MAX));

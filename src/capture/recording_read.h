@@ -4,10 +4,16 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "jitdis/source.h"
 
 /* Says whether `folder` is a recording. Refuses one of a version that is not known here. */
 enum jitdis_status jd_check_recording(const char *folder, struct jd_arena *arena,
                                       struct jitdis_error *error, bool *is_recording);
+
+/* Warns of each loss of code that the recording in `folder` has noted, if it is one. False if
+ * memory ran out. */
+bool jd_warn_of_recorded_losses(const char *folder, struct jd_arena *arena,
+                                const struct jitdis_open_options *options);
 
 /* The file with its samples. JITDIS_NO_CODE if it is no recording, or one without samples. */
 enum jitdis_status jd_find_recorded_samples(const char *folder, struct jd_arena *arena,
@@ -15,6 +21,8 @@ enum jitdis_status jd_find_recorded_samples(const char *folder, struct jd_arena 
 
 /* Whether a file in a recording is known to hold no code. Such files may be many or large. */
 bool jd_is_recorded_side_file(const char *name);
+
+bool jd_is_recorded_dump(const char *name);
 
 enum {
     JD_RECORDED_NAME_ROOM = 32

@@ -1,4 +1,5 @@
-/* Writing the folder that "jitdis record" leaves; docs/record.md describes it. */
+#include "capture/recording_write.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -12,12 +13,17 @@
 #include <zstd.h>
 
 #include "base/error.h"
+#include "base/os/files.h"
 #include "base/util.h"
 #include "capture/recording_format.h"
-#include "jitdis/recording.h"
 
 /* Hidden, so that readers pass it over. */
 #define UNFINISHED_SAMPLES "." JD_RECORDING_PACKED_SAMPLES
+
+enum {
+    MOST_LOSSES = 20,
+    DESCRIPTION_ROOM = 32 << 10,
+};
 
 struct jitdis_recording {
     int folder;
@@ -25,7 +31,8 @@ struct jitdis_recording {
     time_t start;
     FILE *samples; /* NULL unless some are being written */
     ZSTD_CCtx *zstd;
-    char path[]; /* of the folder */
+    json_t *losses; /* a sentence for each */
+    char path[];    /* of the folder */
 };
 
 static enum jitdis_status fail_to_write(const struct jitdis_recording *recording, const char *name,
@@ -47,9 +54,36 @@ static size_t count_files(const struct jitdis_recording *recording, const char *
     return count;
 }
 
-static FILE *create_file(const struct jitdis_recording *recording, const char *name)
+int jd_recording_folder(const struct jitdis_recording *recording)
 {
-    int fd = openat(recording->folder, name, O_WRONLY | O_CREAT | O_CLOEXEC | O_TRUNC, DEFFILEMODE);
+    return recording->folder;
+}
+
+int jd_recording_open(const struct jitdis_recording *recording, const char *name, int flags)
+{
+    return openat(recording->folder, name, flags | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+}
+
+void jitdis_recording_note_loss(struct jitdis_recording *recording, const char *cause)
+{
+    size_t count = json_array_size(recording->losses);
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(json_string_value(json_array_get(recording->losses, i)), cause) == 0)
+            return;
+    struct jitdis_error clean;
+    jd_set_error(&clean, JITDIS_OK, "%s", cause);
+    if (count < MOST_LOSSES)
+        json_array_append_new(recording->losses, json_string(clean.message));
+}
+
+const char *jitdis_recording_loss(const struct jitdis_recording *recording, size_t index)
+{
+    return json_string_value(json_array_get(recording->losses, index));
+}
+
+static FILE *open_to_write(const struct jitdis_recording *recording, const char *name, int flags)
+{
+    int fd = jd_recording_open(recording, name, O_WRONLY | O_CREAT | flags);
     FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
     if (fd >= 0 && !file)
         close(fd);
@@ -61,11 +95,14 @@ static int mark_empty_folder(struct jitdis_recording *recording)
 {
     if (count_files(recording, "*"))
         return EEXIST;
-    int fd = openat(recording->folder, JD_RECORDING_MARKER, O_WRONLY | O_CREAT | O_CLOEXEC | O_EXCL,
-                    DEFFILEMODE);
+    int fd = jd_recording_open(recording, JD_RECORDING_MARKER, O_WRONLY | O_CREAT | O_EXCL);
     if (fd < 0)
         return errno;
     recording->is_marked = true;
+    /* The description must find room even on a disk that has filled up, to say just that. */
+    jd_reserve_disk_space(fd, DESCRIPTION_ROOM);
+    /* This fails for another user's folder. The files in it are private all the same. */
+    fchmod(recording->folder, S_IRWXU);
     close(fd);
     return 0;
 }
@@ -81,7 +118,9 @@ enum jitdis_status jitdis_recording_create(const char *folder, struct jitdis_err
     memcpy(recording->path, folder, path_size);
     recording->start = time(NULL);
     recording->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int fault = recording->folder < 0 ? errno : mark_empty_folder(recording);
+    int fault = recording->folder < 0                ? errno
+                : (recording->losses = json_array()) ? mark_empty_folder(recording)
+                                                     : ENOMEM;
     if (!fault) {
         *out = recording;
         return JITDIS_OK;
@@ -100,7 +139,7 @@ static enum jitdis_status compress(struct jitdis_recording *recording, ZSTD_inBu
     if (!recording->zstd)
         return jd_no_memory(error);
     if (!recording->samples)
-        recording->samples = create_file(recording, UNFINISHED_SAMPLES);
+        recording->samples = open_to_write(recording, UNFINISHED_SAMPLES, O_TRUNC);
     if (!recording->samples)
         return fail_to_write(recording, JD_RECORDING_PACKED_SAMPLES, error);
     char packed[32 << 10];
@@ -163,17 +202,19 @@ static json_t *describe(const struct jitdis_recording *recording, const char *co
     struct tm date;
     char start[32];
     strftime(start, sizeof start, "%FT%TZ", gmtime_r(&recording->start, &date));
-    return json_pack("{s:s, s:i, s:s, s:o, s:s, s:s, s:i}", "format", JD_RECORDING_FORMAT,
+    return json_pack("{s:s, s:i, s:s, s:o, s:s, s:s, s:i, s:O}", "format", JD_RECORDING_FORMAT,
                      "version", JD_RECORDING_VERSION, "jitdis", jitdis_version(), "command", words,
-                     "started", start, "machine", system.machine, "exit_status", exit_status);
+                     "started", start, "machine", system.machine, "exit_status", exit_status,
+                     "losses", recording->losses);
 }
 
-static void remove_temporary_files(struct jitdis_recording *recording)
+static void remove_temporary_files(struct jitdis_recording *recording, bool with_marker)
 {
     if (!recording->is_marked)
         return;
     unlinkat(recording->folder, UNFINISHED_SAMPLES, 0);
-    unlinkat(recording->folder, JD_RECORDING_MARKER, 0);
+    if (with_marker)
+        unlinkat(recording->folder, JD_RECORDING_MARKER, 0);
     recording->is_marked = false;
     recording->has_ended_samples = true;
 }
@@ -183,15 +224,18 @@ enum jitdis_status jitdis_recording_finish(struct jitdis_recording *recording,
                                            struct jitdis_error *error)
 {
     json_t *description = describe(recording, command, exit_status);
-    FILE *file = description ? create_file(recording, JD_RECORDING_DESCRIPTION) : NULL;
+    FILE *file = description ? open_to_write(recording, JD_RECORDING_MARKER, 0) : NULL;
     bool is_written = file && json_dumpf(description, file, JSON_INDENT(2)) == 0;
     is_written &= file && fclose(file) == 0;
+    is_written = is_written && renameat(recording->folder, JD_RECORDING_MARKER, recording->folder,
+                                        JD_RECORDING_DESCRIPTION) == 0;
     enum jitdis_status status = is_written ? JITDIS_OK
                                 : description
                                     ? fail_to_write(recording, JD_RECORDING_DESCRIPTION, error)
                                     : jd_no_memory(error);
     json_decref(description);
-    remove_temporary_files(recording);
+    /* Without a description the marker stays, and tells readers that all may not be there. */
+    remove_temporary_files(recording, false);
     return status;
 }
 
@@ -204,7 +248,8 @@ void jitdis_recording_destroy(struct jitdis_recording *recording)
 {
     if (!recording)
         return;
-    remove_temporary_files(recording);
+    remove_temporary_files(recording, true);
+    json_decref(recording->losses);
     if (recording->samples)
         fclose(recording->samples);
     if (recording->folder >= 0)

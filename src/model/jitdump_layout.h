@@ -9,6 +9,9 @@ enum {
     JD_JITDUMP_ARCH_TIMESTAMP = 1, /* a flag in the header: times are a CPU's counter */
 };
 
+/* Writers that derive from V8's fill the header's padding with this. */
+#define JD_JITDUMP_V8_PADDING 0xdeadbeef
+
 enum jd_record_id {
     JD_RECORD_LOAD,
     JD_RECORD_MOVE,
@@ -22,6 +25,9 @@ enum jd_record_id {
  *
  *   annex     u8 0, sections, u32 size of the sections, u32 version, JD_ANNEX_MAGIC
  *   section   u32 kind, u32 size, then that many bytes
+ *
+ * A recording puts one more debug record before a load that it has read again from the process. The
+ * last annex of a load says all that is known of the method, but notes add up over all of them.
  *
  * Files are kept for years: a later version may add kinds and append to a section, and nothing
  * else. Readers pass over what they do not know. Strings end in a NUL. */

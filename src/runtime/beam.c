@@ -123,6 +123,15 @@ static const struct jd_name_rule own_code[] = {
     {NULL},
 };
 
+/* A VM without the JIT refuses these. Only one with it has that function's name. */
+static const struct jd_setting settings[] = {
+    {"ERL_AFLAGS", "+JPperf dump +JPperf fp", " ", .is_for_callers = true,
+     .when = {.program = "erlexec", .file = "beam.smp", .text = "i_func_info_shared"}},
+    {"ERL_AFLAGS", "+JPperf dump", " ",
+     .when = {.program = "erlexec", .file = "beam.smp", .text = "i_func_info_shared"}},
+    {NULL},
+};
+
 const struct jd_runtime jd_beam_runtime = {
     .name = "beam",
     .recognises = recognises,
@@ -130,4 +139,5 @@ const struct jd_runtime jd_beam_runtime = {
     .never_returns = never_returns,
     .own_code = own_code,
     .files = (const char *const[]){"beam.smp", "beam.*.smp", NULL},
+    .settings = settings,
 };

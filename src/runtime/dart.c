@@ -23,6 +23,12 @@ static bool is_stub(const char *name)
     return !strchr(name, '_') || strstr(name, " Class: ");
 }
 
+static const struct jd_command_option command_options[] = {
+    {"dart", "--generate-perf-jitdump"},
+    {"dartvm", "--generate-perf-jitdump"},
+    {NULL},
+};
+
 const struct jd_runtime jd_dart_runtime = {
     .name = "dart",
     .recognises = recognises,
@@ -30,4 +36,5 @@ const struct jd_runtime jd_dart_runtime = {
     .is_stub = is_stub,
     .default_tier = "unoptimized",
     .files = (const char *const[]){"dart", "dartvm", NULL},
+    .command_options = command_options,
 };

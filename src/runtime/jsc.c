@@ -36,6 +36,13 @@ static bool is_stub(const char *name)
     return recognises(name, 0);
 }
 
+/* Bun refuses to start with an option that its release does not know. */
+static const struct jd_setting settings[] = {
+    {"BUN_JSC_useJITDump", "1", .when = {.program = "bun", .file = "bun", .text = "useJITDump"},
+     .is_set_at_start = true},
+    {NULL},
+};
+
 const struct jd_runtime jd_jsc_runtime = {
     .name = "jsc",
     .recognises = recognises,
@@ -43,4 +50,5 @@ const struct jd_runtime jd_jsc_runtime = {
     .own_code = (const struct jd_name_rule[]){{"llint_*", JD_CODE_INTERPRETER}, {NULL}},
     .is_stub = is_stub,
     .files = (const char *const[]){"bun", "libjavascriptcoregtk*", NULL},
+    .settings = settings,
 };

@@ -41,6 +41,13 @@ static bool never_returns(const char *callee)
            jd_after_prefix(callee, "julia_throw_boundserror_");
 }
 
+static const struct jd_setting settings[] = {
+    {"ENABLE_JITPROFILING", "1"},
+    /* LLVM makes folders for its dumps under this, and else under the home folder. */
+    {"JITDUMPDIR", JD_SCRATCH_PATH},
+    {NULL},
+};
+
 const struct jd_runtime jd_julia_runtime = {
     .name = "julia",
     .recognises = recognises,
@@ -49,4 +56,5 @@ const struct jd_runtime jd_julia_runtime = {
     /* These unbox the arguments of a generic call. */
     .own_code = (const struct jd_name_rule[]){{"jfptr_*", JD_CODE_STUB}, {NULL}},
     .files = (const char *const[]){"julia", "libjulia*.so*", NULL},
+    .settings = settings,
 };

@@ -9,6 +9,7 @@
 
 #include "isa/decoder.h"
 #include "model/method.h"
+#include "runtime/settings.h"
 
 /* ---- What the callbacks work with ---- */
 
@@ -131,6 +132,12 @@ struct jd_runtime {
     const struct jd_reference_rules *references; /* references.h: what code refers to */
     const struct jd_role_rules *roles;           /* roles.h: what instructions are for */
     const struct jd_rerun_rules *reruns;         /* reruns.h: what differs between two runs */
+
+    /* -- Recording -- */
+
+    const struct jd_setting *settings;
+    const struct jd_command_option *command_options;
+    bool links_through_cells; /* what a call leads to changes, though the call's bytes do not */
 
     /* -- Profiles -- */
 

@@ -8,10 +8,22 @@ extern const struct jd_runtime jd_dart_runtime;
 extern const struct jd_runtime jd_beam_runtime;
 extern const struct jd_runtime jd_jsc_runtime;
 extern const struct jd_runtime jd_julia_runtime;
+extern const struct jd_runtime jd_ruby_runtime;
+extern const struct jd_runtime jd_mono_runtime;
+extern const struct jd_runtime jd_php_runtime;
 
 const struct jd_runtime *const jd_runtimes[] = {
-    &jd_hotspot_runtime, &jd_v8_runtime,  &jd_dotnet_runtime, &jd_dart_runtime,
-    &jd_beam_runtime,    &jd_jsc_runtime, &jd_julia_runtime,  NULL,
+    &jd_hotspot_runtime,
+    &jd_v8_runtime,
+    &jd_dotnet_runtime,
+    &jd_dart_runtime,
+    &jd_beam_runtime,
+    &jd_jsc_runtime,
+    &jd_julia_runtime,
+    &jd_ruby_runtime,
+    &jd_mono_runtime,
+    &jd_php_runtime,
+    NULL,
 };
 
 _Static_assert(JD_COUNT(jd_runtimes) <= JD_MOST_RUNTIMES, "raise the limit");

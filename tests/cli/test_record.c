@@ -169,6 +169,25 @@ static void agent_works_alone(void **state)
     assert_contains(expect(0, AGENT "=missing -version").err, "cannot create missing/jit-");
 }
 
+static void a_jvm_that_writes_an_archive_runs_and_is_recorded(void **state)
+{
+    static const char *const commands[] = {
+        "java -XX:ArchiveClassesAtExit=a.jsa -cp hot.jar Hot",
+        "sh -c 'java @options -cp hot.jar Hot'",
+    };
+    need_jvm();
+    for (size_t i = 0; i < JD_COUNT(commands); i++) {
+        set_up();
+        output_of("rm -f a.jsa; jar cf hot.jar -C classes . && echo -XX:ArchiveClassesAtExit=a.jsa "
+                  ">options");
+        struct run result =
+            expect(0, format("JAVA_TOOL_OPTIONS=-Xmx64m " WITHOUT_PERF "%s", commands[i]));
+        assert_contains(result.out, "done\n");
+        assert_contains(result.err, " -Xmx64m\n");
+        assert_contains(output_of("test -s a.jsa && jitdis list out"), "Hot::spin");
+    }
+}
+
 static void streams_and_status_pass_through(void **state)
 {
     static const struct {
@@ -176,7 +195,7 @@ static void streams_and_status_pass_through(void **state)
         int status;
         const char *out, *err;
     } rows[] = {
-        {"input", "-- sh -c 'read a; echo $a$a' <<E\nx\nE", 0, "xx\n", "no process wrote"},
+        {"input", "-- sh -c 'read a; echo $a$a' <<E\nx\nE", 0, "xx\n", "no process "},
         {"status", "sh -c 'echo oh >&2; exit 7'", 7, "", "oh\n"},
         {"the command's own options", "echo -o --help", 0, "-o --help\n", ""},
         {"crash", "sh -c 'ulimit -c 0; kill -SEGV $$'", 139, "", "Segmentation fault"},
@@ -266,8 +285,10 @@ static void own_settings_are_kept(void **state)
         const char *given, *wanted;
     } rows[] = {
         {"NODE_OPTIONS='--title=\"a b\"'", "\nNODE_OPTIONS=--perf-prof --title=\"a b\"\n"},
-        {"JAVA_TOOL_OPTIONS=-Xmx64m", "jvmti.so -Xmx64m\n"},
-        {"ERL_AFLAGS='+S 1'", "\nERL_AFLAGS=+JPperf dump +S 1\n"},
+        {"JAVA_TOOL_OPTIONS=-Xmx64m", "\nJAVA_TOOL_OPTIONS=-Xmx64m\n"},
+        {"ENABLE_JITPROFILING=0", "\nENABLE_JITPROFILING=0\n"},
+        {"PHP_INI_SCAN_DIR=mine", "/.runtimes:mine\n"},
+        {"", "/.runtimes:\n"},
         {"ASAN_OPTIONS=detect_leaks=0", ":detect_leaks=0\n"},
         {"", "\nDOTNET_PerfMapEnabled=2\n"},
         {"", "\nDOTNET_PerfMapStubGranularity=2\n"},
@@ -281,7 +302,8 @@ static void own_settings_are_kept(void **state)
         assert_contains(output_of("echo; %s " WITHOUT_PERF "env", rows[i].given), rows[i].wanted);
     }
     set_up();
-    assert_lacks(output_of("COMPlus_PerfMapEnabled=1 " WITHOUT_PERF "env"), "PerfMapJitDumpPath");
+    assert_lacks(output_of("COMPlus_PerfMapEnabled=1 " WITHOUT_PERF "env"),
+                 "DOTNET_PerfMapEnabled");
     assert_string_equal(
         output_of("rm -r out; ln -s /bin/echo dart; " WITHOUT_PERF "./dart run 'a b'"),
         "--generate-perf-jitdump run a b\n");
@@ -348,7 +370,7 @@ static void without_perf_there_is_advice_and_code(void **state)
         assert_contains(output_of("jitdis list out"), "Builtin:");
     }
     json_t *description = json_load_file("out/record.json", 0, NULL);
-    assert_int_equal(number_of(description, "version"), 1);
+    assert_int_equal(number_of(description, "version"), 2);
     assert_int_equal(number_of(description, "exit_status"), 3);
     json_decref(description);
 }
@@ -368,6 +390,7 @@ static void a_folder_of_version_1_opens(void **state)
 
 TEST_MAIN(TEST(node_loop_is_on_top), TEST(java_loop_is_on_top),
           TEST(agent_agrees_with_the_compilation_log), TEST(agent_works_alone),
+          TEST(a_jvm_that_writes_an_archive_runs_and_is_recorded),
           TEST(the_interpreter_has_data_between_its_codelets),
           TEST(streams_and_status_pass_through), TEST(an_interrupted_program_is_reported),
           TEST(earlier_files_are_kept), TEST(a_process_number_may_come_twice),

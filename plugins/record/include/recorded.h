@@ -1,25 +1,26 @@
-/* The folder, as a process of the recorded command sees it. */
+/* The recorder, as a process of the recorded command sees it. Nothing here allocates or changes
+ * errno. If the recorder cannot be reached, the program just goes on. */
 #ifndef RECORDED_H
 #define RECORDED_H
 
-#include <limits.h>
 #include <stdbool.h>
 
 #include "capture/recording_format.h"
-#include "recording.h"
+#include "capture/request_format.h"
 
-/* Takes the folder and the process number. */
-#define RECORDING_OWN_DUMP "%s/" JD_RECORDING_DUMP
+/* Returns when the recorder has dealt with it. */
+void recorder_tell(enum jd_request_kind kind, uint64_t address, uint64_t size, const char *text);
 
-/* Formats a path. False if it is too long. */
-bool recording_path(char path[PATH_MAX], const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* Returns a descriptor for a file in the recording, or -1. */
+int recorder_create_file(const char *name, int flags);
+
+/* False if there is no setting for this process. */
+bool recorder_ask_setting(const char *variable, struct jd_setting_reply *reply);
+
+/* From now on the recorder is not reached. For a process that may be killed for making a socket. */
+void recorder_fall_silent(void);
 
 /* Whether the recording has ended. The children of a daemon inherit its settings even then. */
 bool recording_is_over(const char *folder);
-
-/* Renames an earlier dump that has this process's name. A process number comes again after an exec,
- * in a long run, and in a container. */
-void recording_set_dump_aside(const char *folder);
 
 #endif

@@ -11,9 +11,6 @@
 #include "read/jitdump/index.h"
 #include "read/jitdump/pending.h"
 
-/* Writers that derive from V8's fill the header's padding with this. */
-#define V8_PADDING 0xdeadbeef
-
 struct jitdump {
     struct jd_record_walk walk;
     uint32_t header_size;
@@ -61,7 +58,7 @@ static enum jitdis_status read_header(struct jitdump *dump, struct jd_input *inp
  * those that write as V8 does, they show by their earliest line starting just that far in. */
 static uint64_t debug_bias(const struct jitdump *dump)
 {
-    if (dump->padding == V8_PADDING)
+    if (dump->padding == JD_JITDUMP_V8_PADDING)
         return jd_arch(dump->arch)->pointer_size == 4 ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
     return dump->index.least_line_offset == sizeof(Elf64_Ehdr) ? sizeof(Elf64_Ehdr) : 0;
 }
@@ -106,9 +103,13 @@ static void read_debug_record(struct jitdump *dump, struct jd_cursor body,
                               struct jitdis_method *method)
 {
     struct jd_cursor annex = jd_find_annex(body);
-    if (annex.bytes)
+    if (annex.bytes) {
+        /* A later annex restates all but the notes. */
+        method->segments.count = 1;
+        method->relocations.count = method->regions.count = method->entries.count = 0;
+        method->tables.count = method->aliases.count = 0;
         jd_read_annex(method, annex, dump->walk.reading, wants_lines(dump));
-    else if (!jd_add_debug_notes(method, body, debug_bias(dump), dump->walk.reading->input.path))
+    } else if (!jd_add_debug_notes(method, body, debug_bias(dump), dump->walk.reading->input.path))
         dump->corrupt_debug_count++;
 }
 

@@ -13,7 +13,7 @@ enum {
     LEAST_ADDRESS = 0x10000,
 };
 
-static bool parse_line(const char *text, size_t size, struct jd_symbol *symbol)
+bool jd_parse_perf_map_line(const char *text, size_t size, struct jd_symbol *symbol)
 {
     char numbers[NUMBERS_SIZE], *second, *name;
     *(char *)mempcpy(numbers, text, JD_MIN(size, sizeof numbers - 1)) = '\0';
@@ -52,7 +52,8 @@ bool jd_is_perf_map(struct jd_input *input)
     size_t size = jd_input_peek(input, NUMBERS_SIZE, &bytes);
     const uint8_t *newline = memchr(bytes, '\n', size);
     struct jd_symbol symbol;
-    return parse_line((const char *)bytes, newline ? (size_t)(newline - bytes) : size, &symbol) &&
+    return jd_parse_perf_map_line((const char *)bytes, newline ? (size_t)(newline - bytes) : size,
+                                  &symbol) &&
            symbol.address >= LEAST_ADDRESS && !is_hex_bytes(symbol.name, symbol.name_size);
 }
 
@@ -68,7 +69,7 @@ enum jitdis_status jd_read_perf_map(struct jd_reading *reading, struct jd_symbol
     while (jd_text_next(&text)) {
         struct jd_slice line = jd_paste_content(text.whole);
         struct jd_symbol symbol;
-        if (parse_line(line.at, jd_size(line), &symbol)) {
+        if (jd_parse_perf_map_line(line.at, jd_size(line), &symbol)) {
             jd_symbols_add(symbols, symbol);
             good++;
         } else if (!jd_paste_is_remark(line) && bad++ == 0) {

@@ -229,6 +229,16 @@ static void write_moves(struct jd_output *output, const struct jitdis_method *me
     }
 }
 
+void jd_write_jitdump_debug(struct jd_output *output, struct jd_arena *arena,
+                            const struct jitdis_method *method, uint64_t time)
+{
+    struct body body = debug_body(arena, method, method->segments.at);
+    if (arena->failed)
+        return;
+    start_record(output, JD_RECORD_DEBUG, body.bytes.count, time);
+    jd_write(output, body.bytes.at, body.bytes.count);
+}
+
 void jd_write_jitdump_method(struct jd_output *output, struct jd_arena *arena,
                              const struct jitdis_method *method, struct jd_load_stamp stamp)
 {

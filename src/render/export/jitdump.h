@@ -18,6 +18,10 @@ void jd_write_jitdump_header(struct jd_output *output, enum jitdis_arch arch, ui
 void jd_write_jitdump_method(struct jd_output *output, struct jd_arena *arena,
                              const struct jitdis_method *method, struct jd_load_stamp stamp);
 
+/* Only the debug record of its main code, to go before a load that another has written. */
+void jd_write_jitdump_debug(struct jd_output *output, struct jd_arena *arena,
+                            const struct jitdis_method *method, uint64_t time);
+
 /* An index for writers that cannot count, because several threads write pieces of one file. */
 uint64_t jd_index_of(const struct jitdis_method *method);
 

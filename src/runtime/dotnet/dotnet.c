@@ -32,6 +32,15 @@ static bool never_returns(const char *callee)
     return rest && strncmp(rest, "If", 2) != 0 && strncmp(rest, "For", 3) != 0;
 }
 
+static const struct jd_setting settings[] = {
+    /* 1 is a dump and a map, 2 a dump, and 3 a map. */
+    {"DOTNET_PerfMapEnabled", "1", .alias = "COMPlus_PerfMapEnabled", .replaces = "3"},
+    {"DOTNET_PerfMapEnabled", "2", .alias = "COMPlus_PerfMapEnabled"},
+    /* Unless it is told to log single stubs, .NET 10 stops writing at its first block of them. */
+    {"DOTNET_PerfMapStubGranularity", "2", .alias = "COMPlus_PerfMapStubGranularity"},
+    {NULL},
+};
+
 const struct jd_runtime jd_dotnet_runtime = {
     .name = "dotnet",
     .recognises = recognises,
@@ -48,4 +57,6 @@ const struct jd_runtime jd_dotnet_runtime = {
                                                {".NET BGC", JD_THREAD_COLLECTS},
                                                {".NET Server GC", JD_THREAD_COLLECTS},
                                                {NULL}},
+    .settings = settings,
+    .links_through_cells = true,
 };

@@ -63,6 +63,24 @@ static const struct jd_thread_rule threads[] = {
     {NULL},
 };
 
+/* A JVM refuses to start with an agent while it writes an archive of classes. These ask for one, or
+ * name a file with more options. */
+static const char *const may_write_archive[] = {"*Archive*",          "*Xshare:dump*",
+                                                "*DumpSharedSpaces*", "*DynamicDump*",
+                                                "*-XX:*AOT*",         "*VMOptionsFile*",
+                                                "*-XX:Flags*",        "@*",
+                                                "*_OPTIONS=*@*",      NULL};
+
+static const struct jd_setting settings[] = {
+    {"JAVA_TOOL_OPTIONS", "-XX:+PreserveFramePointer", " ", .is_for_callers = true},
+    {"JAVA_TOOL_OPTIONS", "-agentpath:" JD_AGENT_PATH, " ", .loads_agent = true,
+     .when = {.program = "java", .not_words = may_write_archive}},
+    /* A library of this older kind is always let in, but starts only once the JVM is up. */
+    {"JAVA_TOOL_OPTIONS", "-Xrunjitdis-jvmti", " ", .loads_agent = true,
+     .when = {.file = "libjvm.so", .text = "gHotSpotVMStructs"}},
+    {NULL},
+};
+
 const struct jd_runtime jd_hotspot_runtime = {
     .name = "hotspot",
     .recognises = recognises,
@@ -89,4 +107,5 @@ const struct jd_runtime jd_hotspot_runtime = {
     .threads = threads,
     /* Agents hear of a method through a queue. */
     .reports_late = true,
+    .settings = settings,
 };

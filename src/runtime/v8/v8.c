@@ -31,6 +31,12 @@ static const struct jd_name_rule own_code[] = {
     {NULL},
 };
 
+static const struct jd_setting settings[] = {
+    {"NODE_OPTIONS", "--perf-prof", " "},
+    {"DENO_V8_FLAGS", "--perf-prof", ","},
+    {NULL},
+};
+
 const struct jd_runtime jd_v8_runtime = {
     .name = "v8",
     .recognises = jd_v8_recognises,
@@ -48,4 +54,5 @@ const struct jd_runtime jd_v8_runtime = {
 
     .own_code = own_code,
     .files = (const char *const[]){"node", "nodejs", "libnode.so*", "libv8*", "d8", "deno", NULL},
+    .settings = settings,
 };

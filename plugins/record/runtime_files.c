@@ -1,4 +1,4 @@
-/* Preloaded into a recorded command, for what no runtime has a setting for.
+/* Part of the library that is preloaded into a recorded command.
  *
  * A jitdump is created in the recording's folder, not in the working or temporary directory, where
  * it could replace another file, be left behind, or not be writable at all. And it is not buffered:
@@ -7,26 +7,22 @@
 #undef _FORTIFY_SOURCE   /* which defines open in the header */
 #undef _FILE_OFFSET_BITS /* which renames it */
 #undef _TIME_BITS
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "interposing.h"
 #include "recorded.h"
-
-#define EXPORTED __attribute__((visibility("default")))
-#define NEXT(function) (__extension__(__typeof__(function) *) dlsym(RTLD_NEXT, #function))
-
-/* The paths live in functions of their own: others call open on small stacks. */
-#define APART __attribute__((noinline))
 
 static bool is_named(const char *path, const char *pattern)
 {
@@ -60,37 +56,58 @@ static bool is_in_default_place(const char *path, const char *folder)
                                                   lies_in(path, "/tmp") || lies_in(path, folder));
 }
 
-/* "record" replaces the link with a copy. */
-static void leave_link(const char *path, const char *link)
+static struct stat64 own_dump;
+
+static void do_nothing(int signal_number)
 {
-    char absolute[PATH_MAX], *here = *path == '/' ? NULL : getcwd(NULL, 0);
-    if (recording_path(absolute, "%s%s%s", here ? here : "", here ? "/" : "", path))
-        (void)!symlink(absolute, link);
-    free(here);
+    (void)signal_number;
 }
 
-/* Where a file that is about to be created should go. */
-static const char *place_for(const char *path, bool empties, char moved[PATH_MAX])
+/* A write past the limit on a file's size would end the program, for a file that is ours. */
+static void survive_size_limit(void)
 {
-    const char *folder = getenv(RECORDING_VARIABLE);
-    if (!folder || !is_for_this_process(path))
-        return path;
-    bool is_ours = is_in_default_place(path, folder);
-    if (recording_is_over(folder))
-        return is_ours ? "/dev/null" : path;
-    if (access(folder, W_OK | X_OK) != 0 || !recording_path(moved, "%s/%s", folder, basename(path)))
-        return path;
-    if (empties && is_named(path, JD_RECORDING_DUMPS))
-        recording_set_dump_aside(folder);
-    if (!is_ours)
-        leave_link(path, moved);
-    return is_ours ? moved : path;
+    struct rlimit limit;
+    struct sigaction old;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+        sigaction(SIGXFSZ, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
+/* Dart writes thousands of files, of which the recorder need not hear. */
+static int create_in_folder(const char *folder, const char *name, int flags)
+{
+    char path[PATH_MAX];
+    return !recording_is_over(folder) &&
+                   snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX
+               ? openat(AT_FDCWD, path, flags, S_IRUSR | S_IWUSR)
+               : -1;
 }
 
 APART static int create_runtime_file(const char *path, int flags, mode_t mode)
 {
-    char moved[PATH_MAX];
-    return openat(AT_FDCWD, place_for(path, flags & (O_TRUNC | O_EXCL), moved), flags, mode);
+    const char *folder = getenv(JD_FOLDER_VARIABLE);
+    if (!folder || !is_for_this_process(path))
+        return openat(AT_FDCWD, path, flags, mode);
+    bool is_ours = is_in_default_place(path, folder);
+    int fd = is_ours && is_named(path, JD_RECORDING_COMMENTS)
+                 ? create_in_folder(folder, basename(path), flags)
+                 : -1;
+    if (fd < 0 && is_ours)
+        fd = recorder_create_file(basename(path), flags);
+    if (fd < 0) {
+        bool is_unwanted = is_ours && recording_is_over(folder);
+        fd = openat(AT_FDCWD, is_unwanted ? "/dev/null" : path,
+                    is_unwanted ? flags & ~O_EXCL : flags, mode);
+        if (fd < 0)
+            return fd;
+        if (!is_ours)
+            recorder_tell(JD_REQUEST_FOLLOW, 0, 0, path);
+    }
+    survive_size_limit();
+    if (is_named(path, JD_RECORDING_DUMPS))
+        fstat64(fd, &own_dump);
+    return fd;
 }
 
 /* Not through dlsym, which may allocate: allocators open files as they start. */
@@ -122,10 +139,16 @@ EXPORTED int open64(const char *file, int oflag, ...)
 
 typedef FILE *fopen_fn(const char *path, const char *mode);
 
-APART static FILE *create_runtime_stream(fopen_fn *next, const char *path, const char *mode)
+static FILE *create_runtime_stream(const char *path, const char *mode)
 {
-    char moved[PATH_MAX];
-    return next(place_for(path, *mode == 'w', moved), mode);
+    int flags = O_CREAT | (strchr(mode, '+') ? O_RDWR : O_WRONLY) |
+                (*mode == 'a' ? O_APPEND : O_TRUNC) | (strchr(mode, 'e') ? O_CLOEXEC : 0) |
+                (strchr(mode, 'x') ? O_EXCL : 0);
+    int fd = create_runtime_file(path, flags, DEFFILEMODE);
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, mode);
+    if (fd >= 0 && !stream)
+        close(fd);
+    return stream;
 }
 
 static bool wants_v8_log;
@@ -146,7 +169,7 @@ static bool is_needless_v8_log(const char *path)
     char pattern[64];
     if (wants_v8_log || !path || strncmp(path, "isolate-", 8) != 0)
         return false;
-    snprintf(pattern, sizeof pattern, RECORDING_V8_LOGS, (long)getpid());
+    snprintf(pattern, sizeof pattern, JD_RECORDING_V8_LOGS, getpid());
     return fnmatch(pattern, path, 0) == 0;
 }
 
@@ -156,7 +179,7 @@ static FILE *open_stream(fopen_fn *next, const char *path, const char *mode)
     FILE *nameless = *mode == 'w' && is_needless_v8_log(path) ? tmpfile() : NULL;
     if (nameless)
         return nameless;
-    return *mode != 'r' && is_runtime_file(path) ? create_runtime_stream(next, path, mode)
+    return *mode != 'r' && is_runtime_file(path) ? create_runtime_stream(path, mode)
                                                  : next(path, mode);
 }
 
@@ -170,14 +193,11 @@ EXPORTED FILE *fopen64(const char *filename, const char *modes)
     return open_stream(NEXT(fopen64), filename, modes);
 }
 
-APART static bool is_own_dump(FILE *stream)
+static bool is_own_dump(FILE *stream)
 {
-    const char *folder = getenv(RECORDING_VARIABLE);
-    char path[PATH_MAX];
-    struct stat64 dump, file;
-    return folder && recording_path(path, RECORDING_OWN_DUMP, folder, getpid()) &&
-           stat64(path, &dump) == 0 && fstat64(fileno(stream), &file) == 0 &&
-           dump.st_dev == file.st_dev && dump.st_ino == file.st_ino;
+    struct stat64 file;
+    return own_dump.st_ino && fstat64(fileno(stream), &file) == 0 &&
+           own_dump.st_dev == file.st_dev && own_dump.st_ino == file.st_ino;
 }
 
 EXPORTED int setvbuf(FILE *stream, char *buf, int modes, size_t n)

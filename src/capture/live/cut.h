@@ -1,0 +1,24 @@
+/* Finding where a method starts and ends, in bytes that nothing describes. */
+#ifndef JD_CAPTURE_LIVE_CUT_H
+#define JD_CAPTURE_LIVE_CUT_H
+
+#include "base/arena.h"
+#include "isa/decoder.h"
+
+struct jd_window {
+    uint64_t address;
+    const uint8_t *bytes;
+    size_t size;
+};
+
+struct jd_bounds {
+    uint64_t start, end;
+    bool follows_call; /* the known instruction does */
+};
+
+/* The stretch of code that flow connects with the instruction at `known`, which lies in the window.
+ * It is empty if that is no instruction. A failure shows in `scratch`. */
+struct jd_bounds jd_cut_method(struct jd_decoder *decoder, struct jd_window window, uint64_t known,
+                               struct jd_arena *scratch);
+
+#endif

@@ -1,0 +1,172 @@
+#include "capture/live/linking.h"
+
+#include "base/clock.h"
+#include "capture/references/resolver.h"
+#include "diff/hash.h"
+#include "model/symbols.h"
+#include "render/export/jitdump.h"
+#include "runtime/runtime.h"
+
+/* A method is first read at this age. Calls go on being linked as they are first made, so it is
+ * looked at again after longer and longer pauses, and resolved anew if its bytes have changed. */
+#define FIRST_AGE (400 * JD_MILLISECOND)
+#define AGE_FACTOR 8
+
+/* A round keeps other processes' requests waiting, and is followed by a pause. */
+#define LONGEST_ROUND (25 * JD_MILLISECOND)
+#define SHORTEST_PAUSE (50 * JD_MILLISECOND)
+#define PAUSE_FACTOR 3
+
+#define NEVER UINT64_MAX
+
+struct round {
+    struct jitdis_capture *capture;
+    struct jd_watched *watched;
+    bool is_last; /* for the methods that it takes */
+    bool has_begun, is_ready;
+    struct jd_arena scratch;
+};
+
+struct jd_symbols *jd_names_of_loads(struct jd_watched *watched)
+{
+    size_t count = 0;
+    const struct jd_dump *dump;
+    for (size_t i = 0; (dump = jd_dump_at(watched, i)); i++)
+        count += dump->loads.count;
+    if (watched->names && count == watched->named_count)
+        return watched->names;
+    jd_symbols_release(watched->names);
+    struct jd_symbols *names = jd_symbols_create();
+    for (size_t i = 0; names && (dump = jd_dump_at(watched, i)); i++)
+        for (const struct jd_load *load = dump->loads.at; load < dump->loads.at + dump->loads.count;
+             load++)
+            if (load->record.size)
+                jd_symbols_add(names, (struct jd_symbol){load->address, load->time, load->name,
+                                                         load->size, (uint32_t)strlen(load->name)});
+    if (names && !jd_symbols_seal(names)) {
+        jd_symbols_release(names);
+        names = NULL;
+    }
+    watched->named_count = count;
+    watched->names = names;
+    return names;
+}
+
+static bool begin(struct round *round)
+{
+    struct jd_watched *watched = round->watched;
+    if (round->has_begun)
+        return round->is_ready;
+    round->has_begun = true;
+    struct jd_resolver_options options = {.keeps_strings = round->capture->options.keeps_strings};
+    if (!watched->resolver)
+        jd_resolver_create(watched->process, options, NULL, &watched->resolver);
+    round->is_ready = watched->resolver && jd_names_of_loads(watched) &&
+                      jd_resolver_begin_round(watched->resolver);
+    return round->is_ready;
+}
+
+static bool is_overwritten(const struct jd_symbols *names, const struct jd_load *load)
+{
+    const uint64_t ends[] = {load->address, load->address + load->size - 1};
+    for (size_t i = 0; i < JD_COUNT(ends); i++) {
+        const struct jd_symbol *latest = jd_symbols_find(names, ends[i], UINT64_MAX).symbol;
+        /* A stub may be reported within a larger one. */
+        if (latest && latest->time > load->time)
+            return true;
+    }
+    return false;
+}
+
+static void spool(struct round *round, struct jd_load *load, const struct jitdis_method *method)
+{
+    struct jd_spool *spool = &round->capture->spool;
+    uint64_t start = spool->size;
+    char buffer[JD_OUTPUT_SIZE];
+    struct jd_output output;
+    jd_output_init(&output, (struct jitdis_sink){jd_spool_write, spool}, buffer, sizeof buffer);
+    jd_write_jitdump_debug(&output, &round->scratch, method, load->time > 1 ? load->time : 0);
+    jd_write(&output, jitdis_method_code(method), load->size);
+    if (jd_output_flush(&output, NULL) == JITDIS_OK && !round->scratch.failed)
+        load->linked = (struct jd_extent){start, (uint32_t)(spool->size - start)};
+}
+
+/* False if the method is no longer there. */
+static bool resolve(struct round *round, const struct jd_dump *dump, struct jd_load *load)
+{
+    struct jd_watched *watched = round->watched;
+    struct jitdis_method *method = jd_dump_method(dump, load);
+    if (!method)
+        return false;
+    jd_method_settle_symbols(method, watched->names);
+    bool is_there = false;
+    if (jd_resolve(watched->resolver, method, NULL, &is_there) != JITDIS_OK)
+        watched->arena.failed = true;
+    /* What was read while the process died or freed the code is not to be trusted. */
+    else if (is_there && jitdis_method_size(method) == load->size &&
+             jd_process_read(watched->process, load->address, &(char){0}, 1))
+        spool(round, load, method);
+    jitdis_method_destroy(method);
+    return is_there;
+}
+
+static bool take(struct round *round, const struct jd_dump *dump, struct jd_load *load)
+{
+    const struct jd_runtime *runtime = dump->runtime ? dump->runtime : &jd_unknown_runtime;
+    if (!load->size || (runtime->is_prebuilt && runtime->is_prebuilt(load->name)) ||
+        !begin(round) || is_overwritten(round->watched->names, load))
+        return false;
+    jd_arena_reset(&round->scratch);
+    uint8_t *code = jd_arena_alloc(&round->scratch, load->size);
+    if (!code ||
+        jd_process_read(round->watched->process, load->address, code, load->size) != load->size)
+        return false;
+    uint64_t hash = jd_hash_bytes(code, load->size, 0);
+    bool is_unchanged = load->linked.size && hash == load->hash &&
+                        !(round->is_last && runtime->links_through_cells);
+    load->hash = hash;
+    return is_unchanged || resolve(round, dump, load);
+}
+
+void jd_link_those_due(struct jitdis_capture *capture, struct jd_watched *watched)
+{
+    struct round round = {capture, watched};
+    uint64_t start = jd_monotonic_time(), now = start;
+    struct jd_dump *dump;
+    for (size_t i = 0; (dump = jd_dump_at(watched, i)); i++) {
+        for (struct jd_load *load = dump->loads.at; load < dump->loads.at + dump->loads.count;
+             load++) {
+            if (!load->due) {
+                load->noticed = now;
+                load->due = now + FIRST_AGE;
+            }
+            /* Beginning takes longer the more loads there are, so it is not counted. */
+            if (load->due > now || (round.has_begun && now - start > LONGEST_ROUND))
+                continue;
+            if (!round.has_begun && begin(&round))
+                start = jd_monotonic_time();
+            bool is_there = take(&round, dump, load);
+            now = jd_monotonic_time();
+            load->due = is_there ? load->noticed + (now - load->noticed) * AGE_FACTOR : NEVER;
+        }
+    }
+    watched->next_round = now + JD_MAX(SHORTEST_PAUSE, (now - start) * PAUSE_FACTOR);
+    jd_arena_deinit(&round.scratch);
+}
+
+void jd_link_all(struct jitdis_capture *capture, struct jd_watched *watched, uint64_t start,
+                 uint64_t end)
+{
+    struct round round = {capture, watched, .is_last = true};
+    struct jd_dump *dump;
+    for (size_t i = 0; (dump = jd_dump_at(watched, i)); i++)
+        for (struct jd_load *load = dump->loads.at; load < dump->loads.at + dump->loads.count;
+             load++)
+            if (load->due != NEVER && load->address < end && load->address + load->size > start) {
+                take(&round, dump, load);
+                /* A runtime that is shutting down frees what the code refers to before the code. */
+                if (load->linked.size)
+                    load->due = NEVER;
+            }
+    jd_arena_deinit(&round.scratch);
+}

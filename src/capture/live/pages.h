@@ -1,0 +1,67 @@
+/* The history of a process's generated code, page by page. Each look copies the pages that have
+ * changed into the spool. Only what is later found to be code goes from there into the recording.
+ */
+#ifndef JD_CAPTURE_LIVE_PAGES_H
+#define JD_CAPTURE_LIVE_PAGES_H
+
+#include "capture/live/number_map.h"
+#include "capture/live/spool.h"
+
+struct jd_process;
+
+/* Our own unit, whatever the system's pages are. */
+#define JD_PAGE_SIZE UINT64_C(4096)
+
+struct jd_page_version {
+    uint64_t last_seen, first_seen; /* the times of the looks that found these bytes */
+    uint64_t offset;                /* in the spool */
+    /* The process said that it was about to change the page, so these bytes ran no later than
+     * `last_seen`. Without that, either version may have run until the next one was seen. */
+    bool is_closed;
+};
+
+struct jd_page {
+    uint64_t address, hash;
+    JD_VEC(struct jd_page_version) versions; /* in order of time; never empty */
+    JD_VEC(uint32_t) pieces;                 /* for unnamed.c */
+};
+
+struct jd_pages {
+    struct jd_arena arena;
+    struct jd_spool *spool;
+    int page_table; /* or -1 */
+    JD_VEC(struct jd_page) all;
+    struct jd_number_map by_address; /* 1 + the index */
+    struct jd_number_map by_place;   /* the address, by jd_place_key */
+    uint64_t last_change;
+};
+
+/* Whether perf's or the kernel's name for some memory is that of no lasting file. */
+bool jd_names_generated_memory(const char *path, size_t size);
+
+/* Looks at the generated code from `start` to `end` in the mappings as they were last read. */
+void jd_pages_look(struct jd_pages *pages, const struct jd_process *process, uint64_t start,
+                   uint64_t end, bool closes);
+
+/* The page that holds `address`, or NULL. The next look may move it. */
+struct jd_page *jd_page_at(const struct jd_pages *pages, uint64_t address);
+
+/* The address at which an offset in a file that is only in memory is mapped, or 0. */
+uint64_t jd_pages_address_in_file(const struct jd_pages *pages, const char *path, size_t path_size,
+                                  uint64_t offset);
+
+/* The last version that had been seen by then, or else the first. */
+const struct jd_page_version *jd_version_at(const struct jd_page *page, uint64_t time);
+
+/* Copies the bytes as they were at `time`, with zeros for pages that were never seen. Returns how
+ * many there are before the first such page. */
+size_t jd_pages_read(const struct jd_pages *pages, uint64_t address, uint64_t time, uint8_t *out,
+                     size_t size);
+
+/* Whether so many bytes are equal that one is the other, perhaps patched. */
+bool jd_bytes_are_alike(const uint8_t *one, const uint8_t *other, size_t size);
+
+/* Whether all have one value, as in memory that holds no code yet. */
+bool jd_bytes_are_blank(const uint8_t *bytes, size_t size);
+
+#endif

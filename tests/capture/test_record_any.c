@@ -1,0 +1,223 @@
+/* "jitdis record" on programs that it knows nothing of, on running ones, and in hard places. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "support.h"
+
+#define DATA "\"$SOURCE/tests/data/record\""
+#define RECORD "jitdis record --no-report -o out "
+#define SECRET "correct-horse-battery-staple-0123456789"
+#define SPIN_JS                                                                                    \
+    "function spin(n) { let h = 1; for (let i = 0; i < n; i++) h = (h * 7919 + i) & 0xfffff; "     \
+    "return h }"
+#define NODE "node -e '" SPIN_JS " spin(1e8)'"
+
+static void need(const char *probe)
+{
+    output_of("rm -rf out again");
+    if (run("%s", probe).status != 0) {
+        print_message("skipped, since this fails here: %s\n", probe);
+        skip();
+    }
+}
+
+/* A sanitizer's library is only preloaded for the sake of a JVM's agent. */
+static void need_perf(void)
+{
+    unsetenv("LD_PRELOAD");
+    need("perf record -q -N --no-bpf-event -o probe.data true && test $(uname -m) = x86_64");
+}
+
+/* The share of all samples that lie in methods whose listing has `text`. */
+static double share_with(const char *folder, const char *text)
+{
+    struct run shown = run("jitdis show %s --format json", folder);
+    if (shown.status != 0 || *shown.err)
+        FAIL("%s: status %d: %s", folder, shown.status, shown.err);
+    double share = 0;
+    for (char *line; (line = next_line(&shown.out));) {
+        json_t *method = json_loads(line, 0, NULL), *item;
+        double total = json_number_value(json_object_get(method, "profile_total"));
+        size_t i;
+        if (total > 0 && strstr(line, text))
+            json_array_foreach(json_object_get(method, "items"), i, item)
+                share += json_number_value(json_object_get(item, "samples")) / total;
+        json_decref(method);
+    }
+    return share;
+}
+
+static void assert_share(const char *folder, const char *text, double least, double most)
+{
+    double share = share_with(folder, text);
+    if (share < least || share > most)
+        FAIL("%s has %.3f of the samples:\n%s", text, share, run("jitdis hot %s", folder).out);
+}
+
+static void a_jit_that_tells_nobody_is_captured_with_its_times(void **state)
+{
+    need_perf();
+    output_of("cc -O1 -x c -o silent " DATA "/silent_jit.c.in");
+    for (int is_raw = 0; is_raw < 2; is_raw++) {
+        output_of("rm -rf out; SECRET=" SECRET " " RECORD "-g ./silent %s", is_raw ? "raw" : "");
+        for (int i = 1; i <= 4; i++)
+            assert_share("out", format("0x11110%d", i), i % 2 ? 0.04 : 0.25, i % 2 ? 0.22 : 0.5);
+        assert_contains(output_of("jitdis list out"), "4 methods, 92 bytes");
+        assert_string_equal(run("zstd -dcf out/* | grep -ac horse-battery").out, "0\n");
+    }
+}
+
+static void real_jits_show_their_hot_loops(void **state)
+{
+    static const struct {
+        const char *command, *in_loop;
+    } rows[] = {
+        {"luajit -e 'local s = 0 for i = 1, 4e7 do s = s + math.sqrt(i) end'", "sqrtsd"},
+        {"pypy3 -c 'def f():\n h = 1\n for i in range(10**8): h = (h * 7919 + i) & "
+         "0xfffff\nf()'",
+         "0x1eef"},
+        {"php -d opcache.enable_cli=1 -d opcache.jit=tracing -d opcache.jit_buffer_size=16M " DATA
+         "/hot.php",
+         "$spin$"},
+        {"grep -cP '^(\\w|-)*(\\w|-)*(\\w|-)*~\\d$' words", "0x7e"},
+    };
+    need_perf();
+    output_of(
+        "yes abcdefghijklmnopqrstuvwxyzabcdefghijklmn~ | head -3000 >words; echo '~1' >>words");
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        output_of("rm -rf out; " RECORD "%s", rows[i].command);
+        assert_share("out", rows[i].in_loop, 0.3, 1);
+        assert_contains(output_of("jitdis hot out"), "loop");
+        assert_string_equal(
+            output_of("for f in out/jit-*; do test ! -e /tmp/${f#out/} || echo $f; done"), "");
+    }
+}
+
+static void code_that_is_freed_at_once_is_kept(void **state)
+{
+    need_perf();
+    output_of(
+        RECORD
+        "luajit -e 'for k = 1, 40 do "
+        "load(\"local s = 0 for i = 1, 2e6 do s = s + math.sqrt(i) end\")() jit.flush() end'");
+    REQUIRE(count_of(output_of("jitdis list out"), "unnamed code") >= 38);
+    assert_share("out", "sqrtsd", 0.5, 1);
+}
+
+/* Starts `program`, which creates the file "ready", and runs `then` with its number in $pid. */
+static struct run with_running(const char *program, const char *then)
+{
+    struct run result =
+        run("rm -f ready; %s >log 2>&1 & pid=$!; "
+            "for i in $(seq 600); do test -e ready && break; sleep 0.1; done; "
+            "%s && kill -0 $pid; status=$?; kill -9 $pid; rm -f /tmp/.java_pid$pid; exit $status",
+            program, then);
+    if (result.status != 0)
+        FAIL("status %d: %s%s", result.status, result.err, run("cat log").out);
+    return result;
+}
+
+static void a_running_node_is_recorded(void **state)
+{
+    need_perf();
+    with_running("node -e '" SPIN_JS " for (let i = 0; i < 200; i++) spin(1e5); "
+                                     "fs.writeFileSync(\"ready\", \"\"); for (;;) spin(1e6)'",
+                 RECORD "-p $pid -d 0.5");
+    assert_share("out", "0xfffff", 0.6, 1);
+}
+
+static void a_running_jvm_is_recorded_again_and_again(void **state)
+{
+    need_perf();
+    /* An instrumented agent cannot be loaded into a JVM that runs already. */
+    need("! grep -qa '__[at]san_init' \"$BUILD/libjitdis-jvmti.so\"");
+    output_of("javac -d classes " DATA "/Hot.java " DATA "/Server.java");
+    struct run result = with_running(
+        "java -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Hot::spin -cp classes Server",
+        RECORD
+        "-p $pid -d 0.5 && { jitdis record -o killed -p $pid 2>said & "
+        "until grep -q Ctrl-C said || ! kill -0 $!; do sleep 0.1; done; kill -9 $!; wait $!; "
+        "jitdis record --no-report -o again -p $pid -d 0.5; } && "
+        "test -z \"$(ls -d /tmp/.jitdis-$pid-* /tmp/.attach_pid$pid 2>/dev/null)\"");
+    assert_lacks(result.err, "warning");
+    assert_string_equal(output_of("cat log"), "");
+    assert_share("out", "Hot::step", 0.5, 1);
+    assert_share("again", "Hot::step", 0.5, 1);
+    assert_contains(output_of("jitdis list again -m Hot::spin"), " c2");
+    assert_contains(run("jitdis list killed").err, "it is not finished");
+}
+
+static void a_refusal_says_why(void **state)
+{
+    need("true");
+    struct run result = run(RECORD "-p 2147483647");
+    assert_int_equal(result.status, 2);
+    assert_contains(result.err, "there is no process");
+    assert_int_equal(run("test -e out").status, 1);
+    assert_contains(run(RECORD "-d 1 true").err, "goes with -p");
+    assert_contains(run(RECORD "-p $$ true").err, "not both");
+    assert_contains(run(RECORD "-p $$ -d soon").err, "number of seconds");
+}
+
+static void processes_in_namespaces_get_their_samples(void **state)
+{
+    need_perf();
+    need("unshare -pfn --mount-proc true");
+    write_file("spin.js", SPIN_JS " spin(1e8)", strlen(SPIN_JS " spin(1e8)"));
+    output_of(RECORD "sh -c 'for i in 1 2; do unshare -pfn --mount-proc node spin.js; done'");
+    assert_share("out", "*spin", 0.3, 1);
+    assert_string_equal(output_of("ls out | tr -d 0-9"),
+                        "jit-.dump\njit-.dump\nrecord.json\nsamples.txt.zst\n");
+}
+
+static void a_command_may_drop_its_user(void **state)
+{
+#define AS_NOBODY "setpriv --reuid=65534 --regid=65534 --clear-groups "
+    need_perf();
+    need(AS_NOBODY "test -r \"$BUILD/libjitdis-record.so\"");
+    output_of("umask 0; " RECORD AS_NOBODY NODE);
+    assert_share("out", "*spin", 0.3, 1);
+    assert_string_equal(output_of("stat -c '%%a %%u' out out/* | uniq"), "700 0\n600 0\n");
+}
+
+static void a_loss_is_told_by_every_command(void **state)
+{
+    need("true");
+    struct run recorded = run("ulimit -f 500; " RECORD "node -e 1");
+    assert_int_equal(recorded.status, 0);
+    assert_contains(recorded.err, "ulimit -f");
+    static const char *const commands[] = {"list out", "show out/jit-*.dump", "diff out out"};
+    for (size_t i = 0; i < JD_COUNT(commands); i++)
+        assert_contains(run("jitdis %s >/dev/null", commands[i]).err,
+                        "code is missing from this recording");
+    assert_int_not_equal(run("jitdis diff out out").status, 0);
+}
+
+static void no_file_of_a_recording_is_overwritten(void **state)
+{
+    static const char *const commands[] = {
+        "hot out -o out/samples.txt.zst", "list out -o out/record.json", "list out/ -o link",
+        "show out/jit-*.dump -o out/samples.txt.zst", "diff out out -o out/../out/jit-13934.dump"};
+    need("true");
+    output_of("cp -r " DATA "/version-1 out; ln -sf out/record.json link");
+    for (size_t i = 0; i < JD_COUNT(commands); i++)
+        assert_contains(run("jitdis %s", commands[i]).err, "is not overwritten");
+    output_of("diff -r out " DATA
+              "/version-1 && jitdis hot out -o out/hot.txt && jitdis hot out -o out/hot.txt");
+}
+
+static void a_copy_is_as_private_as_its_log(void **state)
+{
+    output_of("umask 022; echo a >a.log; echo b >b.log; chmod 600 a.log; jitdis filter -d copies "
+              "a.log b.log; "
+              "jitdis filter b.log a.log -o both");
+    assert_string_equal(output_of("stat -c %%a copies/a.log copies/b.log both"), "600\n644\n600\n");
+}
+
+TEST_MAIN(TEST(a_jit_that_tells_nobody_is_captured_with_its_times),
+          TEST(real_jits_show_their_hot_loops), TEST(code_that_is_freed_at_once_is_kept),
+          TEST(a_running_node_is_recorded), TEST(a_running_jvm_is_recorded_again_and_again),
+          TEST(a_refusal_says_why), TEST(processes_in_namespaces_get_their_samples),
+          TEST(a_command_may_drop_its_user), TEST(a_loss_is_told_by_every_command),
+          TEST(no_file_of_a_recording_is_overwritten), TEST(a_copy_is_as_private_as_its_log))
