@@ -140,7 +140,7 @@ static void agent_agrees_with_the_compilation_log(void **state)
         FAIL("%zu compilations are in the dump, and %zu are not", found, replaced);
     assert_contains(list, " c2-osr Hot::spin(I)I");
     assert_contains(list, " java.lang.String::hashCode()I");
-    assert_contains(list, " stub Interpreter");
+    assert_contains(list, " interpreter Interpreter");
 
     /* The constant lies before the code that JVMTI reports. */
     char *scale = output_of("jitdis out -m Hot::scale");

@@ -28,7 +28,7 @@ static struct jd_account *new_account(struct jitdis_capture *capture, struct jd_
 {
     struct stat status;
     bool is_new = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-                  !jd_map_get(&capture->known_files, key_of(&status));
+                  !jd_number_map_get(&capture->known_files, key_of(&status));
     struct jd_account *account = is_new ? jd_arena_alloc(&watched->arena, sizeof *account) : NULL;
     if (!account) {
         if (fd >= 0)
@@ -36,7 +36,7 @@ static struct jd_account *new_account(struct jitdis_capture *capture, struct jd_
         return NULL;
     }
     *account = (struct jd_account){.dump.fd = fd, .place = -1};
-    jd_map_set(&capture->known_files, &capture->arena, key_of(&status), 1);
+    jd_number_map_set(&capture->known_files, &capture->arena, key_of(&status), 1);
     if (!watched->end)
         watched->file_size_limit = jd_file_size_limit_of(watched->pid);
     return account;
@@ -72,7 +72,8 @@ static struct jd_account *open_account(struct jitdis_capture *capture, struct jd
     struct jd_path reached =
         watched->end ? jd_format_path("%s", path) : jd_path_in_process(watched->pid, path);
     struct stat status;
-    if (lstat(reached.text, &status) != 0 || jd_map_get(&capture->known_files, key_of(&status)) ||
+    if (lstat(reached.text, &status) != 0 ||
+        jd_number_map_get(&capture->known_files, key_of(&status)) ||
         !may_be_of_process(watched, &status))
         return NULL;
     const char *name = basename(reached.text);

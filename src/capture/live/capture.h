@@ -121,7 +121,7 @@ struct jd_watched *jd_capture_watch_process(struct jitdis_capture *capture, uint
 /* The latest that had that number, or NULL. */
 static inline struct jd_watched *jd_capture_find(const struct jitdis_capture *capture, uint32_t pid)
 {
-    return (struct jd_watched *)(uintptr_t)jd_map_get(&capture->by_pid, pid);
+    return (struct jd_watched *)(uintptr_t)jd_number_map_get(&capture->by_pid, pid);
 }
 
 void jd_capture_warn(const struct jitdis_capture *capture, const char *format, ...) JD_PRINTF(2, 3);

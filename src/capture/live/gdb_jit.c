@@ -147,10 +147,10 @@ void jd_read_gdb_objects(struct jd_watched *watched)
                 break;
             /* Memory is reused, so an object that the last look did not find is a new one. */
             uint64_t key = jd_hash_step(entry.object, entry.object_size);
-            uint64_t last_found = jd_map_get(&watched->objects, key);
+            uint64_t last_found = jd_number_map_get(&watched->objects, key);
             if (last_found == watched->look_count)
                 break;
-            jd_map_set(&watched->objects, &watched->arena, key, watched->look_count);
+            jd_number_map_set(&watched->objects, &watched->arena, key, watched->look_count);
             if (!last_found || last_found + 1 < watched->look_count)
                 read_object(watched, &entry);
         }

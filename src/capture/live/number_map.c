@@ -10,12 +10,13 @@ static struct jd_number_pair *slot_for(const struct jd_number_map *map, uint64_t
     return &map->slots[at];
 }
 
-uint64_t jd_map_get(const struct jd_number_map *map, uint64_t key)
+uint64_t jd_number_map_get(const struct jd_number_map *map, uint64_t key)
 {
     return map->count ? slot_for(map, key)->value : 0;
 }
 
-void jd_map_set(struct jd_number_map *map, struct jd_arena *arena, uint64_t key, uint64_t value)
+void jd_number_map_set(struct jd_number_map *map, struct jd_arena *arena, uint64_t key,
+                       uint64_t value)
 {
     if (4 * map->count >= 3 * map->capacity) {
         struct jd_number_map larger = {.count = map->count,

@@ -12,9 +12,10 @@ struct jd_number_map {
 };
 
 /* 0 if it has none. */
-uint64_t jd_map_get(const struct jd_number_map *map, uint64_t key);
+uint64_t jd_number_map_get(const struct jd_number_map *map, uint64_t key);
 
 /* `value` is not 0. A failure shows in the arena. */
-void jd_map_set(struct jd_number_map *map, struct jd_arena *arena, uint64_t key, uint64_t value);
+void jd_number_map_set(struct jd_number_map *map, struct jd_arena *arena, uint64_t key,
+                       uint64_t value);
 
 #endif

@@ -63,14 +63,14 @@ static uint64_t place_key(const char *path, size_t path_size, uint64_t offset)
 
 struct jd_page *jd_page_at(const struct jd_pages *pages, uint64_t address)
 {
-    uint64_t number = jd_map_get(&pages->by_address, address / JD_PAGE_SIZE);
+    uint64_t number = jd_number_map_get(&pages->by_address, address / JD_PAGE_SIZE);
     return number ? &pages->all.at[number - 1] : NULL;
 }
 
 uint64_t jd_pages_address_in_file(const struct jd_pages *pages, const char *path, size_t path_size,
                                   uint64_t offset)
 {
-    uint64_t page = jd_map_get(&pages->by_place, place_key(path, path_size, offset));
+    uint64_t page = jd_number_map_get(&pages->by_place, place_key(path, path_size, offset));
     return page ? page + offset % JD_PAGE_SIZE : 0;
 }
 
@@ -90,12 +90,13 @@ static void add_page(const struct look *look, struct jd_page page, const uint8_t
     add_version(look, &page, bytes);
     if (!page.versions.count || !JD_PUSH(&pages->arena, pages->all, page))
         return;
-    jd_map_set(&pages->by_address, &pages->arena, page.address / JD_PAGE_SIZE, pages->all.count);
+    jd_number_map_set(&pages->by_address, &pages->arena, page.address / JD_PAGE_SIZE,
+                      pages->all.count);
     if (mapping->inode)
-        jd_map_set(&pages->by_place, &pages->arena,
-                   place_key(mapping->path, strlen(mapping->path),
-                             page.address - mapping->start + mapping->offset),
-                   page.address);
+        jd_number_map_set(&pages->by_place, &pages->arena,
+                          place_key(mapping->path, strlen(mapping->path),
+                                    page.address - mapping->start + mapping->offset),
+                          page.address);
 }
 
 static void take_page(const struct look *look, uint64_t address, const uint8_t *bytes)

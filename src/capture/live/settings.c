@@ -223,9 +223,9 @@ static bool file_holds(struct jitdis_capture *capture, const struct jd_watched *
     if (fd >= 0 && fstat(fd, &status) == 0) {
         uint64_t key = jd_hash_bytes(text, strlen(text),
                                      jd_hash_step(jd_hash_step(0, status.st_dev), status.st_ino));
-        answer = jd_map_get(&capture->searched, key);
+        answer = jd_number_map_get(&capture->searched, key);
         answer = answer ? answer : 1U + jd_file_holds(fd, text);
-        jd_map_set(&capture->searched, &capture->arena, key, answer);
+        jd_number_map_set(&capture->searched, &capture->arena, key, answer);
     }
     if (fd >= 0)
         close(fd);

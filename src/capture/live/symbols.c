@@ -59,7 +59,7 @@ static uint64_t time_of(const struct jd_watched *watched, const struct jd_waitin
 {
     const struct jd_page *page = jd_page_at(&watched->pages, symbol->address);
     size_t size = JD_MIN(symbol->size, page->address + JD_PAGE_SIZE - symbol->address);
-    bool is_reused = jd_map_get(&watched->symbol_starts, symbol->address);
+    bool is_reused = jd_number_map_get(&watched->symbol_starts, symbol->address);
     size_t first = page->versions.count - 1;
     for (; first > 0; first--) {
         jd_pages_read(&watched->pages, symbol->address, page->versions.at[first - 1].last_seen,
@@ -96,7 +96,7 @@ static void store(struct jitdis_capture *capture, struct jd_watched *watched,
               (struct jd_segment){symbol->address, code, symbol->size, JD_SEGMENT_CODE});
     if (jd_method_finish(method, NULL) == JITDIS_OK)
         jd_watched_add_method(capture, watched, method);
-    jd_map_set(&watched->symbol_starts, &watched->arena, symbol->address, 1);
+    jd_number_map_set(&watched->symbol_starts, &watched->arena, symbol->address, 1);
 }
 
 void jd_store_waiting_symbols(struct jitdis_capture *capture, struct jd_watched *watched)
@@ -105,19 +105,19 @@ void jd_store_waiting_symbols(struct jitdis_capture *capture, struct jd_watched 
     struct jd_arena scratch = {0};
     struct jd_number_map last_at = {0};
     for (size_t i = 0; i < watched->waiting.count; i++)
-        jd_map_set(&last_at, &scratch, watched->waiting.at[i].address, i + 1);
+        jd_number_map_set(&last_at, &scratch, watched->waiting.at[i].address, i + 1);
     watched->arena.failed |= scratch.failed;
 
     size_t kept = 0;
     for (size_t i = 0; i < watched->waiting.count; i++) {
         struct jd_waiting_symbol *symbol = &watched->waiting.at[i];
-        bool is_last = jd_map_get(&last_at, symbol->address) == i + 1;
+        bool is_last = jd_number_map_get(&last_at, symbol->address) == i + 1;
         if (is_last && !watched->end && !is_seen(watched, symbol)) {
             watched->waiting.at[kept++] = *symbol;
             continue;
         }
         if (!is_last)
-            jd_map_set(&watched->symbol_starts, &watched->arena, symbol->address, 1);
+            jd_number_map_set(&watched->symbol_starts, &watched->arena, symbol->address, 1);
         else if (is_seen(watched, symbol) && !jd_watched_runtime(watched))
             store(capture, watched, symbol);
         jitdis_method_destroy(symbol->method);

@@ -104,12 +104,12 @@ static uint64_t key_of(const struct jd_page *page, size_t version, uint64_t addr
 static void add_spot(struct jd_unnamed *self, const struct jd_page *page, struct spot spot)
 {
     uint64_t key = key_of(page, spot.version, spot.address),
-             known = jd_map_get(&self->sampled, key);
+             known = jd_number_map_get(&self->sampled, key);
     /* A doubtful sample is added last, though it may have come first. */
     if (known &&
         (spot.is_certain ? known == 2 : spot.time > page->versions.at[spot.version].first_seen))
         return;
-    jd_map_set(&self->sampled, &self->arena, key, JD_MAX(known, 1U + spot.is_certain));
+    jd_number_map_set(&self->sampled, &self->arena, key, JD_MAX(known, 1U + spot.is_certain));
     JD_APPEND(&self->arena, self->spots, spot);
 }
 
@@ -132,7 +132,7 @@ bool jd_unnamed_add_sample(struct jd_watched *watched, uint64_t address, uint64_
         return true;
     if (is_between) {
         JD_APPEND(&self->arena, self->doubtful, spot);
-    } else if (!jd_map_get(&self->sampled, key_of(page, spot.version, address)) ||
+    } else if (!jd_number_map_get(&self->sampled, key_of(page, spot.version, address)) ||
                spot.is_certain) {
         add_spot(self, page, spot);
     }
@@ -157,8 +157,9 @@ static bool ran_in_later_version(const struct jd_watched *watched, const struct 
     if (old->is_closed || !has_code_at(&watched->pages, old, sample->address))
         return true;
     const struct jd_number_map *sampled = &watched->unnamed->sampled;
-    bool fits_old = jd_map_get(sampled, key_of(page, sample->version, sample->address)) == 2;
-    bool fits_new = jd_map_get(sampled, key_of(page, sample->version + 1, sample->address)) == 2;
+    bool fits_old = jd_number_map_get(sampled, key_of(page, sample->version, sample->address)) == 2;
+    bool fits_new =
+        jd_number_map_get(sampled, key_of(page, sample->version + 1, sample->address)) == 2;
     return fits_old != fits_new ? fits_new
                                 : sample->time - old->last_seen > new->first_seen - sample->time;
 }

@@ -66,7 +66,7 @@ struct jd_watched *jd_watched_create(struct jitdis_capture *capture, uint32_t pi
                                    .pages = {.spool = &capture->spool, .page_table = -1},
                                    .own_file.fd = -1,
                                    .own.fd = -1};
-    jd_map_set(&capture->by_pid, &capture->arena, pid, (uintptr_t)watched);
+    jd_number_map_set(&capture->by_pid, &capture->arena, pid, (uintptr_t)watched);
     if (status) {
         open_process(capture, watched, status);
         JD_APPEND(&capture->arena, capture->living, watched);
