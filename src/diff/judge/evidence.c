@@ -1,6 +1,7 @@
 #include "diff/judge/evidence.h"
 
 #include "base/sort.h"
+#include "diff/pair/identity.h"
 #include "model/symbols.h"
 
 enum {
@@ -106,14 +107,12 @@ enum jitdis_reason jd_weigh_values(struct jd_judge *judge, const struct jd_opera
                : JITDIS_REASON_NUMBER;
 }
 
-bool jd_may_be_address(const struct jd_judge *judge, const struct jd_operand_pair *operand)
+static bool has_shape_of_address(const struct jd_judge *judge,
+                                 const struct jd_operand_pair *operand)
 {
     const struct jitdis_method *method = jd_method_of(judge, 0);
     bool is_narrow = operand->size == 4 || judge->arch->pointer_size == 4;
     uint64_t value = operand->values[0] & (is_narrow ? UINT32_MAX : UINT64_MAX);
-    /* Code that a runtime brings along must work in any process. */
-    if (judge->runtime->is_prebuilt && judge->runtime->is_prebuilt(method->name))
-        return false;
     if (operand->usage == JD_USED_AS_OFFSET && judge->arch->pointer_size == 8)
         return operand->values[0] + FAR >= 2 * (uint64_t)FAR && !is_round(value, UINT16_MAX);
     if (judge->rules->may_be_pointer && judge->rules->may_be_pointer(method, value))
@@ -131,6 +130,18 @@ bool jd_may_be_address(const struct jd_judge *judge, const struct jd_operand_pai
     if (judge->arch->pointer_size == 8)
         return value >= FAR && is_near;
     return value >= FAR && (value % 4 <= 1 || is_near);
+}
+
+bool jd_may_be_address(const struct jd_judge *judge, const struct jd_operand_pair *operand)
+{
+    const struct jitdis_method *method = jd_method_of(judge, 0);
+    if (!has_shape_of_address(judge, operand))
+        return false;
+    /* Code that a runtime brings along must work in any process. The stubs that it makes hold no
+     * objects, and so no compressed pointers. */
+    if (judge->runtime->is_prebuilt && judge->runtime->is_prebuilt(method->name))
+        return false;
+    return operand->size >= judge->arch->pointer_size || jd_is_of_program(method);
 }
 
 bool jd_may_hold_placeholders(const struct jd_judge *judge, const struct jd_operand_pair *operand)

@@ -17,6 +17,7 @@ struct relocations {
     const struct jd_relocation *at[2];
     size_t count;
     const struct jd_relocation *linked; /* the method that a call had been bound to */
+    const char *field;                  /* of the runtime, that it reaches by a register */
 };
 
 JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
@@ -30,7 +31,9 @@ JD_HOT struct relocations relocations_of(const struct jitdis_method *method,
         const struct jd_relocation *relocation = item->remarks[i].relocation;
         if (item->remarks[i].kind != JD_REMARK_RELOCATION)
             continue;
-        if (relocation->traits & JD_RELOCATION_IS_BINDING)
+        if (relocation->kind && jd_after_prefix(relocation->kind, "vm_field"))
+            found.field = relocation->symbol;
+        else if (relocation->traits & JD_RELOCATION_IS_BINDING)
             found.linked = relocation;
         else if (found.count < JD_COUNT(found.at) && jd_is_reference(relocation))
             found.at[found.count++] = relocation;
@@ -146,6 +149,7 @@ static bool is_unexplained(const struct jd_judge *judge, const struct jd_item it
     /* In a linked file, that is an offset from the GOT. */
     if (judge->images[0])
         return is_roomy && judge->images[0]->kind == JD_IMAGE_MOVABLE;
+    is_roomy &= operand->values[0] <= INT32_MAX;
     /* 32-bit code finds its own address by a call to the next instruction. */
     bool is_unfilled =
         operand->is_relative && operand->size == 4 && operand->values[0] == operand->ends[0] &&
@@ -185,6 +189,11 @@ static enum jitdis_reason judge_x86_field(struct jd_judge *judge, const struct j
         jd_judge_based_field(judge, items, &operand, number, &reason))
         return reason;
     reason = jd_judge_operand(judge, &operand);
+    /* The distance from a runtime's register to its native code changes with each process. */
+    if (reason == JITDIS_REASON_POINTER && operand.usage == JD_USED_AS_OFFSET &&
+        relocations[0].field && relocations[1].field)
+        return strcmp(relocations[0].field, relocations[1].field) == 0 ? JITDIS_REASON_NONE
+                                                                       : JITDIS_REASON_TARGET;
     if (reason == JITDIS_REASON_POINTER && number == JD_IMMEDIATE && !judge->images[0] &&
         operand.values[0] == operand.values[1] && judge->arch->pointer_size == 8 &&
         computes(&items[0]))

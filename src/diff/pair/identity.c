@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "analyse/profile/time_kinds.h"
 #include "diff/hash.h"
 
 enum {
@@ -119,4 +120,11 @@ bool jd_same_identity(const struct jitdis_method *one, const struct jitdis_metho
                       const struct jitdis_pairing_options *options)
 {
     return are_equal(identity_of_method(one, options), identity_of_method(other, options));
+}
+
+bool jd_is_of_program(const struct jitdis_method *method)
+{
+    struct jd_code code = {
+        .name = method->name, .tier = method->tier, .runtime = jd_runtime_of(method)};
+    return jd_share_of_code(&code).kind == JITDIS_TIME_JIT;
 }

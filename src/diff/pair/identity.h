@@ -19,4 +19,7 @@ bool jd_same_identity(const struct jitdis_method *one, const struct jitdis_metho
 uint64_t jd_hash_place(const struct jitdis_method *method,
                        const struct jitdis_pairing_options *options);
 
+/* False for a runtime's own code: its interpreter, builtins and stubs. */
+bool jd_is_of_program(const struct jitdis_method *method);
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "analyse/profile/time_kinds.h"
 #include "base/options.h"
 #include "diff/hash.h"
 #include "diff/pair/identity.h"
@@ -156,14 +155,6 @@ static enum jitdis_status dequeue(struct jitdis_pairing *pairing, size_t side, u
     return status;
 }
 
-/* An interpreter or a stub is hot only by the accident of when the JIT got to work. */
-static bool is_of_program(const struct jitdis_method *method)
-{
-    struct jd_code code = {
-        .name = method->name, .tier = method->tier, .runtime = jd_runtime_of(method)};
-    return jd_share_of_code(&code).kind == JITDIS_TIME_JIT;
-}
-
 /* Reads a method, and yields a pair if its partner has come before it. */
 static enum jitdis_status read_one(struct jitdis_pairing *pairing, struct jitdis_error *error,
                                    struct jitdis_pair *pair)
@@ -174,9 +165,10 @@ static enum jitdis_status read_one(struct jitdis_pairing *pairing, struct jitdis
     pairing->has_ended[side] = !read.method;
     if (!read.method)
         return JITDIS_OK;
-    /* Which compilation is the hottest is known only at the end, so nothing is guessed. */
+    /* Which compilation is the hottest is known only at the end, so nothing is guessed. An
+     * interpreter or a stub is hot only by the accident of when the JIT got to work. */
     if (pairing->options.hot_percent > 0) {
-        enum jitdis_status status = is_of_program(read.method)
+        enum jitdis_status status = jd_is_of_program(read.method)
                                         ? set_aside(pairing, read.method, side, read.index, error)
                                         : JITDIS_OK;
         jitdis_method_destroy(read.method);

@@ -38,11 +38,15 @@ static bool names_just_a_type(const char *kind, const char *symbol)
             !jd_after_prefix(symbol, "Class:"));
 }
 
-/* The JVM names the blob that a call leads into, and some blobs hold many routines. */
-static bool names_many_routines(const char *symbol)
+/* A log names the blob that a call leads into, and some blobs hold many routines. A routine's own
+ * name, or an offset, says which. */
+static bool names_many_routines(const struct jd_relocation *relocation)
 {
-    return jd_after_prefix(symbol, "StubRoutines") || jd_after_prefix(symbol, "Interpreter") ||
-           jd_after_prefix(symbol, "I2C/C2I");
+    const char *symbol = relocation->symbol;
+    bool is_blob =
+        (jd_after_prefix(symbol, "StubRoutines") || jd_after_prefix(symbol, "Interpreter")) &&
+        !strstr(symbol, "::");
+    return (is_blob && !relocation->addend) || jd_after_prefix(symbol, "I2C/C2I");
 }
 
 /* A log names a callee without its class and signature, and leaves out the middle of a long string.
@@ -57,7 +61,7 @@ unsigned jd_hotspot_relocation_traits(const struct jd_relocation *relocation)
 {
     unsigned traits = traits_of_kind(relocation->kind);
     const char *symbol = relocation->symbol;
-    if (symbol && (names_just_a_type(relocation->kind, symbol) || names_many_routines(symbol) ||
+    if (symbol && (names_just_a_type(relocation->kind, symbol) || names_many_routines(relocation) ||
                    is_abridged(traits, symbol)))
         traits |= JD_RELOCATION_IS_AMBIGUOUS;
     return traits;
