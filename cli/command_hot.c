@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "history.h"
 #include "hot.h"
 #include "output.h"
 #include "profile.h"
@@ -177,7 +178,8 @@ static int run(struct cli_arguments *arguments)
     arguments->names_native_code = arguments->own[NATIVE];
     return parse_view(arguments, &extent) && parse_own(arguments, TOP, 0, &extent.methods) &&
                    parse_own(arguments, REGIONS, 0, &extent.regions) &&
-                   parse_own(arguments, LINES, 1, &extent.lines)
+                   parse_own(arguments, LINES, 1, &extent.lines) &&
+                   cli_read_compiler_logs(arguments)
                ? print_hot(arguments, extent, true)
                : CLI_TROUBLE;
 }

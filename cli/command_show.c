@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "history.h"
 #include "listing.h"
 
 static int run(struct cli_arguments *arguments)
@@ -9,7 +10,7 @@ static int run(struct cli_arguments *arguments)
         cli_complain("a jitdump is binary, and is not written to a terminal; name a file with -o");
         return CLI_TROUBLE;
     }
-    return cli_print_methods(arguments);
+    return cli_read_compiler_logs(arguments) ? cli_print_methods(arguments) : CLI_TROUBLE;
 }
 
 const struct cli_command cli_show_command = {

@@ -400,5 +400,6 @@ void cli_free_arguments(struct cli_arguments *arguments)
     free((void *)arguments->open.threads);
     free((void *)arguments->open.processes);
     free(arguments->inputs);
+    jitdis_history_destroy((struct jitdis_history *)arguments->open.history);
     jitdis_source_roots_destroy(arguments->open.source_roots);
 }

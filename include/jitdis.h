@@ -17,6 +17,7 @@
 #include "jitdis/core.h"
 #include "jitdis/diff.h"
 #include "jitdis/filter.h"
+#include "jitdis/history.h"
 #include "jitdis/instruction.h"
 #include "jitdis/jitdump.h"
 #include "jitdis/memory.h"

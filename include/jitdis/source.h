@@ -4,6 +4,7 @@
 
 #include "method.h"
 
+struct jitdis_history;
 struct jitdis_profile;
 struct jitdis_source;
 struct jitdis_source_roots;
@@ -59,6 +60,8 @@ struct jitdis_open_options {
 
     /* Where the text of the methods' source files may be read. See source_text.h. */
     struct jitdis_source_roots *source_roots;
+    /* A history of the same inputs, from which methods get notes. See history.h. */
+    const struct jitdis_history *history;
 };
 
 /* Opens a file, a folder (the files in it, by name) or, for "-", standard input. zstd and gzip are

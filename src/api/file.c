@@ -271,5 +271,5 @@ enum jitdis_status jd_file_next(struct jd_file *file, struct jitdis_error *error
     *out = file->ahead[file->ahead_start++];
     if (!(*out)->symbols)
         (*out)->symbols = jd_symbols_retain(file->reading.maps);
-    return jd_annotate(&file->reading, error, out);
+    return jd_annotate(&file->reading, &file->decoders, error, out);
 }
