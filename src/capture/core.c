@@ -107,7 +107,8 @@ static enum jitdis_status name_references(struct jd_core_file *core, struct jd_r
     method->symbols = jd_symbols_retain(reading->maps);
     enum jitdis_status status = jd_method_finish(method, error);
     if (status == JITDIS_OK)
-        status = jd_resolver_create(core->process, (struct jd_resolver_options){0}, error, &resolver);
+        status =
+            jd_resolver_create(core->process, (struct jd_resolver_options){0}, error, &resolver);
     if (status == JITDIS_OK && jd_resolver_begin_round(resolver))
         status = jd_resolve(resolver, method, error, &is_there);
     jd_resolver_destroy(resolver);
@@ -117,11 +118,12 @@ static enum jitdis_status name_references(struct jd_core_file *core, struct jd_r
 static enum jitdis_status refuse(const struct jd_reading *reading, const struct jd_crash *crash,
                                  const struct jd_mapping *mapping, struct jitdis_error *error)
 {
-    const char *why = !mapping ? "nothing is mapped there: the program jumped to unmapped memory, "
-                                 "so look at the caller"
-                      : *mapping->path
-                          ? "the core file lacks that code, and this machine lacks the same build of "
-                          : "the core file lacks that code; it may be cut off";
+    const char *why =
+        !mapping ? "nothing is mapped there: the program jumped to unmapped memory, "
+                   "so look at the caller"
+        : *mapping->path
+            ? "the core file lacks that code, and this machine lacks the same build of "
+            : "the core file lacks that code; it may be cut off";
     return jd_fail(error, JITDIS_NO_CODE, "%s: %s at pc 0x%" PRIx64 ": %s%s", reading->input.name,
                    crash->signal, crash->pc, why, mapping ? mapping->path : "");
 }

@@ -65,7 +65,8 @@ static void read_thread(struct jd_core_file *core, const uint8_t *note, size_t s
         NUMBERED = 31
     };
     bool is_x86 = core->arch == JITDIS_ARCH_X86_64;
-    size_t count = is_x86 ? JD_COUNT(x86_64_registers) : NUMBERED + JD_COUNT(aarch64_last_registers);
+    size_t count =
+        is_x86 ? JD_COUNT(x86_64_registers) : NUMBERED + JD_COUNT(aarch64_last_registers);
     if (size < STATUS_REGISTERS + 8 * count)
         return;
     core->has_thread = true;
@@ -107,7 +108,8 @@ static void read_origins(struct jd_core_file *core, const uint8_t *note, size_t 
     size_t at = HEAD + count * ROW;
     const char *paths = jd_arena_copy(&core->arena, note + at, size - at), *path = paths;
     struct jd_core_origin last = {.path = ""};
-    for (const uint8_t *row = note + HEAD; paths && count-- && path < paths + (size - at); row += ROW) {
+    for (const uint8_t *row = note + HEAD; paths && count-- && path < paths + (size - at);
+         row += ROW) {
         struct jd_core_origin origin = {jd_load(row, 8, false), jd_load(row + 8, 8, false),
                                         jd_load(row + 16, 8, false) * jd_load(note + 8, 8, false),
                                         path};
@@ -189,10 +191,10 @@ static int open_origin(const struct jd_core_file *core, const struct jd_core_ori
 
 static size_t read_origin(const struct jd_core_file *core, uint64_t address, void *out, size_t size)
 {
-    const struct jd_core_origin *origin = core->origins.count
-                                              ? bsearch(&address, core->origins.at, core->origins.count,
-                                                        sizeof *origin, compare_with_range)
-                                              : NULL;
+    const struct jd_core_origin *origin =
+        core->origins.count ? bsearch(&address, core->origins.at, core->origins.count,
+                                      sizeof *origin, compare_with_range)
+                            : NULL;
     const struct jd_core_load *load = load_at(core, address);
     /* What the core file should hold, but lacks because it is cut off, may have been changed. */
     bool was_stored = load && address - load->start < load->stored_size;
@@ -242,9 +244,10 @@ static enum jitdis_status make_process(struct jd_core_file *core, struct jitdis_
         if (mapping.start >= end && JD_PUSH(&core->arena, mappings, mapping))
             end = mapping.end;
     }
-    return core->arena.failed ? jd_no_memory(error)
-                              : jd_process_create((struct jd_memory){read_memory, core}, mappings.at,
-                                                  mappings.count, error, &core->process);
+    return core->arena.failed
+               ? jd_no_memory(error)
+               : jd_process_create((struct jd_memory){read_memory, core}, mappings.at,
+                                   mappings.count, error, &core->process);
 }
 
 static void read_segments(struct jd_core_file *core, Elf *elf)
@@ -284,9 +287,9 @@ enum jitdis_status jd_core_file_read(struct jd_core_file *core, int fd, const ch
         return jd_fail(error, JITDIS_UNSUPPORTED,
                        "%s: of core files, jitdis reads only those of x86-64 and AArch64", name);
     if (!core->has_thread)
-        return jd_fail(error, JITDIS_BAD_INPUT,
-                       "%s: this core file has no thread's registers; it is cut off, or not Linux's",
-                       name);
+        return jd_fail(
+            error, JITDIS_BAD_INPUT,
+            "%s: this core file has no thread's registers; it is cut off, or not Linux's", name);
     return make_process(core, error);
 }
 

@@ -84,8 +84,8 @@ extern const struct jd_format jd_log_format;
 
 /* The format that the options name or else the one that the content is in. `first` is a format
  * of a higher layer, which is tried before all others. */
-enum jitdis_status jd_choose_format(struct jd_reading *reading, const struct jd_format *first, struct jitdis_error *error,
-                                    const struct jd_format **out);
+enum jitdis_status jd_choose_format(struct jd_reading *reading, const struct jd_format *first,
+                                    struct jitdis_error *error, const struct jd_format **out);
 
 /* Whether the user's patterns select this name; counts those they do not. */
 bool jd_reading_wants(struct jd_reading *reading, const char *name);

@@ -219,6 +219,6 @@ static void written_as_hex_code_files_they_read_the_same(void **state)
 
 CORPUS_TEST_MAIN(TEST(hotspot_logs_give_their_counts_and_hashes),
                  TEST(graal_dumps_give_their_hashes), TEST(crash_files_give_their_instruction),
-                 TEST(every_row_from_the_field_holds), TEST(every_row_from_public_reports_holds), TEST(comments_land_where_the_jvm_puts_them),
-                 TEST(idioms_are_named_on_every_cpu),
+                 TEST(every_row_from_the_field_holds), TEST(every_row_from_public_reports_holds),
+                 TEST(comments_land_where_the_jvm_puts_them), TEST(idioms_are_named_on_every_cpu),
                  TEST(written_as_hex_code_files_they_read_the_same))

@@ -111,6 +111,19 @@ static void a_listing_without_bytes_says_so(void **state)
     }
 }
 
+static void a_spoilt_row_is_not_passed_over_in_silence(void **state)
+{
+    assert_contains(show("1000: 55  push rbp\n1001: 48 8g e5  mov rbp, rsp\n1004: 5d  pop rbp\n"
+                         "1005: c3  ret\n",
+                         "--arch x86-64")
+                        .err,
+                    "line 2");
+    assert_contains(show("55  push rbp\n48g9e5  mov rbp, rsp\n4883ec10  sub rsp, 16\nc3  ret\n",
+                         "--arch x86-64")
+                        .err,
+                    "line 2");
+}
+
 static char *dotnet_listing(const char *distance, const char *callee, const char *constant)
 {
     return format(
@@ -177,5 +190,6 @@ static void pypy_names_its_loops_and_patches_them(void **state)
 TEST_MAIN(TEST(columns_are_told_apart_by_the_whole_listing),
           TEST(objdump_gives_the_section_back_on_every_cpu),
           TEST(gdb_gives_a_function_with_its_name), TEST(a_listing_without_bytes_says_so),
+          TEST(a_spoilt_row_is_not_passed_over_in_silence),
           TEST(dotnet_listings_compare_by_names_and_constants),
           TEST(v8_lists_the_code_that_it_dumps), TEST(pypy_names_its_loops_and_patches_them))

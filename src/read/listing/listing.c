@@ -94,6 +94,9 @@ static bool add_row(struct maker *maker, const struct jd_listing_row *row)
         jd_reading_warn(reading, "line %" PRIu64 ": not a row of the listing, and passed over",
                         maker->foreign_line);
     maker->foreign_line = 0;
+    if (jd_is_digit(jd_peek(row->text)))
+        jd_reading_warn(reading, "line %" PRIu64 ": the row's bytes stop being hex",
+                        maker->listing->text.number);
     maker->last_address = end_of(maker);
     for (size_t i = maker->placed_notes; i < method->notes.count; i++)
         method->notes.at[i].address = maker->last_address;
@@ -103,7 +106,8 @@ static bool add_row(struct maker *maker, const struct jd_listing_row *row)
     maker->has_odd_row |= row->size % 2 && row->has_mnemonic && *row->text.at != '.';
     maker->has_halfwords |= row->group_size == 2 && jd_peek(row->text) != '.';
     maker->has_values |= row->group_size > 1;
-    jd_read_row_text(method, maker->last_address, row->text);
+    jd_read_row_text(method, maker->last_address, row->text,
+                     maker->listing->is_one_method && !row->has_address);
     maker->placed_notes = method->notes.count;
     return true;
 }
@@ -207,7 +211,7 @@ static bool read_other_line(struct maker *maker, struct jd_slice line)
         return true;
     if (*line.at == ';' && maker->code.size && line.at - listing->text.body.at > COMMENT_COLUMN) {
         method->notes.count = maker->placed_notes;
-        jd_read_row_text(method, maker->last_address, line);
+        jd_read_row_text(method, maker->last_address, line, false);
         maker->placed_notes = method->notes.count;
         return true;
     }

@@ -94,7 +94,8 @@ static void read_comment(struct jitdis_method *method, uint64_t address, struct 
         add_note(method, address, comment);
 }
 
-void jd_read_row_text(struct jitdis_method *method, uint64_t address, struct jd_slice text)
+void jd_read_row_text(struct jitdis_method *method, uint64_t address, struct jd_slice text,
+                      bool is_unplaced)
 {
     struct jd_slice comment = text, operands = text;
     if (!jd_take_through(&comment, ";", &operands) && !jd_take_through(&comment, "//", &operands))
@@ -107,7 +108,7 @@ void jd_read_row_text(struct jitdis_method *method, uint64_t address, struct jd_
         struct jd_slice gloss = operands;
         if (jd_take_through(&gloss, "] (", NULL))
             add_note(method, address, jd_before_last(gloss, ')'));
-        else
+        else if (is_unplaced)
             read_unplaced_target(method, address, operands);
     }
     read_comment(method, address, comment);

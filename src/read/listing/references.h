@@ -5,8 +5,10 @@
 #include "model/method.h"
 #include "read/io/slice.h"
 
-/* `text` is what follows the bytes of the instruction at `address`, or a line of comment on it. */
-void jd_read_row_text(struct jitdis_method *method, uint64_t address, struct jd_slice text);
+/* `text` is what follows the bytes of the instruction at `address`, or a line of comment on it.
+ * `is_unplaced` says that the runtime lists its code at no address. */
+void jd_read_row_text(struct jitdis_method *method, uint64_t address, struct jd_slice text,
+                      bool is_unplaced);
 
 /* The constants that .NET lists after a method, as in "RWD08  dq  3FE0000000000000h". */
 struct jd_listed_constants {

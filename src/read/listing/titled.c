@@ -37,7 +37,8 @@ static const struct kind {
      "Instructions (size = ",
      {"Source positions:", "Safepoints (", "Inlined functions", "Deoptimization ", "RelocInfo (",
       "Handler Table", "--- ", "Exception Handler"},
- "this listing of V8 has no rows of bytes; run with --perf-prof instead, and give jitdis the jit-PID.dump that it writes"},
+     "this listing of V8 has no rows of bytes; run with --perf-prof instead, and give jitdis the "
+     "jit-PID.dump that it writes"},
 };
 
 struct titled {

@@ -24,7 +24,7 @@ struct jd_crash_report {
     unsigned word_size, address_digits;
     bool starts_with_instruction;
     uint64_t function_offset; /* of the pc from its function's start; 0 if not known */
-    unsigned foreign_lines; /* in the window's block, since its last row */
+    unsigned foreign_lines;   /* in the window's block, since its last row */
 };
 
 /* Forgets the last report, and starts one of `producer`. */
