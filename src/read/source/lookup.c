@@ -1,5 +1,7 @@
 #include "read/source/lookup.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/utf8.h"
@@ -393,6 +395,39 @@ static void visit_frames(const struct lookup *lookup, bool is_first_pass)
             if (checks_columns && frame->source && !is_at_token(frame->source, frame))
                 frame->source = NULL;
         }
+}
+
+bool jd_is_new_source_input(struct jitdis_source_roots *roots, const char *name)
+{
+    pthread_mutex_lock(&roots->lock);
+    size_t count = roots->inputs.count;
+    jd_map_place(&roots->arena, &roots->inputs, name, strlen(name));
+    bool is_new = roots->inputs.count > count;
+    pthread_mutex_unlock(&roots->lock);
+    return is_new;
+}
+
+void jd_rule_out_other_jdks(struct jitdis_source_roots *roots, const char *home,
+                            const struct jitdis_open_options *options)
+{
+    struct lookup lookup = {.options = options};
+    char real[PATH_MAX];
+    pthread_mutex_lock(&roots->lock);
+    const char *own = jd_arena_printf(&roots->scratch, "%s/lib/src.zip", home);
+    own = own && realpath(own, real) ? real : "";
+    for (size_t i = 0; i < roots->roots.count; i++) {
+        struct jd_source_root *root = &roots->roots.at[i];
+        if (!root->is_archive || root->is_named || root->is_given_up ||
+            !strcmp(root->real_path, own))
+            continue;
+        root->is_given_up = true;
+        if (*own)
+            warn(&lookup,
+                 "the JDK that ran is not the usual one here; to see its source, set "
+                 "JAVA_HOME to %s",
+                 home);
+    }
+    pthread_mutex_unlock(&roots->lock);
 }
 
 bool jd_attach_source_text(struct jitdis_source_roots *roots, struct jitdis_method *method,
