@@ -137,7 +137,9 @@ static void end_late_inline(struct jd_hotspot_log *log)
 static void end_task(struct jd_hotspot_log *log, const struct jd_tag *tag)
 {
     struct jd_compilation *compilation = log->task->compilation;
-    if (!jd_tag_number(tag, "success", 1) && !compilation->shown.address)
+    /* A stale task was taken off the queue before any compiler saw it. */
+    bool was_tried = !log->failure || strcmp(log->failure, "stale task") != 0;
+    if (was_tried && !jd_tag_number(tag, "success", 1) && !compilation->shown.address)
         jd_end_compilation(compilation, JITDIS_ENDING_FAILED, log->failure, jd_tag_seconds(tag));
 }
 

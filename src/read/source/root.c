@@ -168,7 +168,8 @@ static struct jd_root_file *read_from_folder(const struct jd_source_root *root, 
     return file;
 }
 
-struct jd_root_file *jd_root_read(struct jd_source_root *root, const char *path, struct jd_arena *arena)
+struct jd_root_file *jd_root_read(struct jd_source_root *root, const char *path,
+                                  struct jd_arena *arena)
 {
     void **place = jd_map_place(arena, &root->files, path, strlen(path));
     if (place && !*place) {
