@@ -48,7 +48,8 @@ enum jitdis_status jd_root_init(struct jd_source_root *root, const char *path, b
 void jd_root_deinit(struct jd_source_root *root);
 
 /* The text file at a relative path; NULL if there is none below the root. Each is read once. */
-struct jd_root_file *jd_root_read(struct jd_source_root *root, const char *path, struct jd_arena *arena);
+struct jd_root_file *jd_root_read(struct jd_source_root *root, const char *path,
+                                  struct jd_arena *arena);
 
 /* The same for an absolute path of this machine. */
 struct jd_root_file *jd_root_read_absolute(struct jd_source_root *root, const char *path,
