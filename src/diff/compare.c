@@ -299,6 +299,11 @@ static enum jitdis_status compare_in_step(struct jd_comparer *comparer,
         jd_decoders_get(&comparer->decoders, methods[0]->arch, error, &decoder);
     if (status != JITDIS_OK)
         return status;
+    /* Past the end of the address space, equal branches lead to other places. */
+    for (size_t side = 0; side < 2; side++)
+        if (jitdis_method_address(methods[side]) + jitdis_method_size(methods[side]) >
+            decoder->address_mask)
+            return JITDIS_OK;
     jd_arena_reset(&comparer->arena);
     start_judging(judge);
     *is_decided = jd_sweep(judge, decoder, &comparer->arena, reasons);

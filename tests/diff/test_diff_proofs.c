@@ -202,6 +202,17 @@ static void statics_of_one_name_go_by_their_source_file(void **state)
     expect_status("a.so reordered.so", 0);
 }
 
+static void any_name_of_a_callee_will_do(void **state)
+{
+    output_of("echo 'int one(void) { return 1; } int two(void) __attribute__((alias(\"one\")));' > "
+              "l.c && "
+              "echo 'int one(void); int user(void) { return one() + 1; }' > u.c && "
+              "clang --target=x86_64-linux-gnu -O1 -fPIE -c l.c u.c && "
+              "ld.lld -e user -u one u.o l.o -o first && ld.lld -e user -u two u.o l.o -o second");
+    assert_string_not_equal(output_of("llvm-nm -pj first"), output_of("llvm-nm -pj second"));
+    expect_status("-m user first second", 0);
+}
+
 static void an_input_and_its_copy_are_the_same(void **state)
 {
     output_of("echo 'e8 00 10 00 00 48 b8 38 c9 2c e2 3e 2d 00 00 c3' > a.hex && cp a.hex b.hex && "
@@ -213,4 +224,4 @@ static void an_input_and_its_copy_are_the_same(void **state)
 TEST_MAIN(TEST(a_change_is_never_same_and_a_move_never_different),
           TEST(numbers_may_be_addresses_in_a_fixed_program), TEST(the_types_that_are_caught_count),
           TEST(the_version_of_a_symbol_counts), TEST(statics_of_one_name_go_by_their_source_file),
-          TEST(an_input_and_its_copy_are_the_same))
+          TEST(any_name_of_a_callee_will_do), TEST(an_input_and_its_copy_are_the_same))
