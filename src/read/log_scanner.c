@@ -21,7 +21,7 @@ struct scanner {
     void *states[JD_COUNT(producers)];
     void *marker_states[JD_MOST_MARKERS]; /* by a marker's number, the state of its producer */
     bool has_method;                      /* the log's is complete, and has yet to be yielded */
-    bool repeats_line;
+    bool repeats_line, is_first_line;
     struct jd_buffer block_text; /* for a copier, in case the block yields no method */
 };
 
@@ -91,7 +91,7 @@ static void read_outside(struct scanner *scanner)
         return;
     }
     scanner->block_text.size = log->foreign.size = 0;
-    scanner->repeats_line = true;
+    scanner->repeats_line = scanner->is_first_line = true;
     if (log->reading->copier)
         note_style(log);
 }
@@ -119,7 +119,9 @@ static void read_inside(struct scanner *scanner)
 {
     struct jd_log *log = &scanner->log;
     enum jd_line_use use = log->block->read_line(log);
-    scanner->repeats_line = use == JD_LINE_AFTER_BLOCK;
+    /* A block's first line, if it were read again, would start the block again without end. */
+    scanner->repeats_line = use == JD_LINE_AFTER_BLOCK && !scanner->is_first_line;
+    scanner->is_first_line = false;
     if (log->reading->copier && !scanner->repeats_line)
         jd_buffer_add_slice(&scanner->block_text, log->text.raw);
     if (use != JD_LINE_TAKEN)

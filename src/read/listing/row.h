@@ -41,6 +41,6 @@ struct jd_listing_survey {
 };
 
 /* Judges a text by its first few hundred lines. */
-struct jd_listing_survey jd_survey_listing(struct jd_slice text);
+struct jd_listing_survey jd_survey_listing(struct jd_slice sample);
 
 #endif
