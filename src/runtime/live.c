@@ -227,17 +227,27 @@ const char *jd_live_characters(struct jd_live *live, uint64_t address, uint64_t 
                                   : NULL;
 }
 
+bool jd_live_hash_characters(struct jd_live *live, uint64_t address, uint64_t length, unsigned unit,
+                             uint64_t *hash)
+{
+    struct jd_arena scratch = {0};
+    const char *text = read_characters(live, &scratch, address, length, unit);
+    *hash = text ? jd_hash_text(text, 0) : 0;
+    jd_arena_deinit(&scratch);
+    return text != NULL;
+}
+
 const char *jd_live_name_string(struct jd_live *live, uint64_t address, uint64_t length,
                                 unsigned unit)
 {
-    struct jd_arena scratch = {0};
-    const char *name = read_characters(live, &scratch, address, length, unit);
-    if (name)
-        name = !length || (live->keeps_strings && length <= LONGEST_TEXT)
-                   ? jd_live_printf(live, "\"%s\"", name)
-                   : jd_live_printf(live, "\"...\" #%016" PRIx64, jd_hash_text(name, 0));
-    jd_arena_deinit(&scratch);
-    return name;
+    const char *text =
+        !length || live->keeps_strings ? jd_live_characters(live, address, length, unit) : NULL;
+    if (text)
+        return jd_live_printf(live, "\"%s\"", text);
+    uint64_t hash;
+    return jd_live_hash_characters(live, address, length, unit, &hash)
+               ? jd_live_printf(live, "\"...\" #%016" PRIx64, hash)
+               : NULL;
 }
 
 /* ---- Sites ---- */

@@ -85,6 +85,9 @@ uint64_t jd_live_fingerprint(struct jd_live *live, uint64_t address);
  * they cannot be read or are very many. Only for the names of a program's own parts. */
 const char *jd_live_characters(struct jd_live *live, uint64_t address, uint64_t length,
                                unsigned unit);
+/* False if they cannot be read. */
+bool jd_live_hash_characters(struct jd_live *live, uint64_t address, uint64_t length, unsigned unit,
+                             uint64_t *hash);
 /* The name of a string of such characters: a hash, unless the user has asked for the text. */
 const char *jd_live_name_string(struct jd_live *live, uint64_t address, uint64_t length,
                                 unsigned unit);

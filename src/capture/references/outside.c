@@ -49,6 +49,8 @@ static struct jd_naming name_callee(const struct jd_sites *sites, uint64_t addre
         struct jd_naming native = live->name_native(live, address);
         if (native.kind)
             return native;
+        if (found.symbol && !native.symbol && !i)
+            return (struct jd_naming){found.symbol->name, NULL, (int64_t)found.offset};
         /* A slot that the loader has not filled yet leads to the loader, not to the callee. */
         if (native.symbol && place.symbol)
             break;

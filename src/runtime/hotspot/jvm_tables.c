@@ -199,9 +199,9 @@ static void find_thread_fields(struct jd_jvm *jvm, const struct reader *reader)
 static void add_stub(struct jd_jvm *jvm, uint64_t variable, const char *name)
 {
     struct jd_arena *arena = &jvm->live->lasting.arena;
-    JD_APPEND(arena, jvm->stubs,
-              (struct jd_jvm_name){
-                  variable, jd_arena_printf(arena, "StubRoutines::%s", name + (*name == '_'))});
+    JD_APPEND(
+        arena, jvm->stubs,
+        (struct jd_jvm_name){variable, jd_arena_printf(arena, "Stub::%s", name + (*name == '_'))});
 }
 
 /* The tables lack most stubs. Such a variable's mangled name ends in "17_jbyte_arraycopyE". */

@@ -268,6 +268,9 @@ static void explain_relocation(struct jd_jvm *jvm, const struct jd_sites *sites,
         if (site && !site->is_explained)
             explain_address(jvm, sites, site, type);
         return;
+    case JD_JVM_POST_CALL_NOP: /* its number only speeds up the search for the method's header */
+        jd_add_naming(sites, relocation->address, naming(type, "frame hint"));
+        return;
     default:
         jd_add_naming(sites, relocation->address, name);
     }

@@ -159,6 +159,15 @@ static const char *name_number(struct jd_v8 *v8, uint64_t number)
     return jd_live_printf(v8->live, "number %.17g", value);
 }
 
+static const char *name_bytecode(struct jd_v8 *v8, uint64_t array)
+{
+    uint64_t hash;
+    return jd_live_hash_characters(v8->live, array - 1 + v8->at.bytecode_data,
+                                   jd_v8_field(v8, array, v8->at.array_length) >> 32, 1, &hash)
+               ? jd_live_printf(v8->live, "bytecode #%016" PRIx64, hash)
+               : NULL;
+}
+
 static const char *name_by_type(struct jd_v8 *v8, uint64_t object, unsigned type)
 {
     const struct jd_v8_facts *at = &v8->at;
@@ -166,6 +175,8 @@ static const char *name_by_type(struct jd_v8 *v8, uint64_t object, unsigned type
         return read_string(v8, object, jd_live_name_string);
     if (type == at->type_map)
         return name_map(v8, object);
+    if (type == at->type_bytecode)
+        return name_bytecode(v8, object);
     if (type == at->type_number)
         return name_number(v8, object);
     if (is_function(v8, object, type))

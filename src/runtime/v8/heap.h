@@ -32,6 +32,8 @@
     X(number_value, "class_HeapNumber__value__")                                                   \
     X(array_length, "class_FixedArrayBase__length__")                                              \
     X(array_data, "class_FixedArray__data__")                                                      \
+    X(bytecode_data, "class_BytecodeArray__data__")                                                \
+    X(type_bytecode, "type_BytecodeArray__")                                                       \
     X(function_shared, "class_JSFunction__shared__")                                               \
     X(shared_name, "class_SharedFunctionInfo__name_or_scope_info__")                               \
     X(shared_script, "class_SharedFunctionInfo__script__")                                         \
