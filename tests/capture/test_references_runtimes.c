@@ -113,7 +113,7 @@ static void a_jvm_names_callees_classes_and_reasons(void **state)
         assert_contains(references, "\nstatic_call T::helper(ILjava/lang/String;)I\n");
         assert_contains(references, "\nstatic_call T::never([D)J\n");
         assert_contains(references, "\nmetadata T$Box\n");
-        assert_contains(references, "\noop a 'java.lang.StringBuilder'\n");
+        assert_contains(references, "\noop a 'java.lang.StringBuilder' = static 1 of T\n");
         assert_contains(references, "\noop a 'java.lang.Class' = 'T$Box'\n");
         assert_contains(references, "\ndeopt_reason range_check\n");
         assert_contains(references, "\nvm_field tlab.top\n");

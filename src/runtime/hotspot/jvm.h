@@ -80,6 +80,9 @@
     X(header_class, "oopDesc::_metadata._klass", "")                                               \
     X(header_class_shift, "markWord::klass_shift", "")                                             \
     X(mirror_class, "java_lang_Class::_klass_offset", "")                                          \
+    X(mirror_statics, "java_lang_Class::_static_oop_field_count_offset", "")                       \
+    X(class_mirror, "Klass::_java_mirror", "")                                                     \
+    X(blob_mutable_size, "CodeBlob::_mutable_data_size", "")                                       \
     X(oop_base, "CompressedOops::_base", "CompressedOops::_narrow_oop._base")                      \
     X(oop_shift, "CompressedOops::_shift", "CompressedOops::_narrow_oop._shift")                   \
     X(class_base, "CompressedKlassPointers::_base",                                                \
@@ -119,7 +122,7 @@ struct jd_blob {
     uint64_t content, code, code_end; /* the content starts with the constants */
     /* The others are for a compiled method only. */
     uint64_t method, verified_entry;
-    uint64_t relocations, relocations_end, oops, metadata, pcs, pcs_end, scopes;
+    uint64_t relocations, relocations_end, oops, metadata, metadata_end, pcs, pcs_end, scopes;
     uint32_t id;
 };
 

@@ -63,7 +63,7 @@ static void find_inner_parts(const struct jd_jvm_facts *at, const uint8_t *heade
     blob->metadata = blob->header + field(header, at->nmethod_metadata, 4);
     blob->pcs = blob->header + field(header, at->nmethod_pcs, 4);
     blob->pcs_end = blob->header + field(header, at->nmethod_pcs_end, 4);
-    blob->scopes = field(header, at->nmethod_scopes, 8);
+    blob->metadata_end = blob->scopes = field(header, at->nmethod_scopes, 8);
 }
 
 static void find_outer_parts(const struct jd_jvm_facts *at, const uint8_t *header,
@@ -73,6 +73,7 @@ static void find_outer_parts(const struct jd_jvm_facts *at, const uint8_t *heade
     blob->relocations = field(header, at->blob_mutable_data, 8);
     blob->metadata = blob->relocations_end =
         blob->relocations + field(header, at->blob_relocation_size, 4);
+    blob->metadata_end = blob->relocations + field(header, at->blob_mutable_size, 4);
     blob->pcs = immutable + field(header, at->nmethod_pcs, 4);
     blob->scopes = blob->pcs_end = immutable + field(header, at->nmethod_scopes_offset, 4);
 }
@@ -159,8 +160,8 @@ const char *jd_jvm_name_linked(struct jd_jvm *jvm, uint64_t address)
 
 uint64_t jd_jvm_metadata_at(struct jd_jvm *jvm, uint64_t index)
 {
-    return index ? jd_live_word(jvm->live, jvm->current.metadata + (index - 1) * sizeof(uint64_t))
-                 : 0;
+    uint64_t slot = jvm->current.metadata + (index - 1) * sizeof(uint64_t);
+    return index && slot < jvm->current.metadata_end ? jd_live_word(jvm->live, slot) : 0;
 }
 
 /* Debug information is packed as in Pack200: a byte from 192 up is followed by another. Since the
