@@ -135,6 +135,10 @@ static const char script[] =
     "const kept = new Point(1);\n"
     "%PrepareFunctionForOptimization(hot); hot(kept, 'a'); hot(kept, 'b' + kept.x);\n"
     "%OptimizeFunctionOnNextCall(hot); hot(kept, 'a'); gc();\n"
+    "// V8 holds its jitdump back until a buffer is full.\n"
+    "const dump = () => require('fs').readFileSync(`jit-${process.pid}.dump`);\n"
+    "for (let n = 0; n % 50 || !dump().includes('*' + hot.name + ' '); n++)\n"
+    "  new RegExp('[a-c]x'.repeat(300) + n).test('a'.repeat(2000));\n"
     "console.log(); require('fs').readSync(0, Buffer.alloc(1));\n";
 
 static void node_names_builtins_objects_and_reasons(void **state)

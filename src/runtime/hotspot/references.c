@@ -363,6 +363,9 @@ static void split_interpreter(struct jd_jvm *jvm, struct jitdis_method *method)
 {
     struct jd_live *live = jvm->live;
     uint64_t start = jitdis_method_address(method), end = start + jitdis_method_size(method);
+    const struct jd_frame *whole = jd_arena_copy(
+        &method->arena, &(struct jd_frame){.function = method->name, .bytecode_index = -1},
+        sizeof *whole);
     for (uint64_t at = start, size; at < end; at += size) {
         size = jd_live_uint(live, at + jvm->at.codelet_size, 4);
         const char *name = jd_live_text(live, jd_live_word(live, at + jvm->at.codelet_description));
@@ -370,7 +373,8 @@ static void split_interpreter(struct jd_jvm *jvm, struct jitdis_method *method)
         if (!size || !name || !frame)
             return;
         *frame =
-            (struct jd_frame){.function = jd_arena_printf(&method->arena, "Interpreter: %s", name),
+            (struct jd_frame){.caller = whole,
+                              .function = jd_arena_printf(&method->arena, "Interpreter: %s", name),
                               .bytecode_index = -1};
         JD_APPEND(&method->arena, method->notes,
                   (struct jd_note){at, .frame = frame, .kind = JD_NOTE_SOURCE});
