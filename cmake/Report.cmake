@@ -2,6 +2,7 @@
 
 set(JITDIS_DAGRE "" CACHE PATH
   "An unpacked @dagrejs/dagre, which lays out the report's graphs; by default npm installs it")
+option(JITDIS_GRAPHS "Embed dagre; without it, HTML reports have no graphs" ON)
 option(JITDIS_NPM "Let npm install, in the build folder, what package-lock.json pins" ON)
 find_program(NPM npm)
 find_program(NODE node)
@@ -24,13 +25,13 @@ function(jitdis_install_npm_packages)
   execute_process(
     COMMAND ${NPM} ci ${omit} --ignore-scripts --prefer-offline --no-audit --no-fund
       --no-update-notifier --fetch-retries=0
-    WORKING_DIRECTORY ${report} TIMEOUT 60 RESULT_VARIABLE result OUTPUT_QUIET)
+    WORKING_DIRECTORY ${report} TIMEOUT 120 RESULT_VARIABLE result OUTPUT_QUIET)
   if(result EQUAL 0)
     file(TOUCH ${stamp})
   endif()
 endfunction()
 
-if(JITDIS_NPM AND NPM)
+if(JITDIS_NPM AND NPM AND (BUILD_TESTING OR (JITDIS_GRAPHS AND NOT JITDIS_DAGRE)))
   jitdis_install_npm_packages()
 endif()
 set(dagre ${JITDIS_DAGRE})
@@ -38,10 +39,13 @@ if(NOT dagre)
   set(dagre ${report}/node_modules/@dagrejs/dagre)
 endif()
 set(dagre_files ${dagre}/LICENSE ${dagre}/dist/dagre.min.js)
-if(NOT EXISTS ${dagre}/dist/dagre.min.js)
-  message(WARNING "HTML reports will have no graphs: install npm, or set JITDIS_DAGRE")
+if(NOT JITDIS_GRAPHS)
   set(dagre "")
   set(dagre_files "")
+elseif(NOT EXISTS ${dagre}/dist/dagre.min.js)
+  message(FATAL_ERROR "The HTML report's graphs need dagre, which is not in ${dagre}. "
+    "Let npm install it, give its folder with -DJITDIS_DAGRE=DIR, "
+    "or do without graphs with -DJITDIS_GRAPHS=OFF.")
 endif()
 
 set(page ${PROJECT_SOURCE_DIR}/src/render/html/page)
@@ -55,7 +59,14 @@ pkg_check_modules(PACKING REQUIRED IMPORTED_TARGET zlib)
 target_link_libraries(jitdis_render PRIVATE PkgConfig::PACKING)
 
 if(BUILD_TESTING)
-  add_test(NAME report_browser COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tests/render/page/browser.cjs)
-  set_tests_properties(report_browser PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "JITDIS=${PROJECT_BINARY_DIR}/jitdis;NODE_PATH=${report}/node_modules")
+  foreach(browser chromium firefox)
+    add_test(NAME report_${browser}
+      COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tests/render/page/browser.cjs ${browser})
+    set_tests_properties(report_${browser} PROPERTIES TIMEOUT 900 ENVIRONMENT
+      "JITDIS=${PROJECT_BINARY_DIR}/jitdis;NODE_PATH=${report}/node_modules")
+  endforeach()
+  add_test(NAME report_needs_dagre COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} --fresh
+    -B ${report}/without-dagre -G ${CMAKE_GENERATOR} -DJITDIS_NPM=OFF -DBUILD_TESTING=OFF)
+  set_tests_properties(report_needs_dagre PROPERTIES
+    PASS_REGULAR_EXPRESSION "CMake Error.*graphs need dagre")
 endif()

@@ -6,14 +6,18 @@
  *
  *   @ADDRESS                 of the next item, where it does not follow from the last
  *   :N                       the label LN
- *   ;TEXT  /FRAMES           a comment or a source position, above the next item
- *   BDEPTH HEADER TO...      a block starts: its loop depth, 1 if it heads a loop, and how many
- *                            blocks further on each successor is
+ *   ;TEXT                    a comment above the next item
+ *   /FUNCTION FILE LINE ...  the frames of the items that follow, innermost first, in tabs. Where
+ *                            LINE is not known, it is @ and the bytecode index, or empty.
+ *   BHEADER SLOW LOOP TO...  a block starts: 1 if it heads a loop; 1 if it is seldom run; how many
+ *                            blocks further on the header of the loop around it is, or 0; and
+ *                            the same for each successor. After a tab, the summary of its loop.
  *   AALIAS REGISTER          the text has another name for a register
  *   (a space)TEXT            a line of a table that follows the code
  *   ,"crash":{...}           as in JSON
  *   KSIZE TEXT COMMENT TARGET SAMPLES BYTES ROLE
- *                            an item of kind K, in tabs. TARGET is "=" if TEXT ends in it.
+ *                            an item of kind K, in tabs. After SIZE, a space and its role, if
+ *                            it has one. TARGET is "=" if TEXT ends in it.
  *                            SAMPLES is their count and, if it differs, a space and their weight.
  *   |VERDICT REASON          a row of a diff starts. The lines of its sides follow, after < and >,
  *                            with what changed between \1 and \2. */
@@ -64,6 +68,8 @@ void jd_close_record_with_code(struct jd_output *output, struct jd_arena *arena,
 
 /* ---- listing.c: the parts of an item's line that listings and diffs share ---- */
 
+/* With a tab between them. */
+void jd_write_function_and_file(struct jd_output *code, const struct jd_frame *frame);
 /* Up to its text. */
 void jd_start_item_line(struct jd_output *code, const struct jd_item *item);
 /* From the tab after its comment. */

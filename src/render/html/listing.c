@@ -1,6 +1,7 @@
 /* A method as a record of the HTML report. */
 #include <inttypes.h>
 
+#include "model/crash.h"
 #include "render/html/html.h"
 #include "render/lines.h"
 
@@ -26,7 +27,9 @@ void jd_start_item_line(struct jd_output *code, const struct jd_item *item)
 {
     char *out = jd_output_room(code);
     *out = kind_of(item);
-    code->at = jd_put(jd_put_decimal(out + 1, item->size), "\t");
+    out = jd_put_decimal(out + 1, item->size);
+    enum jd_role role = item->purpose & JD_PURPOSE_ROLE;
+    code->at = jd_put(role ? jd_put(jd_put(out, " "), jd_role_words(role)) : out, "\t");
 }
 
 void jd_end_item_line(struct jd_output *code, const struct jd_analysis *analysis,
@@ -68,13 +71,27 @@ static void write_comment_lines(void *user, struct jd_line_place place, const ch
     } while (*text);
 }
 
+void jd_write_function_and_file(struct jd_output *code, const struct jd_frame *frame)
+{
+    jd_write_text(code, JD_FOR_TERMINAL, frame->function ? frame->function : "");
+    jd_puts(code, "\t");
+    jd_write_text(code, JD_FOR_TERMINAL, frame->file ? frame->file : "");
+}
+
 static void write_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
 {
     (void)place;
-    const struct listing *listing = user;
-    jd_puts(listing->code, "/");
-    jd_write_source_position(listing->code, frame);
-    jd_puts(listing->code, "\n");
+    struct jd_output *code = ((const struct listing *)user)->code;
+    for (size_t depth = 0; frame && depth < JD_MAX_INLINE_DEPTH; frame = frame->caller) {
+        jd_puts(code, depth++ ? "\t" : "/");
+        jd_write_function_and_file(code, frame);
+        jd_puts(code, "\t");
+        if (frame->line)
+            jd_write_decimal(code, frame->line);
+        else if (frame->bytecode_index >= 0)
+            jd_printf(code, "@%" PRId32, frame->bytecode_index);
+    }
+    jd_puts(code, "\n");
 }
 
 static void write_label(void *user, struct jd_line_place place, uint32_t label)
@@ -84,23 +101,34 @@ static void write_label(void *user, struct jd_line_place place, uint32_t label)
     code->at = jd_put(jd_put_decimal(jd_put(jd_output_room(code), ":"), label), "\n");
 }
 
+/* Blocks are named by their distance, since numbers that repeat compress well. */
+static void write_distance(struct jd_output *code, uint32_t from, uint32_t to)
+{
+    char *out = jd_put(jd_output_room(code), to < from ? " -" : " ");
+    code->at = jd_put_decimal(out, to < from ? from - to : to - from);
+}
+
+static void write_block(struct jd_output *code, const struct jd_analysis *analysis, uint32_t index)
+{
+    const struct jd_block *block = &analysis->blocks[index];
+    bool is_slow = jd_purpose_at(analysis, block->position) & JD_PURPOSE_IS_SLOW;
+    char *out = jd_put(jd_output_room(code), block->is_header ? "B1" : "B0");
+    code->at = jd_put(out, is_slow ? " 1" : " 0");
+    write_distance(code, index, block->loop == JD_NOWHERE ? index : block->loop);
+    for (uint32_t i = block->first_successor; i < block[1].first_successor; i++)
+        write_distance(code, index, analysis->successors[i]);
+    const struct jd_summary *summary = jd_loop_summary(analysis, block);
+    if (summary)
+        code->at = jd_put_summary(jd_put(jd_output_room(code), "\t"), summary);
+    jd_puts(code, "\n");
+}
+
 static void write_blocks_up_to(struct listing *listing, uint32_t position)
 {
     const struct jd_analysis *analysis = listing->analysis;
-    for (; analysis->blocks && listing->next_block < analysis->leaders.count &&
-           analysis->blocks[listing->next_block].position <= position;
-         listing->next_block++) {
-        const struct jd_block *block = &analysis->blocks[listing->next_block];
-        char *out = jd_put_decimal(jd_put(jd_output_room(listing->code), "B"), block->depth);
-        listing->code->at = jd_put(out, block->is_header ? " 1" : " 0");
-        /* Successors are relative to this block, since numbers that repeat compress well. */
-        for (uint32_t i = block->first_successor; i < block[1].first_successor; i++) {
-            uint32_t to = analysis->successors[i], from = listing->next_block;
-            out = jd_put(jd_output_room(listing->code), to < from ? " -" : " ");
-            listing->code->at = jd_put_decimal(out, to < from ? from - to : to - from);
-        }
-        jd_puts(listing->code, "\n");
-    }
+    while (analysis->blocks && listing->next_block < analysis->leaders.count &&
+           analysis->blocks[listing->next_block].position <= position)
+        write_block(listing->code, analysis, listing->next_block++);
 }
 
 JD_HOT void start_item(void *user, const struct jd_item *item, bool starts_segment)
@@ -167,6 +195,8 @@ void jd_write_html_listing(const struct jd_rendering *rendering)
     const struct jitdis_method *method = rendering->analysis->method;
     jd_open_record(rendering->output, "method");
     jd_record_method(rendering->output, "", method);
-    jd_record_number(rendering->output, "", "crashed", method->crash != NULL);
+    if (method->crash)
+        jd_record_text(rendering->output, "", "crash",
+                       method->crash->is_window ? "window" : "method");
     jd_close_record_with_code(rendering->output, rendering->arena, write_code, rendering);
 }

@@ -52,6 +52,7 @@ function writeJitdump(name, methods, machine = 62) {
  * @param {string} text
  */
 function writeText(name, text) {
+  fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
   fs.writeFileSync(path.join(folder, name), text);
 }
 
@@ -94,4 +95,19 @@ function save(html) {
   return pathToFileURL(file).href;
 }
 
-module.exports = { jitdis, save, writeJitdump, writeSamples, writeText };
+/**
+ * @param {number} status  that jitdis must exit with
+ * @param {string} line  its arguments, between spaces
+ * @param {...string} words  more of them
+ * @returns {string} the report's URL
+ */
+function report(status, line, ...words) {
+  return save(jitdis(status, ...line.split(" "), ...words, "--format", "html"));
+}
+
+/** @param {string} name  below the top of the repository */
+function inRepository(name) {
+  return path.join(__dirname, "../../..", name);
+}
+
+module.exports = { inRepository, jitdis, report, save, writeJitdump, writeSamples, writeText };

@@ -1,5 +1,5 @@
 /** @file The branches of a listing as arrows in its margin. */
-import { labelledTarget } from "./code.js";
+import { labelledTarget, loopsAround } from "./code.js";
 import { shape } from "./dom.js";
 
 /** @typedef {{from: number, to: number, low: number, high: number, lane: number}} Arrow  in rows */
@@ -20,7 +20,7 @@ function findBranches(code) {
       const target = item && "bj".includes(item.kind) ? labelledTarget(code, item) : undefined;
       const to = target && rowOf.get(target);
       if (to === undefined) return [];
-      const isLoop = to <= from && !!target?.block?.depth && !!item?.block?.depth;
+      const isLoop = loopsAround(item?.block).some((header) => header === target?.block);
       return [{ from, to, low: Math.min(from, to), high: Math.max(from, to), lane: 0, isLoop }];
     })
     .filter(({ low, high, isLoop }) => isLoop || high - low <= LONGEST_SKIP)

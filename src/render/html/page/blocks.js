@@ -1,71 +1,134 @@
-/** @file Which blocks of a method its graph shows. */
+/**
+ * @file A method's blocks as runs. A run is a chain of blocks with no fork or join inside, once the
+ * side exits are left out.
+ */
+import { loopsAround } from "./code.js";
+import { sumOf } from "./records.js";
 
-/** @typedef {import("./code.js").Block} ChosenBlock */
+/** @typedef {import("./code.js").Block} FlowBlock */
 
-/** Layout time grows much faster than the graph, so a larger one is drawn around the cursor. */
-const MOST_BLOCKS = 120;
-const MOST_EDGES = 240;
+/**
+ * A node of the graph: one run, or a fold of several.
+ * @typedef {object} FlowNode
+ * @property {"run" | "loop" | "cold"} kind
+ * @property {FlowBlock[]} blocks  The first of a loop is its header.
+ * @property {number} weight
+ */
 
-/** @param {ChosenBlock} block  The kind of its last instruction but for padding; "" if it has none. */
+/** With no more runs than this, all are drawn. */
+export const FEW_RUNS = 10;
+/** The hot loop is the innermost that has this much of the method's samples. */
+const HOT_LOOP_SHARE = 0.6;
+
+/** @param {FlowBlock} block  The kind of its last instruction but for padding; "" if it has none. */
 function endingOf(block) {
   return block.items.filter((item) => !"dzp".includes(item.kind)).pop()?.kind ?? "";
 }
 
 /**
- * Deoptimizations and throws, which would crowd out the rest: blocks that end in a call or a trap,
- * and from which no return, loop or sample can be reached.
- * @param {ChosenBlock[]} blocks
- * @param {ChosenBlock[][]} predecessors
+ * @param {FlowNode["kind"]} kind
+ * @param {FlowBlock[]} blocks
+ * @returns {FlowNode}
  */
-function findSideExits(blocks, predecessors) {
-  const live = new Set(
-    blocks.filter(
-      (block) => block.depth || block.items.some((item) => item.kind === "r" || item.samples),
-    ),
-  );
-  for (const block of live) for (const before of predecessors[block.index]) live.add(before);
-  return new Set(
-    blocks.filter((block) => live.size && !live.has(block) && ["c", "t"].includes(endingOf(block))),
-  );
+export function nodeOf(kind, blocks) {
+  return { kind, blocks, weight: sumOf(blocks, (block) => block.weight) };
 }
 
 /**
- * The blocks of code nearest to `centre`, along edges either way.
- * @param {ChosenBlock[]} blocks
- * @param {ChosenBlock} centre
- * @param {boolean} withExits
+ * Whether the edge leads to the header of a loop from inside that loop.
+ * @param {FlowBlock} from
+ * @param {FlowBlock} to
  */
-export function chooseBlocks(blocks, centre, withExits) {
-  /** @type {ChosenBlock[][]} */
-  const predecessors = blocks.map(() => []);
-  for (const block of blocks) for (const to of block.successors) predecessors[to].push(block);
-  const exits = findSideExits(blocks, predecessors);
-  exits.delete(centre);
-  const isWanted = (/** @type {ChosenBlock} */ block) => withExits || !exits.has(block);
-  const isCode = (/** @type {ChosenBlock} */ block) =>
-    endingOf(block) || predecessors[block.index].some(isWanted);
-  const all = new Set(
-    blocks.filter(
-      (block) => block === centre || (block.items.length && isWanted(block) && isCode(block)),
-    ),
-  );
-  const neighboursOf = (/** @type {ChosenBlock} */ block) =>
-    [...block.successors.map((index) => blocks[index]), ...predecessors[block.index]].filter(
-      (each) => all.has(each),
-    );
+export function closesLoop(from, to) {
+  return to.isHeader && loopsAround(from).includes(to);
+}
 
-  const near = new Set([centre]);
-  for (const block of near) for (const neighbour of neighboursOf(block)) near.add(neighbour);
-  const chosen = new Set();
-  let edgeCount = 0;
-  for (const block of all.size <= MOST_BLOCKS ? new Set([...near, ...all]) : near) {
-    edgeCount += neighboursOf(block).filter((each) => chosen.has(each)).length;
-    if (chosen.size === MOST_BLOCKS || edgeCount > MOST_EDGES) break;
-    chosen.add(block);
+export class Flow {
+  /** @type {FlowBlock[][]} by block */
+  predecessors;
+  /** @type {FlowNode[]} */
+  runs = [];
+  /** @type {Map<FlowBlock, FlowNode>} */
+  runOf = new Map();
+  /** @type {Map<FlowBlock | undefined, number>} by header, with inner loops; and the method's */
+  loopWeights = new Map();
+
+  /**
+   * @param {FlowBlock[]} blocks
+   * @param {FlowBlock} centre  is there even if it is a side exit
+   * @param {boolean} withExits
+   */
+  constructor(blocks, centre, withExits) {
+    this.predecessors = blocks.map(() => []);
+    for (const block of blocks) {
+      for (const to of block.successors) this.predecessors[to.index].push(block);
+      for (const scope of [...loopsAround(block), undefined])
+        this.loopWeights.set(scope, this.weightIn(scope) + block.weight);
+    }
+    const exits = this.findSideExits(blocks);
+    exits.delete(centre);
+    this.exitCount = exits.size;
+    const isWanted = (/** @type {FlowBlock} */ block) => withExits || !exits.has(block);
+    const isCode = (/** @type {FlowBlock} */ block) =>
+      endingOf(block) || this.predecessors[block.index].some(isWanted);
+    this.joinRuns(
+      new Set(
+        blocks.filter(
+          (block) => block === centre || (block.items.length && isWanted(block) && isCode(block)),
+        ),
+      ),
+    );
   }
-  return {
-    chosen: blocks.filter((block) => chosen.has(block)),
-    total: all.size,
-    exitCount: exits.size,
-  };
+
+  /** @param {FlowBlock | undefined} scope */
+  weightIn(scope) {
+    return this.loopWeights.get(scope) ?? 0;
+  }
+
+  /**
+   * Deoptimizations and throws, which would crowd out the rest: blocks that end in a call or a
+   * trap, and from which no return, loop or sample can be reached.
+   * @param {FlowBlock[]} blocks
+   */
+  findSideExits(blocks) {
+    const live = new Set(
+      blocks.filter(
+        (block) => block.isHeader || block.outer || block.weight || endingOf(block) === "r",
+      ),
+    );
+    for (const block of live) for (const before of this.predecessors[block.index]) live.add(before);
+    return new Set(
+      blocks.filter((block) => live.size && !live.has(block) && /[ct]/.test(endingOf(block))),
+    );
+  }
+
+  /** @param {Set<FlowBlock>} wanted  in the order of their addresses */
+  joinRuns(wanted) {
+    const among = (/** @type {FlowBlock[]} */ blocks) => blocks.filter((each) => wanted.has(each));
+    for (const block of wanted) {
+      const [before, ...others] = among(this.predecessors[block.index]);
+      const goesOn =
+        before?.index === block.index - 1 &&
+        !others.length &&
+        among(before.successors).length === 1 &&
+        loopsAround(before)[0] === loopsAround(block)[0];
+      if (!goesOn) this.runs.push(nodeOf("run", []));
+      const run = this.runs[this.runs.length - 1];
+      run.blocks.push(block);
+      run.weight += block.weight;
+      this.runOf.set(block, run);
+    }
+  }
+
+  /**
+   * The loop that a graph opens on; undefined for the whole method.
+   * @param {FlowBlock} centre
+   */
+  scopeAround(centre) {
+    if (this.runs.length <= FEW_RUNS) return undefined;
+    const loops = loopsAround(centre).filter((header) => this.weightIn(header));
+    const isHot = (/** @type {FlowBlock} */ header) =>
+      this.weightIn(header) >= HOT_LOOP_SHARE * this.weightIn(undefined);
+    return loops.find(isHot) ?? loops.at(-1);
+  }
 }

@@ -106,6 +106,29 @@ function dressOperand(arch, aliases, word) {
 }
 
 /**
+ * The class that gives a role its colour.
+ * @param {string} role
+ */
+export function roleClass(role) {
+  return role.endsWith("check") ? "role-check" : `role-${role}`;
+}
+
+/**
+ * Makes a tag of the words with which a comment names the item's role.
+ * @param {HTMLElement} comment
+ * @param {string} role
+ */
+function markRole(comment, role) {
+  const holder = comment.firstChild instanceof Text ? comment : comment.firstElementChild;
+  const first = holder?.firstChild;
+  const words = [role, "reload"].find((each) => first?.textContent?.startsWith(each));
+  if (words && first instanceof Text) first.deleteData(0, words.length);
+  else if (comment.firstChild) comment.prepend(" ");
+  comment.prepend(make("span", `role ${roleClass(role)}`, words ?? role));
+  comment.classList.add("has-role");
+}
+
+/**
  * @param {Subject} subject
  * @param {Item} item
  * @param {boolean} isGraph  whether its links are to stay in the graph
@@ -127,7 +150,8 @@ export function textCells(subject, item, isGraph) {
   const mnemonic = appendMarked(make("span", "mnemonic"), words.slice(0, split), String);
   /* A mark that starts in the mnemonic may go on. */
   if (words.lastIndexOf("\x01", split) > words.lastIndexOf("\x02", split)) operands.unshift("\x01");
-  const text = appendMarked(make("span", `text ${KINDS[item.kind]}`, mnemonic), operands, (word) =>
+  const className = `text ${KINDS[item.kind]}${item.role ? " overhead" : ""}`;
+  const text = appendMarked(make("span", className, mnemonic), operands, (word) =>
     word === target && place ? linked(word) : dressOperand(arch, subject.code.aliases, word),
   );
 
@@ -137,6 +161,7 @@ export function textCells(subject, item, isGraph) {
   const comment = appendMarked(make("span", "comment"), remark.split(/(\p{Cc})/u), (part) =>
     callee || !endsInTarget ? linked(part) : part,
   );
+  if (item.role) markRole(comment, item.role);
   return [text, comment];
 }
 

@@ -15,15 +15,32 @@
  * @property {number} weight  of the samples; shares go by it
  * @property {string} bytes
  * @property {number} label
+ * @property {string} role  in words; "" for the program's own work
+ * @property {Frame[]} frames  innermost first; neighbours from one place share the array
  * @property {Block | undefined} block
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {string} name  of the function; may be ""
+ * @property {string} file  likewise
+ * @property {string} line  or else @ and a bytecode index, or ""
+ */
+
+/**
+ * The lines of one function that the report has.
+ * @typedef {{name: string, file: string, lines: Map<number, string>}} Excerpt
  */
 
 /**
  * @typedef {object} Block
  * @property {number} index
- * @property {number} depth  of loops
- * @property {boolean} isHeader
- * @property {number[]} successors
+ * @property {boolean} isHeader  of a loop
+ * @property {boolean} isSlow  on a path that is seldom taken
+ * @property {Block | undefined} outer  the header of the loop around it, but not itself
+ * @property {string} summary  of the loop that it heads
+ * @property {Block[]} successors
+ * @property {number} weight
  * @property {Item[]} items
  */
 
@@ -31,10 +48,10 @@
  * @typedef {object} Row
  * @property {(Item | undefined)[]} items  by side; none in a note or a fold
  * @property {string} [note]
- * @property {boolean} [isSource]
  * @property {string} [verdict]
  * @property {string} [reason]
  * @property {Row[]} [folded]
+ * @property {boolean} [startsPlace]  Its source position is not that of the item before.
  */
 
 /**
@@ -50,6 +67,7 @@
  * @typedef {object} Code
  * @property {Row[]} rows
  * @property {Block[]} blocks
+ * @property {Excerpt[]} excerpts
  * @property {Map<number, Item>[]} labels  by side
  * @property {Map<string, string>} aliases  to the registers that they stand for
  * @property {Item | undefined} hottest
@@ -80,9 +98,16 @@ export async function unpackCode(record) {
   const binary = atob(record.textContent ?? "");
   const packed = new Uint8Array(binary.length);
   for (let i = 0; i < binary.length; i++) packed[i] = binary.charCodeAt(i);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const pieces = new Blob([packed])
+    .stream()
+    .pipeThrough(new DecompressionStream("deflate"))
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
+  let text = "";
+  for (let piece; !(piece = await pieces.read()).done;) text += piece.value;
   const reader = new CodeReader();
-  for (const line of (await new Response(stream).text()).split("\n")) if (line) reader.read(line);
+  for (const line of text.split("\n")) if (line) reader.read(line);
+  reader.linkBlocks();
   joinPadding(reader.code);
   return reader.code;
 }
@@ -92,6 +117,7 @@ class CodeReader {
   code = {
     rows: [],
     blocks: [],
+    excerpts: [],
     labels: [new Map(), new Map()],
     aliases: new Map(),
     hottest: undefined,
@@ -99,6 +125,11 @@ class CodeReader {
   };
   addresses = [0n, 0n];
   label = 0;
+  /** @type {Frame[]} */
+  frames = [];
+  startsPlace = false;
+  /** @type {number[][]} by block: how far on its loop's header is, and then its successors */
+  distances = [];
 
   /**
    * @param {string} line
@@ -111,22 +142,64 @@ class CodeReader {
     if (kind === "<" || kind === ">") this.read(rest, kind === "<" ? 0 : 1);
     else if (kind === "@") this.addresses[side ?? 0] = BigInt(rest);
     else if (kind === ":") this.label = Number(rest);
-    else if (kind === ";" || kind === "/")
-      rows.push({ items: [], note: rest, isSource: kind === "/" });
-    else if (kind === " ") rows.push({ items: [], note: rest });
+    else if (kind === ";" || kind === " ") rows.push({ items: [], note: rest });
+    else if (kind === "/") this.setFrames(rest.split("\t"));
+    else if (kind === "F") this.startExcerpt(rest.split("\t"));
+    else if (kind === "=") this.addSourceLine(rest.split("\t"));
     else if (kind === "A") this.addAlias(rest.split("\t"));
-    else if (kind === "B") this.startBlock(rest.split(" ").map(Number));
+    else if (kind === "B") this.startBlock(rest.split("\t"));
     else if (kind === ",") this.code.crash = JSON.parse(`{${rest}}`).crash;
     else if (kind === "|") this.startPair(rest.split("\t"));
-    else if (side === undefined) rows.push({ items: [this.readItem(kind, rest, 0)] });
+    else if (side === undefined) this.addRow(this.readItem(kind, rest, 0));
     else rows[rows.length - 1].items[side] = this.readItem(kind, rest, side);
   }
 
-  /** @param {number[]} numbers */
-  startBlock([depth, isHeader, ...steps]) {
-    const index = this.code.blocks.length;
-    const successors = [...new Set(steps)].map((step) => index + step);
-    this.code.blocks.push({ index, depth, isHeader: !!isHeader, successors, items: [] });
+  /** @param {Item} item */
+  addRow(item) {
+    this.code.rows.push({ items: [item], startsPlace: this.startsPlace });
+    this.startsPlace = false;
+  }
+
+  /** @param {string[]} fields */
+  setFrames(fields) {
+    this.frames = [];
+    this.startsPlace = true;
+    for (let i = 0; i < fields.length; i += 3)
+      this.frames.push({ name: fields[i], file: fields[i + 1], line: fields[i + 2] });
+  }
+
+  /** @param {string[]} fields */
+  startExcerpt([name, file]) {
+    this.code.excerpts.push({ name, file, lines: new Map() });
+  }
+
+  /** @param {string[]} fields */
+  addSourceLine([number, ...pieces]) {
+    this.code.excerpts.at(-1)?.lines.set(Number(number), pieces.join("\t"));
+  }
+
+  /** @param {string[]} fields */
+  startBlock([numbers, summary = ""]) {
+    const [isHeader, isSlow, ...distances] = numbers.split(" ").map(Number);
+    this.distances.push(distances);
+    this.code.blocks.push({
+      index: this.code.blocks.length,
+      isHeader: !!isHeader,
+      isSlow: !!isSlow,
+      outer: undefined,
+      summary,
+      successors: [],
+      weight: 0,
+      items: [],
+    });
+  }
+
+  linkBlocks() {
+    const { blocks } = this.code;
+    this.distances.forEach(([toHeader, ...steps], index) => {
+      blocks[index].outer = toHeader ? blocks[index + toHeader] : undefined;
+      blocks[index].successors = [...new Set(steps)].flatMap((step) => blocks[index + step] ?? []);
+    });
   }
 
   /** @param {string[]} fields */
@@ -145,7 +218,8 @@ class CodeReader {
    * @param {number} side
    */
   readItem(kind, fields, side) {
-    const [size, text, comment = "", target = "", heat = "", bytes = ""] = fields.split("\t");
+    const [start, text, comment = "", target = "", heat = "", bytes = ""] = fields.split("\t");
+    const [size, ...role] = start.split(" ");
     const [samples, weight = samples] = heat.split(" ");
     const { code, label } = this;
     /** @type {Item} */
@@ -162,11 +236,14 @@ class CodeReader {
       weight: Number(weight),
       bytes,
       label,
+      role: role.join(" "),
+      frames: this.frames,
       block: code.blocks.at(-1),
     };
     this.addresses[side] += BigInt(item.size);
     this.label = 0;
     item.block?.items.push(item);
+    if (item.block) item.block.weight += item.weight;
     if (label) code.labels[side].set(label, item);
     if (item.weight > (code.hottest?.weight ?? 0)) code.hottest = item;
     return item;
@@ -251,4 +328,30 @@ export function labelledTarget(code, item) {
 export function targetOf(code, item) {
   const digits = item.target === "=" ? /0x[0-9a-f]+$/.exec(unmarked(item.text))?.[0] : item.target;
   return digits ? BigInt(digits) : labelledTarget(code, item)?.address;
+}
+
+/**
+ * The headers of the loops that a block is in, innermost first.
+ * @param {Block | undefined} block
+ */
+export function loopsAround(block) {
+  const headers = [];
+  for (let at = block?.isHeader ? block : block?.outer; at; at = at.outer) headers.push(at);
+  return headers;
+}
+
+/**
+ * Its label, or else the end of its address.
+ * @param {Block} block
+ */
+export function blockName({ items: [first] }) {
+  return first?.label ? `L${first.label}` : `…${first?.address.toString(16).slice(-4) ?? ""}`;
+}
+
+/**
+ * The first of them if none has samples.
+ * @param {Item[]} items  at least one
+ */
+export function hottestOf(items) {
+  return items.reduce((best, item) => (item.weight > best.weight ? item : best));
 }

@@ -1,6 +1,8 @@
 /** @file What the buttons and keys do. */
 import { byId, hit, inputById, make } from "./dom.js";
 import { toggleRegister } from "./registers.js";
+import { rowAsText } from "./rows.js";
+import { startTheme, toggleTheme } from "./theme.js";
 
 /** @typedef {import("./app.js").App} ControlledApp */
 
@@ -10,22 +12,21 @@ import { toggleRegister } from "./registers.js";
  * @property {string} help
  * @property {() => void} run
  * @property {string} [button]  its id
- * @property {string} [view]  the only one that it works in
+ * @property {string[]} [views]  the only ones that it works in
  */
 
 const ZOOM_STEP = 1.25;
 
-function toggleTheme() {
-  const { dataset } = document.documentElement;
-  dataset.theme = dataset.theme === "dark" ? "light" : "dark";
-}
-
-/** The page follows the system, until the reader chooses. */
-function followSystemTheme() {
-  const query = matchMedia("(prefers-color-scheme: dark)");
-  const follow = () => (document.documentElement.dataset.theme = query.matches ? "dark" : "light");
-  query.addEventListener("change", follow);
-  follow();
+/**
+ * Switches a class of the page, and shows that on its button.
+ * @param {string} className
+ * @param {string} button
+ */
+function switcher(className, button) {
+  return () => {
+    document.body.classList.toggle(className);
+    byId(button).ariaPressed = `${byId(button).ariaPressed !== "true"}`;
+  };
 }
 
 /**
@@ -34,89 +35,129 @@ function followSystemTheme() {
  */
 function commandsOf(app) {
   const { listing, graph, sidebar } = app;
-  const view = "code";
-  const zoom = (/** @type {number} */ factor) => () => graph.zoomTo(graph.scale * factor);
+  const views = ["code", "graph"];
+  const stepper = () => (app.view === "graph" ? graph : listing);
   const keysDialog = /** @type {HTMLDialogElement} */ (byId("keys"));
   return [
-    { keys: ["/"], help: "Search the methods", run: () => inputById("search").select() },
+    { keys: ["/"], help: "Search the methods", run: () => app.startSearch() },
     { keys: ["]"], help: "Next method", run: () => sidebar.step(1) },
     { keys: ["["], help: "Previous method", run: () => sidebar.step(-1) },
     { keys: ["o"], help: "Overview", run: () => (location.hash = "overview") },
     {
       keys: ["j"],
       help: "Next row (also ↓, PgDn, End)",
-      view,
+      views,
       run: () => listing.moveTo(listing.cursor + 1, false),
     },
     {
       keys: ["k"],
       help: "Previous row (also ↑, PgUp, Home)",
-      view,
+      views,
       run: () => listing.moveTo(listing.cursor - 1, false),
     },
     {
       keys: ["Enter"],
       help: "Follow the branch or call, or open the fold",
-      view,
-      run: () => listing.follow(),
+      views,
+      run: () => stepper().follow(),
     },
     { keys: ["u", "Backspace"], help: "Go back", run: () => history.back() },
-    { keys: ["f"], help: "Find in the code", view, run: () => inputById("find").select() },
+    {
+      keys: ["f"],
+      help: "Find in the code",
+      views: ["code"],
+      run: () => inputById("find").select(),
+    },
     {
       keys: ["n"],
-      help: "Next match, change or hot instruction",
-      view,
+      help: "Next match, change, hot instruction or hot block",
+      views,
       button: "next",
-      run: () => listing.step(1),
+      run: () => stepper().step(1),
     },
     {
       keys: ["N"],
       help: "The previous one",
-      view,
+      views,
       button: "previous",
-      run: () => listing.step(-1),
+      run: () => stepper().step(-1),
     },
     {
       keys: ["r"],
       help: "Light up each register of the row in turn",
-      view,
+      views,
       run: lightNextRegister,
     },
     {
       keys: ["a"],
-      help: "All rows of a diff",
-      view,
+      help: "All rows of a diff, or all blocks of a graph",
+      views,
       button: "unfold",
-      run: () => listing.toggleAll(),
+      run: () => stepper().toggleAll(),
+    },
+    {
+      keys: ["d"],
+      help: "Dim the overhead: checks, barriers, spills and so on",
+      views,
+      button: "dim",
+      run: switcher("dims", "dim"),
+    },
+    {
+      keys: ["s"],
+      help: "Show or hide the source",
+      views: ["code"],
+      button: "show-source",
+      run: switcher("no-source", "show-source"),
+    },
+    {
+      keys: ["m"],
+      help: "Show or hide the methods",
+      button: "show-methods",
+      run: switcher("no-methods", "show-methods"),
     },
     { keys: ["g"], help: "Graph or listing", run: () => app.switchView(app.view === "code") },
     {
       keys: ["+", "="],
       help: "Zoom in (also Ctrl and the wheel)",
-      view: "graph",
+      views: ["graph"],
       button: "zoom-in",
-      run: zoom(ZOOM_STEP),
+      run: () => graph.zoomBy(ZOOM_STEP),
     },
-    { keys: ["-"], help: "Zoom out", view: "graph", button: "zoom-out", run: zoom(1 / ZOOM_STEP) },
+    {
+      keys: ["-"],
+      help: "Zoom out",
+      views: ["graph"],
+      button: "zoom-out",
+      run: () => graph.zoomBy(1 / ZOOM_STEP),
+    },
     {
       keys: ["0"],
       help: "Fit the graph",
-      view: "graph",
+      views: ["graph"],
       button: "zoom-fit",
-      run: () => graph.zoomTo(graph.fittingScale),
+      run: () => graph.fit(),
+    },
+    {
+      keys: ["w"],
+      help: "Widen the graph to the loop around it, or the method",
+      views: ["graph"],
+      run: () => graph.widen(),
     },
     {
       keys: ["x"],
       help: "Side exits in the graph",
-      view: "graph",
+      views: ["graph"],
       button: "exits",
       run: () => graph.toggleExits(),
     },
     { keys: ["t"], help: "Light or dark", button: "theme", run: toggleTheme },
     {
       keys: ["Escape"],
-      help: "Leave a box, or put out the register",
-      run: () => toggleRegister(""),
+      help: "Leave a box, end the finding, or put out the register",
+      run: () => {
+        toggleRegister("");
+        listing.endFinding();
+      },
     },
     { keys: ["?"], help: "These keys", button: "show-keys", run: () => keysDialog.showModal() },
   ];
@@ -168,17 +209,34 @@ function handleKey(app, commands, event) {
     (key === "Escape" && hit(event, "input"))
   ) {
     if (key === "Enter") app.sidebar.step(0);
+    if (hit(event, "#find")) app.listing.endFinding();
     if (event.target instanceof HTMLElement) event.target.blur();
-    app.focusCode();
+    app.focusView();
   } else if (hit(event, "input") || (key === "Enter" && hit(event, "a, button"))) return false;
   else {
     const command = commands.find(
-      ({ keys, view }) => keys.includes(key) && (!view || view === app.view),
+      ({ keys, views }) => keys.includes(key) && (!views || views.includes(app.view)),
     );
     command?.run();
     return !!command;
   }
   return true;
+}
+
+/** @param {ClipboardEvent} event */
+function copyRows(event) {
+  const selection = getSelection();
+  if (!selection?.rangeCount || selection.isCollapsed) return;
+  const range = selection.getRangeAt(0);
+  const { commonAncestorContainer: within } = range;
+  const holder = within instanceof Element ? within : within.parentElement;
+  if (!holder?.closest(".sheet, .block") || holder.closest(".row > :not(.half), .half > *")) return;
+  const rows = [...document.querySelectorAll("main .row")].filter((row) =>
+    range.intersectsNode(row),
+  );
+  if (!rows.length) return;
+  event.clipboardData?.setData("text/plain", rows.map((row) => `${rowAsText(row)}\n`).join(""));
+  event.preventDefault();
 }
 
 /** @param {ControlledApp} app */
@@ -191,11 +249,18 @@ export function bindControls(app) {
   byId("show-listing").addEventListener("click", () => app.switchView(false));
   byId("show-graph").addEventListener("click", () => app.switchView(true));
   document.addEventListener("keydown", (event) => {
+    app.isKeyHeld = event.repeat;
     if (handleKey(app, commands, event)) event.preventDefault();
   });
+  document.addEventListener("keyup", () => {
+    const wasHeld = app.isKeyHeld;
+    app.isKeyHeld = false;
+    if (wasHeld) app.rememberPlace();
+  });
+  document.addEventListener("copy", copyRows);
   document.addEventListener("click", (event) => {
     const parts = hit(event, "[data-register]")?.getAttribute("data-register");
     if (parts) toggleRegister(parts);
   });
-  followSystemTheme();
+  startTheme();
 }

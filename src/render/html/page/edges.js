@@ -5,7 +5,7 @@ import { shape } from "./dom.js";
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Point & {width: number, height: number}} Box  around its point */
 
-const HEAD_LENGTH = 8;
+const HEAD_LENGTH = 7;
 
 /**
  * @param {import("./code.js").Code} code
@@ -35,8 +35,7 @@ function portOf({ x, y, width, height }, toward) {
  * @param {{points: Point[], kind: string}} edge
  */
 export function edgeShape(from, to, { points, kind }) {
-  /* The layout points only those edges upwards that close a cycle. */
-  const edge = shape("g", { class: `edge ${to.y <= from.y ? "back" : kind}` });
+  const edge = shape("g", { class: `edge ${kind}` });
   if (from === to) {
     const [x, y] = [from.x + from.width / 2, from.y];
     edge.append(

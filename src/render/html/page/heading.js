@@ -1,7 +1,8 @@
 /** @file What stands above the code of a method or pair. */
 import { byId, make } from "./dom.js";
-import { counted, hex, percent } from "./format.js";
-import { numberOf } from "./records.js";
+import { counted, grouped, hex, percent } from "./format.js";
+import { nameElement } from "./names.js";
+import { crashNote, numberOf } from "./records.js";
 
 /**
  * @param {import("./records.js").Method | null} method
@@ -17,6 +18,8 @@ function factsOf(method, side, shownName) {
         method.arch,
         method.size > 0 && hex(method.address),
         method.size > 0 && counted(method.size, "byte"),
+        method.comparedSize > method.size &&
+          `${grouped(method.comparedSize)} with other code and constants`,
         method.samples > 0 &&
           `${counted(method.samples, "sample")}, ${percent(method.weight, method.profileWeight)}`,
       ]
@@ -26,16 +29,18 @@ function factsOf(method, side, shownName) {
 }
 
 /** @param {import("./records.js").Entry} entry */
-export function showHeading({ method, sides, verdict }) {
+export function showHeading(entry) {
+  const { method, sides, verdict } = entry;
   document.title = `${method.name} – jitdis`;
   byId("name").title = method.name;
   byId("name").replaceChildren(
     verdict ? make("span", `verdict ${verdict}`, verdict) : "",
-    method.name,
+    nameElement(method.name, true),
   );
   byId("facts").replaceChildren(
     ...sides.map((side, index) => factsOf(side, verdict && (index ? "new" : "old"), method.name)),
   );
+  if (crashNote(entry)) byId("facts").lastElementChild?.append(make("span", "", crashNote(entry)));
 }
 
 /**

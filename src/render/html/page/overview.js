@@ -1,6 +1,7 @@
 /** @file The first screen: where the time went, what changed, or else what the report holds. */
 import { having, make } from "./dom.js";
 import { counted, grouped, percent, signed } from "./format.js";
+import { nameElement } from "./names.js";
 import { VERDICTS, growthOf, numberOf, recordsOf, shareOf, sumOf, textOf } from "./records.js";
 import { linkTo } from "./route.js";
 
@@ -48,7 +49,7 @@ function rankRow(figure, length, name, detail, href) {
     "rank",
     make("span", "figure", figure),
     bar,
-    make("span", "name", name),
+    nameElement(name, true),
     make("span", "detail", detail),
   );
   return href ? having(row, { href }) : row;

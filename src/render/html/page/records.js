@@ -6,8 +6,8 @@
  * @property {string} tier
  * @property {string} arch
  * @property {bigint} address
- * @property {number} size  of the main code; in a diff, of all code and constants
- * @property {number} codeSize
+ * @property {number} size  of the main code
+ * @property {number} comparedSize  in a diff, with its other code and its constants
  * @property {number} pid
  * @property {number} time
  * @property {number} samples
@@ -65,14 +65,13 @@ export function numberOf(record, key) {
  */
 function readMethod(record, prefix) {
   if (!record.hasAttribute(`data-${prefix}name`)) return null;
-  const codeSize = numberOf(record, `${prefix}size`);
   return {
     name: (textOf(record, `${prefix}name`) || "(no name)") + textOf(record, `${prefix}signature`),
     tier: textOf(record, `${prefix}tier`),
     arch: textOf(record, `${prefix}arch`),
     address: BigInt(textOf(record, `${prefix}address`)),
-    size: numberOf(record, `${prefix}bytes`) || codeSize,
-    codeSize,
+    size: numberOf(record, `${prefix}size`),
+    comparedSize: numberOf(record, `${prefix}bytes`),
     pid: numberOf(record, `${prefix}pid`),
     time: numberOf(record, `${prefix}time`),
     samples: numberOf(record, `${prefix}samples`),
@@ -111,11 +110,21 @@ export function sumOf(things, measure) {
 }
 
 /**
+ * 0 if there is nothing.
+ * @template T
+ * @param {T[]} things
+ * @param {(thing: T) => number} measure
+ */
+export function mostOf(things, measure) {
+  return things.reduce((most, thing) => Math.max(most, measure(thing)), 0);
+}
+
+/**
  * @param {Method | null | undefined} method
  * @param {bigint} address
  */
 export function holds(method, address) {
-  return !!method && address >= method.address && address - method.address < method.codeSize;
+  return !!method && address >= method.address && address - method.address < method.size;
 }
 
 /** @param {Method | null} method */
@@ -125,7 +134,7 @@ export function shareOf(method) {
 
 /** @param {Entry} entry */
 export function growthOf(entry) {
-  return (entry.sides[1]?.size ?? 0) - (entry.sides[0]?.size ?? 0);
+  return (entry.sides[1]?.comparedSize ?? 0) - (entry.sides[0]?.comparedSize ?? 0);
 }
 
 /**
@@ -143,4 +152,13 @@ export function findCallee(report, caller, side, address) {
     .filter(({ method }) => method.pid === caller.pid && method.arch === caller.arch)
     .sort((one, other) => one.method.time - other.method.time);
   return (there.filter(({ method }) => method.time <= caller.time).pop() ?? there[0])?.entry;
+}
+
+/**
+ * What a crash has to do with the entry, in words; "" if nothing.
+ * @param {Entry} entry
+ */
+export function crashNote({ record }) {
+  const part = textOf(record, "crash");
+  return part && (part === "window" ? "only the bytes around the crash" : "crashed here");
 }

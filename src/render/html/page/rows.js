@@ -2,6 +2,7 @@
 import { heatCell, isCrashSite, methodOf, textCells } from "./cells.js";
 import { having, make } from "./dom.js";
 import { counted, hex } from "./format.js";
+import { placeElement } from "./names.js";
 import { linkTo } from "./route.js";
 
 /** @typedef {import("./cells.js").Subject} RowSubject */
@@ -22,7 +23,7 @@ function labelCell({ label, block }) {
   const cell = make("span", "label", label ? `L${label}:` : "");
   if (label && block?.isHeader) {
     cell.classList.add("loop");
-    cell.title = `A loop of depth ${block.depth}`;
+    cell.title = `A loop${block.summary && `: ${block.summary}`}`;
   }
   return cell;
 }
@@ -37,9 +38,10 @@ function itemCells(subject, item, arrows) {
   const method = methodOf(subject, item);
   const address = entry.verdict ? offsetText(item.address - method.address) : hex(item.address);
   const href = linkTo({ entry, at: item.address, side: item.side });
+  const digits = [make("span", "high", address.slice(0, -5)), address.slice(-5)];
   return [
     method.inProfile > 0 && heatCell(subject, item),
-    having(make("a", "address", address), { href, title: hex(item.address), tabindex: -1 }),
+    having(make("a", "address", ...digits), { href, title: hex(item.address), tabindex: -1 }),
     item.bytes && having(make("span", "bytes", item.bytes), { title: item.bytes }),
     arrows,
     labelCell(item),
@@ -52,10 +54,12 @@ function itemCells(subject, item, arrows) {
  * @param {import("./code.js").Row} row
  * @param {Element} arrows
  */
-export function listingRow(subject, { items: [item], note, isSource }, arrows) {
+export function listingRow(subject, { items: [item], note, startsPlace }, arrows) {
   if (item) {
     const className = isCrashSite(subject, item) ? "row crash" : "row";
-    return make("div", className, ...itemCells(subject, item, arrows));
+    const place = startsPlace && placeElement(item.frames[0]);
+    if (place && item.frames.length > 1) place.classList.add("inlined");
+    return make("div", className, ...itemCells(subject, item, arrows), place ?? null);
   }
   return make(
     "div",
@@ -65,23 +69,63 @@ export function listingRow(subject, { items: [item], note, isSource }, arrows) {
     make("span", "bytes"),
     arrows,
     make("span", "label"),
-    make("span", isSource ? "note source" : "note", note ?? ""),
+    make("span", "note", note ?? ""),
   );
 }
 
 /**
  * @param {RowSubject} subject
  * @param {import("./code.js").Row} row
+ * @param {number} side
  */
-export function pairRow(subject, { items, verdict = "", reason = "", folded }) {
+function halfOf(subject, { items, verdict, reason = "" }, side) {
+  const item = items[side];
+  const half = having(make("div", side ? "half new" : "half old"), { "data-side": side });
+  if (!item) return having(half, { "data-empty": "" });
+  half.append(...itemCells(subject, item, null).filter((cell) => cell instanceof Element));
+  if (side && verdict === "unproven") half.append(make("span", "reason", reason));
+  return half;
+}
+
+/**
+ * @param {RowSubject} subject
+ * @param {import("./code.js").Row} row
+ * @param {boolean} isStacked  In one column, a row shows one side, and the heat of both.
+ */
+export function pairRow(subject, row, isStacked) {
+  const { items, verdict = "", reason = "", folded } = row;
   if (folded) return make("div", "row fold", `⋯ ${counted(folded.length, "row")} without a change`);
-  const [older, newer] = items.map((item, side) => {
-    const half = make("div", side ? "half new" : "half old");
-    if (!item) return having(half, { "data-empty": "" });
-    half.append(...itemCells(subject, item, null).filter((cell) => cell instanceof Element));
-    if (side && verdict === "unproven") half.append(make("span", "reason", reason));
-    return having(half, { title: half.lastElementChild?.textContent ?? "" });
-  });
+  const className = `row pair ${verdict}`;
   const sign = having(make("span", "sign", ROW_SIGNS[verdict] ?? ""), { title: reason });
-  return make("div", `row pair ${verdict}`, older, sign, newer);
+  if (!isStacked)
+    return make("div", className, halfOf(subject, row, 0), sign, halfOf(subject, row, 1));
+
+  const side = items[1] ? 1 : 0;
+  if (verdict === "different") sign.textContent = side ? ROW_SIGNS.added : ROW_SIGNS.removed;
+  const half = halfOf(subject, row, side);
+  half.querySelector(".heat")?.remove();
+  const heats = items.map(
+    (item, index) =>
+      !!subject.entry.sides[index]?.inProfile &&
+      (item ? heatCell(subject, item) : make("span", "heat")),
+  );
+  return make("div", className, ...heats, sign, half);
+}
+
+/**
+ * A row as one line of text. The browser would put each of its cells on a line of its own.
+ * @param {Element} row
+ * @returns {string}
+ */
+export function rowAsText(row) {
+  const cells = [...row.children].map((cell) => {
+    const text = cell.textContent ?? "";
+    if (cell.matches(".half")) return rowAsText(cell).padEnd(64);
+    if (cell.matches(".heat")) return text.padStart(7);
+    if (cell.matches(".label, .line-number")) return text.padEnd(5);
+    if (cell.matches(".text")) return text.padEnd(40);
+    if (cell.matches(".sign")) return text.padEnd(1);
+    return text && cell.matches(".comment, .note, .place, .reason") ? `; ${text}` : text;
+  });
+  return (cells.filter(Boolean).join(" ") || (row.textContent ?? "")).trimEnd();
 }

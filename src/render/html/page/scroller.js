@@ -82,6 +82,7 @@ export class Scroller {
    */
   reveal(index, isJump) {
     const view = this.element.clientHeight;
+    if (!view) return;
     const top = this.element.scrollTop * this.speed;
     const start = index * this.rowHeight;
     const end = start + this.rowHeight;

@@ -1,72 +1,64 @@
 /** @file The list of methods: searching, sorting and choosing. */
 import { byId, having, inputById, make } from "./dom.js";
 import { counted, grouped, parseAddress, percent, signed } from "./format.js";
-import { VERDICTS, growthOf, holds, numberOf, shareOf } from "./records.js";
+import { nameContext, nameElement, shortName } from "./names.js";
+import { VERDICTS, crashNote, growthOf, holds, numberOf, shareOf } from "./records.js";
 import { linkTo } from "./route.js";
 import { Scroller } from "./scroller.js";
 
 /** @typedef {import("./records.js").Entry} ListedEntry */
 
 /**
- * @typedef {object} Column
+ * @typedef {object} Order
  * @property {string} title
- * @property {string} className
- * @property {(entry: ListedEntry) => string} text
- * @property {(entry: ListedEntry) => string | number} key  sorts upwards at first
+ * @property {(entry: ListedEntry) => string | number} key  Text sorts upwards, numbers downwards.
  */
 
-const ENTRY_HEIGHT = 26;
-
-/**
- * @param {string} title
- * @param {number} side
- * @returns {Column}
- */
-function shareColumn(title, side) {
-  return {
-    title,
-    className: "figure share",
-    text: (entry) => percent(shareOf(entry.sides[side]), 1),
-    key: (entry) => -shareOf(entry.sides[side]),
-  };
-}
+const ENTRY_HEIGHT = 40;
 
 /**
  * @param {import("./records.js").Report} report
- * @returns {Column[]}
+ * @returns {Order[]}
  */
-function columnsOf({ tally, hasSamples }) {
-  /** @type {Column[]} */
-  const naming = [
-    {
-      title: "Method",
-      className: "name",
-      text: ({ method }) => method.name,
-      key: ({ method }) => method.name.toLowerCase(),
-    },
-    {
-      title: "Tier",
-      className: "tier",
-      text: ({ method }) => method.tier,
-      key: ({ method }) => method.tier,
-    },
+function ordersOf({ tally, hasSamples }) {
+  const shares = (tally ? ["Old", "New"] : ["Time"]).map((title, side) => ({
+    title,
+    key: (/** @type {ListedEntry} */ entry) => shareOf(entry.sides[side]),
+  }));
+  return [
+    { title: "Name", key: ({ method }) => shortName(method.name).toLowerCase() },
+    { title: "Tier", key: ({ method }) => method.tier },
+    { title: "Bytes", key: (entry) => (tally ? growthOf(entry) : entry.method.size) },
+    ...(hasSamples ? shares : []),
   ];
-  /** @type {Column} */
-  const size = {
-    title: "Bytes",
-    className: "figure",
-    text: (entry) =>
-      tally
-        ? growthOf(entry)
-          ? signed(growthOf(entry))
-          : ""
-        : entry.method.size
-          ? grouped(entry.method.size)
-          : "",
-    key: (entry) => -(tally ? growthOf(entry) : entry.method.size),
+}
+
+/**
+ * @param {ListedEntry} entry
+ * @returns {HTMLElement[]} a line with its name and share, and a line with the rest
+ */
+function entryLines(entry) {
+  const { method, verdict, sides } = entry;
+  const name = nameElement(method.name, false);
+  if (verdict) name.classList.add("dotted", verdict);
+  const shares = sides
+    .filter(() => sides.some((side) => side?.samples))
+    .map((side) => {
+      const cell = make("span", "share", percent(shareOf(side), 1) || "–");
+      cell.style.setProperty("--heat", Math.sqrt(shareOf(side)).toFixed(3));
+      return cell;
+    });
+  const growth = verdict && growthOf(entry);
+  const facts = {
+    crashed: crashNote(entry),
+    tier: method.tier,
+    size: growth ? `${signed(growth)} bytes` : method.size > 0 && counted(method.size, "byte"),
+    context: nameContext(method.name),
   };
-  const shares = tally ? [shareColumn("Old", 0), shareColumn("New", 1)] : [shareColumn("Time", 0)];
-  return [...naming, size, ...(hasSamples ? shares : [])];
+  const cells = Object.entries(facts).map(([kind, text]) => text && make("span", kind, text));
+  const [first, second] = [make("div", "", name), make("div", "", make("span", "about", ...cells))];
+  (verdict ? second : first).append(...shares);
+  return [first, second];
 }
 
 /**
@@ -99,7 +91,9 @@ export class Sidebar {
   listed = [];
   /** @type {ListedEntry | undefined} */
   current;
-  /** @type {Column | undefined} */
+  /** Whether the open method was chosen since the search last changed. */
+  isChosen = false;
+  /** @type {Order | undefined} */
   sortedBy;
   direction = 1;
   /** @type {Set<string>} none means all */
@@ -107,7 +101,6 @@ export class Sidebar {
 
   /** @param {import("./records.js").Report} report */
   constructor(report) {
-    this.columns = columnsOf(report);
     const heat = (/** @type {ListedEntry} */ entry) => Math.max(...entry.sides.map(shareOf));
     this.entries = [...report.entries].sort(
       (one, other) =>
@@ -118,15 +111,17 @@ export class Sidebar {
     this.scroller = new Scroller(byId("methods"), ENTRY_HEIGHT, (index) =>
       this.makeEntry(this.listed[index]),
     );
-    for (const column of this.columns) {
-      const button = byId("columns").appendChild(make("button", column.className, column.title));
-      button.addEventListener("click", () => this.sortBy(column, button));
+    for (const order of ordersOf(report)) {
+      const button = byId("orders").appendChild(make("button", "", order.title));
+      button.addEventListener("click", () => this.sortBy(order, button));
     }
     for (const verdict of VERDICTS)
       if (report.tally && numberOf(report.tally, verdict))
         this.addFilter(verdict, numberOf(report.tally, verdict));
-    byId("sidebar").classList.toggle("wide", this.columns.length > 4);
-    byId("search").addEventListener("input", () => this.update());
+    byId("search").addEventListener("input", () => {
+      this.isChosen = false;
+      this.update();
+    });
     this.update();
   }
 
@@ -147,16 +142,16 @@ export class Sidebar {
 
   /**
    * One way, then the other, then as at first.
-   * @param {Column} column
+   * @param {Order} order
    * @param {HTMLElement} button
    */
-  sortBy(column, button) {
-    const isAgain = column === this.sortedBy;
-    this.sortedBy = isAgain && this.direction < 0 ? undefined : column;
-    this.direction = isAgain ? -1 : 1;
-    for (const each of byId("columns").children) each.removeAttribute("data-order");
-    const descends = column.className.includes("figure") === this.direction > 0;
-    if (this.sortedBy) button.dataset.order = descends ? "↓" : "↑";
+  sortBy(order, button) {
+    const usual = this.entries.some((entry) => typeof order.key(entry) === "number") ? -1 : 1;
+    const isAgain = order === this.sortedBy;
+    this.sortedBy = isAgain && this.direction !== usual ? undefined : order;
+    this.direction = isAgain ? -usual : usual;
+    for (const each of byId("orders").children) each.removeAttribute("data-order");
+    if (this.sortedBy) button.dataset.order = this.direction < 0 ? "↓" : "↑";
     this.update();
   }
 
@@ -191,12 +186,8 @@ export class Sidebar {
 
   /** @param {ListedEntry} entry */
   makeEntry(entry) {
-    const cells = this.columns.map((column) => make("span", column.className, column.text(entry)));
-    if (entry.verdict) cells[0].classList.add("dotted", entry.verdict);
-    const row = make("a", entry.record.firstChild ? "entry" : "entry no-code", ...cells);
-    row.querySelectorAll("span.share").forEach((cell, side) => {
-      cell.setAttribute("style", `--heat: ${Math.sqrt(shareOf(entry.sides[side])).toFixed(3)}`);
-    });
+    const className = entry.record.firstChild ? "entry" : "entry no-code";
+    const row = make("a", className, ...entryLines(entry));
     const title = [entry.method.name, entry.method.tier, entry.verdict].filter(Boolean).join("\n");
     return having(row, {
       href: this.linkFor(entry),
@@ -209,17 +200,19 @@ export class Sidebar {
   /** @param {ListedEntry | undefined} entry */
   markOpen(entry) {
     this.current = entry;
+    this.isChosen = true;
     this.scroller.redraw();
     const index = entry ? this.listed.indexOf(entry) : -1;
     if (index >= 0) this.scroller.reveal(index, false);
   }
 
-  /** @param {number} distance  from the open method; with 0, it is opened again, or else the first */
+  /** @param {number} distance  from the open method. After a search, any leads to the first hit. */
   step(distance) {
-    const index = this.current ? this.listed.indexOf(this.current) : -1;
+    const index = this.current && this.isChosen ? this.listed.indexOf(this.current) : -1;
     const entry = this.listed[Math.max(0, Math.min(index + distance, this.listed.length - 1))];
     if (!entry) return;
     this.current = entry;
+    this.isChosen = true;
     location.hash = this.linkFor(entry);
   }
 }
