@@ -1,15 +1,9 @@
 /* The records of the HTML report that say what is hot. */
 #include "render/html/html.h"
 
-static void write_share(struct jd_output *output, const struct jitdis_hot_share *share)
-{
-    jd_open_record(output, "share");
-    jd_record_text(output, "", "kind", jitdis_time_kind_name(share->kind));
-    jd_record_text(output, "", "name", share->name);
-    jd_record_number(output, "", "samples", share->samples);
-    jd_record_number(output, "", "weight", share->weight);
-    jd_close_record(output);
-}
+enum {
+    MOST_REGIONS = 200
+};
 
 static void write_region(struct jd_output *output, const struct jitdis_hot_region *region)
 {
@@ -18,7 +12,7 @@ static void write_region(struct jd_output *output, const struct jitdis_hot_regio
     jd_record_address(output, "", "address", region->address);
     jd_record_number(output, "", "size", region->end - region->address);
     jd_record_number(output, "", "samples", region->samples);
-    jd_record_number(output, "", "weight", region->weight);
+    jd_record_number(output, "", "weight", region->weight + region->repeats_weight);
     jd_record_number(output, "", "loop-label", region->loop_label);
     jd_record_number(output, "", "loop-depth", region->loop_depth);
     jd_close_record(output);
@@ -31,11 +25,22 @@ void jd_write_hot_html_summary(struct jd_output *output, const struct jitdis_hot
     jd_record_number(output, "", "weight", hot->weight);
     jd_record_number(output, "", "ambiguous", hot->ambiguous);
     jd_record_number(output, "", "unlisted", hot->unlisted_count);
+    jd_record_number(output, "", "start", hot->start);
+    jd_record_number(output, "", "duration", hot->duration);
+    jd_record_number(output, "", "slices", JITDIS_TIMELINE_SLICES);
     jd_close_record(output);
-    for (size_t i = 0; i < hot->share_count; i++)
-        write_share(output, &hot->shares[i]);
-    for (size_t i = 0; i < hot->region_count; i++)
-        write_region(output, &hot->regions[i]);
+    jd_write_hot_html_views(output, hot);
+    for (size_t i = 0; i < hot->jit_process_count; i++)
+        if (hot->processes[i].has_settled) {
+            jd_open_record(output, "settled");
+            jd_record_number(output, "", "time", hot->processes[i].settled);
+            jd_close_record(output);
+        }
+    for (size_t i = 0, count = 0; i < hot->region_count && count < MOST_REGIONS; i++)
+        if (!hot->regions[i].is_repeat) {
+            write_region(output, &hot->regions[i]);
+            count++;
+        }
 }
 
 void jd_write_hot_html_stub(struct jd_output *output, const struct jitdis_hot *hot, size_t index)

@@ -15,12 +15,24 @@
  *   AALIAS REGISTER          the text has another name for a register
  *   (a space)TEXT            a line of a table that follows the code
  *   ,"crash":{...}           as in JSON
+ *   FFUNCTION FILE           the source of a function starts; a tab is between the two
+ *   =NUMBER TEXT             a line of it, likewise
  *   KSIZE TEXT COMMENT TARGET SAMPLES BYTES ROLE
  *                            an item of kind K, in tabs. After SIZE, a space and its role, if
  *                            it has one. TARGET is "=" if TEXT ends in it.
  *                            SAMPLES is their count and, if it differs, a space and their weight.
  *   |VERDICT REASON          a row of a diff starts. The lines of its sides follow, after < and >,
- *                            with what changed between \1 and \2. */
+ *                            with what changed between \1 and \2.
+ *
+ * A profile's views are packed in the same way, and page/views.js reads them. All is in tabs:
+ *
+ *   S KIND NAME SLICE WEIGHT...   a share, with its weight in each slice of time that has any
+ *   M KIND SHARE SLICE WEIGHT...  the same for a method; there is a line for each, in their order
+ *   V NAME                        a view starts
+ *   R WEIGHT KIND NAME FUNCTION FILE LINE METHOD ADDRESS
+ *                                 a row of it. The last two may be missing.
+ *   P ...                         a part of that row, written likewise
+ *   C DEPTH WEIGHT KIND NAME      a node of the call tree; each follows its caller */
 #ifndef JD_RENDER_HTML_HTML_H
 #define JD_RENDER_HTML_HTML_H
 
@@ -39,6 +51,8 @@ void jd_write_html_listing(const struct jd_rendering *rendering);
 
 /* Where the time went, and the regions. A record for each method must follow, in their order. */
 void jd_write_hot_html_summary(struct jd_output *output, const struct jitdis_hot *hot);
+/* The part of that which is packed. */
+void jd_write_hot_html_views(struct jd_output *output, const struct jitdis_hot *hot);
 /* For a method whose code was not read. */
 void jd_write_hot_html_stub(struct jd_output *output, const struct jitdis_hot *hot, size_t index);
 
@@ -66,7 +80,13 @@ void jd_close_record_with_code(struct jd_output *output, struct jd_arena *arena,
                                void (*write)(struct jd_output *code, const void *user),
                                const void *user);
 
-/* ---- listing.c: the parts of an item's line that listings and diffs share ---- */
+/* ---- excerpts.c ---- */
+
+/* For each function that has code in the method, the lines near that code, if its file was read. */
+void jd_write_excerpts(struct jd_output *code, struct jd_arena *arena,
+                       const struct jitdis_method *method);
+
+/* ---- listing.c: the parts of lines that other writers share ---- */
 
 /* With a tab between them. */
 void jd_write_function_and_file(struct jd_output *code, const struct jd_frame *frame);

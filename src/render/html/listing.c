@@ -9,6 +9,9 @@ struct listing {
     const struct jd_analysis *analysis;
     struct jd_output *code;
     struct jd_commenter commenter;
+    const struct jd_frame *frame;        /* of the last item */
+    const struct jd_note *last_position; /* among the remarks before `next_remark` */
+    size_t next_remark;
     uint32_t next_block;
     bool has_bytes;
 };
@@ -78,12 +81,11 @@ void jd_write_function_and_file(struct jd_output *code, const struct jd_frame *f
     jd_write_text(code, JD_FOR_TERMINAL, frame->file ? frame->file : "");
 }
 
-static void write_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
+static void write_frames(struct jd_output *code, const struct jd_frame *frame)
 {
-    (void)place;
-    struct jd_output *code = ((const struct listing *)user)->code;
+    jd_puts(code, "/");
     for (size_t depth = 0; frame && depth < JD_MAX_INLINE_DEPTH; frame = frame->caller) {
-        jd_puts(code, depth++ ? "\t" : "/");
+        jd_puts(code, depth++ ? "\t" : "");
         jd_write_function_and_file(code, frame);
         jd_puts(code, "\t");
         if (frame->line)
@@ -92,6 +94,34 @@ static void write_source_line(void *user, struct jd_line_place place, const stru
             jd_printf(code, "@%" PRId32, frame->bytecode_index);
     }
     jd_puts(code, "\n");
+}
+
+/* A position holds from its instruction on, but one that is keyed to where an instruction ends
+ * holds for the code that leads up to it. The items must come in order. */
+static const struct jd_frame *frame_of(struct listing *listing, const struct jd_item *item)
+{
+    const struct jd_analysis *analysis = listing->analysis;
+    const struct jd_note *own = NULL, *next = NULL;
+    for (; listing->next_remark < analysis->remarks.count; listing->next_remark++) {
+        const struct jd_remark *remark = &analysis->remarks.at[listing->next_remark];
+        if (remark->kind != JD_REMARK_NOTE || !remark->note->frame)
+            continue;
+        if (remark->address >= item->address + item->size) {
+            next = remark->note;
+            break;
+        }
+        listing->last_position = own = remark->note;
+    }
+    const struct jd_note *note = listing->last_position;
+    if (!own && (!note || note->anchor == JD_ENDS_IN))
+        note = next && next->anchor == JD_ENDS_IN ? next : NULL;
+    return note && !item->data ? note->frame : NULL;
+}
+
+/* The page shows each item's own frames, which write_item gives it. */
+static void skip_source_line(void *user, struct jd_line_place place, const struct jd_frame *frame)
+{
+    (void)user, (void)place, (void)frame;
 }
 
 static void write_label(void *user, struct jd_line_place place, uint32_t label)
@@ -141,9 +171,13 @@ JD_HOT void start_item(void *user, const struct jd_item *item, bool starts_segme
 
 JD_HOT bool write_item(void *user, const struct jd_item *item, struct jd_walk *walk)
 {
-    const struct listing *listing = user;
+    struct listing *listing = user;
     const struct jd_analysis *analysis = walk->analysis;
     struct jd_output *code = listing->code;
+    const struct jd_frame *frame = frame_of(listing, item);
+    if (frame != listing->frame && !jd_same_frames(frame, listing->frame))
+        write_frames(code, frame);
+    listing->frame = frame;
     jd_start_item_line(code, item);
     char *end = jd_put_aliased_item(jd_output_room(code), analysis, item);
     struct jd_referent referent = jd_item_referent(analysis, item);
@@ -159,7 +193,7 @@ static const struct jd_line_writer line_writer = {
     .start_item = start_item,
     .heading = write_comment_lines,
     .label = write_label,
-    .source = write_source_line,
+    .source = skip_source_line,
     .entry = write_comment_lines,
     .comment = write_comment_lines,
     .item = write_item,
@@ -188,6 +222,7 @@ static void write_code(struct jd_output *code, const void *user)
 
     jd_write_lines(&line_writer, &listing, analysis, 0, analysis->size);
     jd_write_tables(code, JD_FOR_TERMINAL, method, false);
+    jd_write_excerpts(code, rendering.arena, method);
 }
 
 void jd_write_html_listing(const struct jd_rendering *rendering)

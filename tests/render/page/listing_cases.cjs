@@ -183,7 +183,7 @@ module.exports = {
     await reader.open(report(0, "hot old.dump --profile old.txt"));
     await reader.sees("#methods .share", ["80.00%", "10.00%", "10.00%"]);
     await reader.finds(".legend", "100.00% JIT code");
-    await reader.click("a.rank", "sum");
+    await reader.click(".hottest-methods .rank", "sum");
     await reader.sees("#rows .heat", ["", "60.00%", "", "", "", "20.00%", ""]);
     await reader.sees(CURSOR, ["add rax, rdi"]);
   },

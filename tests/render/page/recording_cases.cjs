@@ -1,6 +1,6 @@
 /** @file A real recording, whose hottest method C2 has made some 300 blocks of. */
 const assert = require("node:assert/strict");
-const { inRepository, jitdis, report } = require("./fixtures.cjs");
+const { inRepository, jitdis, report, writeText } = require("./fixtures.cjs");
 
 /** @typedef {import("./driver.cjs").Reader} Reader */
 /** @typedef {{address: string, text: string, samples?: number, role?: string}} Item */
@@ -15,6 +15,37 @@ const hottest = method.items.reduce((best, item) =>
   (item.samples ?? 0) > (best.samples ?? 0) ? item : best,
 );
 
+/* Made-up sources, in which each line says which it is, and looks like markup. */
+const sourceLine = (/** @type {string} */ file, /** @type {number} */ number) =>
+  `${file} ${number}\t</script><img src=x onerror="document.title='run'">&amp;`;
+for (const file of ["util/ComparableTimSort", "lang/String"])
+  writeText(
+    `sources/java/${file}.java`,
+    Array.from({ length: 2100 }, (_, i) => `    ${sourceLine(file, i + 1)}\n`).join(""),
+  );
+const withSource = `${report(0, "hot --source sources", WORDS)}#name=mergeLo`;
+
+/**
+ * The rows of one of the command's own views.
+ * @param {string} line
+ * @returns {{name: string, samples: number, percent: number}[]}
+ */
+function viewOf(line) {
+  const text = jitdis(0, "hot", WORDS, "--format", "json", "--by", ...line.split(" "));
+  return text.trim().split("\n").map((row) => JSON.parse(row));
+}
+
+/**
+ * @param {string[]} figures
+ * @param {{percent: number}[]} rows
+ */
+function assertPercents(figures, rows, slack = 0.011) {
+  assert(figures.length);
+  figures.forEach((figure, i) =>
+    assert(Math.abs(parseFloat(figure) - rows[i].percent) < slack, `${figure} ${rows[i].percent}`),
+  );
+}
+
 /** @param {{isCut: boolean}[]} boxes */
 function assertWhole(boxes) {
   assert(boxes.length);
@@ -28,7 +59,7 @@ function assertWhole(boxes) {
 const atEachWidth = {
   async "methods can be told apart, and the cursor has its inline chain"(reader, width) {
     await reader.open(mergeLo, width);
-    const members = (await reader.boxes("#methods .member")).slice(0, 8);
+    const members = (await reader.boxes("#methods .owner + .member")).slice(0, 8);
     assertWhole(members);
     assert.deepEqual(
       members.slice(0, 2).map(({ text }) => text),
@@ -46,6 +77,51 @@ const atEachWidth = {
     await reader.type("fL100:");
     const [label, mnemonic] = await reader.boxes("#rows .cursor :is(.label, .mnemonic)");
     assert(label.text === "L100:" && !label.isCut && label.right <= mnemonic.left + 1);
+  },
+
+  async "source and code lead to each other, and the source stays text"(reader, width) {
+    await reader.open(withSource, width);
+    await reader.sees("#source .chosen .line", [sourceLine("lang/String", 2020)]);
+    assertWhole(await reader.boxes("#source .chosen .line-number, #rows .cursor .text"));
+    const [source, code] = await reader.boxes("#source, #code");
+    assert(width < 1000 ? source.bottom <= code.top : source.right <= code.left);
+
+    await reader.click(".chain button", "mergeLo");
+    await reader.sees("#source .chosen .line", [sourceLine("util/ComparableTimSort", 688)]);
+    await reader.click("#source .line-number", "689");
+    await reader.sees(".chain button:last-child .where", ["ComparableTimSort.java:689"]);
+    assert((await reader.texts("#rows .related")).length > 1);
+    assertPercents(await reader.texts("#source .chosen .heat"), viewOf("line -m *mergeLo*").filter(({ name }) => name.endsWith(":689")), 1);
+    assert.equal(await reader.page.$("img"), null);
+  },
+
+  async "the overview has the command's views, a timeline and the calls"(reader, width) {
+    await reader.open(hot, width);
+    assertPercents(await reader.texts(".functions .figure"), viewOf("inlined"));
+    assertPercents(await reader.texts(".lines .figure"), viewOf("line"));
+    assertWhole(await reader.boxes(":is(.functions, .lines) .member"));
+    await reader.finds(".roles", "type check");
+    await reader.click(".lines .rank", "String.java:2020");
+    await reader.sees(".chain button:first-child .where", ["String.java:2020"]);
+    await reader.sees("#source, #show-source", []);
+
+    await reader.press("o");
+    await reader.page.$eval(".timeline", (each) => each.scrollIntoView());
+    const [{ left, right, top }] = await reader.boxes(".timeline");
+    const { mouse } = reader.page;
+    await mouse.move(left + 2, top + 10);
+    await mouse.down();
+    await mouse.move(left + 0.205 * (right - left), top + 10);
+    await mouse.up();
+    await reader.finds(".hottest-methods h2", "from 0.000 to");
+    const range = (await reader.text(".axis code")).split(" ");
+    const text = jitdis(0, "hot", WORDS, ...range, "--summary").split("Hottest methods")[1];
+    const early = [...text.matchAll(/([\d.]+)% /g)].map(([, n]) => ({ percent: Number(n) }));
+    assertPercents((await reader.texts(".hottest-methods .figure")).slice(0, 4), early, 1);
+
+    await reader.click(".flames button", "mergeLo");
+    const flames = await reader.boxes(".flames, .flames button[title$=mergeLo]");
+    assert(Math.abs(flames[0].right - flames[1].right) < 2 && flames[0].left === flames[1].left);
   },
 
   async "the graph opens on the hot loop, with heat, folds and a legend"(reader, width) {

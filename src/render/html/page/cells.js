@@ -172,3 +172,12 @@ export function textCells(subject, item, isGraph) {
 export function isCrashSite({ code }, item) {
   return !!code.crash && covers(item, BigInt(code.crash.pc));
 }
+
+/**
+ * Whether it rests on a guess of where the instructions before a crash start.
+ * @param {Subject} subject
+ * @param {Item} item
+ */
+export function isGuess({ code }, item) {
+  return item.address < BigInt(code.crash?.sure_start ?? 0);
+}

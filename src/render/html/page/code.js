@@ -1,4 +1,5 @@
 /** @file Unpacking the code of one record. render/html/html.h describes its lines. */
+import { unpackLines } from "./records.js";
 
 /**
  * An instruction, or an entry of data.
@@ -60,7 +61,14 @@
  * @property {string} text
  * @property {string} [signal]
  * @property {string} [fault_address]
+ * @property {string} [frame]
+ * @property {boolean} [unplaced]
+ * @property {string} [sure_start]
+ * @property {string} [extension]
+ * @property {boolean} [cpu_has_extension]
+ * @property {{address: string, text: string}} [inside]
  * @property {Record<string, string>} registers
+ * @property {string[]} accesses
  */
 
 /**
@@ -95,18 +103,8 @@ const LEAST_PADDING_RUN = 3;
  * @returns {Promise<Code>}
  */
 export async function unpackCode(record) {
-  const binary = atob(record.textContent ?? "");
-  const packed = new Uint8Array(binary.length);
-  for (let i = 0; i < binary.length; i++) packed[i] = binary.charCodeAt(i);
-  const pieces = new Blob([packed])
-    .stream()
-    .pipeThrough(new DecompressionStream("deflate"))
-    .pipeThrough(new TextDecoderStream())
-    .getReader();
-  let text = "";
-  for (let piece; !(piece = await pieces.read()).done;) text += piece.value;
   const reader = new CodeReader();
-  for (const line of text.split("\n")) if (line) reader.read(line);
+  for (const line of await unpackLines(record)) reader.read(line);
   reader.linkBlocks();
   joinPadding(reader.code);
   return reader.code;
@@ -163,8 +161,8 @@ class CodeReader {
   /** @param {string[]} fields */
   setFrames(fields) {
     this.frames = [];
-    this.startsPlace = true;
-    for (let i = 0; i < fields.length; i += 3)
+    this.startsPlace = fields.length > 1;
+    for (let i = 0; i + 2 < fields.length; i += 3)
       this.frames.push({ name: fields[i], file: fields[i + 1], line: fields[i + 2] });
   }
 

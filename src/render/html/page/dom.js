@@ -51,8 +51,8 @@ export function hit(event, selector) {
   return event.target instanceof Element ? event.target.closest(selector) : null;
 }
 
-/** @param {string} text  "" for none */
-export function showNotice(text) {
-  byId("notice").textContent = text;
-  byId("notice").hidden = !text;
+/** @param {string | Node} notice  "" for none */
+export function showNotice(notice) {
+  byId("notice").replaceChildren(notice);
+  byId("notice").hidden = !notice;
 }

@@ -38,3 +38,8 @@ export function hex(address) {
 export function parseAddress(text) {
   return /^0x[0-9a-f]+$/i.test(text) ? BigInt(text) : null;
 }
+
+/** @param {number} nanoseconds */
+export function seconds(nanoseconds) {
+  return (nanoseconds / 1e9).toFixed(3);
+}

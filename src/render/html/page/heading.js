@@ -56,14 +56,36 @@ export function whyNoCode({ tally }, { verdict }) {
     : "Only addresses differ, and the input does not say of what. With --unproven, the report shows where.";
 }
 
-/** @param {import("./code.js").Crash} crash */
-export function describeCrash({ signal = "Crash", pc, text, fault_address, registers }) {
-  const values = Object.entries(registers).map(([name, value]) => `${name} = ${value}`);
-  return [
-    `${signal} at ${pc}: ${text}`,
-    fault_address && `fault address ${fault_address}`,
-    ...values,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+/**
+ * The cause of a crash, as far as its file tells.
+ * @param {import("./code.js").Crash} crash
+ */
+export function describeCrash(crash) {
+  const { signal = "Crash", pc, fault_address, extension, cpu_has_extension, inside } = crash;
+  const support = cpu_has_extension ? ", which the CPU has" : ", which the CPU lacks";
+  const facts = {
+    instruction: crash.text,
+    needs: extension && extension + (cpu_has_extension === undefined ? "" : support),
+    accesses: crash.accesses
+      .map((address) => (address === fault_address ? `${address}, the fault address` : address))
+      .join("; "),
+    registers: Object.entries(crash.registers)
+      .map(([name, value]) => `${name} = ${value}`)
+      .join(", "),
+    "lies inside": inside && `${inside.address}  ${inside.text}`,
+    in: crash.frame,
+  };
+  const where = crash.unplaced ? `byte ${pc} of the report's code` : pc;
+  return make(
+    "div",
+    "cause",
+    make("b", "", `${signal} at ${where}${fault_address ? `, fault address ${fault_address}` : ""}`),
+    make(
+      "dl",
+      "",
+      ...Object.entries(facts).flatMap(([name, text]) =>
+        text ? [make("dt", "", name), make("dd", "", text)] : [],
+      ),
+    ),
+  );
 }

@@ -1,5 +1,5 @@
 /** @file The bar below the code, which has all that is known of the cursor's row, uncut. */
-import { textCells } from "./cells.js";
+import { isGuess, textCells } from "./cells.js";
 import { blockName, loopsAround } from "./code.js";
 import { byId, having, make } from "./dom.js";
 import { hex } from "./format.js";
@@ -19,6 +19,7 @@ function itemLine(subject, item) {
     side,
     make("span", "where", hex(item.address)),
     ...textCells(subject, item, !byId("flow").hidden),
+    isGuess(subject, item) && make("span", "where", "uncertain: where it starts is a guess"),
     !!loop && make("span", "loop", loop),
   );
 }

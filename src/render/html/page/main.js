@@ -4,9 +4,11 @@ import { bindControls } from "./controls.js";
 import { byId } from "./dom.js";
 import { totalsOf } from "./overview.js";
 import { readReport } from "./records.js";
+import { addViews } from "./views.js";
 
-function start() {
+async function start() {
   const report = readReport();
+  await addViews(report);
   byId("totals").textContent = totalsOf(report);
   if (!report.isComplete)
     byId("damage").textContent = "This file is cut short: some methods are missing.";

@@ -31,6 +31,7 @@
  * @property {Entry[]} entries
  * @property {Element | undefined} tally  of a diff
  * @property {Element | undefined} profile  of "jitdis hot"
+ * @property {import("./views.js").Views} [views]  likewise
  * @property {boolean} hasSamples
  * @property {boolean} isComplete
  */
@@ -56,6 +57,21 @@ export function textOf(record, key) {
  */
 export function numberOf(record, key) {
   return Number(textOf(record, key));
+}
+
+/** @param {Element} record */
+export async function unpackLines(record) {
+  const binary = atob(record.textContent ?? "");
+  const packed = new Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) packed[i] = binary.charCodeAt(i);
+  const pieces = new Blob([packed])
+    .stream()
+    .pipeThrough(new DecompressionStream("deflate"))
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
+  let text = "";
+  for (let piece; !(piece = await pieces.read()).done;) text += piece.value;
+  return text.split("\n").filter(Boolean);
 }
 
 /**

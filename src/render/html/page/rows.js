@@ -1,5 +1,5 @@
 /** @file The elements of a row of code: in a listing, or side by side. */
-import { heatCell, isCrashSite, methodOf, textCells } from "./cells.js";
+import { heatCell, isCrashSite, isGuess, methodOf, textCells } from "./cells.js";
 import { having, make } from "./dom.js";
 import { counted, hex } from "./format.js";
 import { placeElement } from "./names.js";
@@ -56,7 +56,7 @@ function itemCells(subject, item, arrows) {
  */
 export function listingRow(subject, { items: [item], note, startsPlace }, arrows) {
   if (item) {
-    const className = isCrashSite(subject, item) ? "row crash" : "row";
+    const className = isCrashSite(subject, item) ? "row crash" : isGuess(subject, item) ? "row guess" : "row";
     const place = startsPlace && placeElement(item.frames[0]);
     if (place && item.frames.length > 1) place.classList.add("inlined");
     return make("div", className, ...itemCells(subject, item, arrows), place ?? null);

@@ -1,0 +1,161 @@
+/** @file The overview of a profile. */
+import { roleClass } from "./cells.js";
+import { make } from "./dom.js";
+import { flameGraph } from "./flames.js";
+import { counted, percent } from "./format.js";
+import { fileName, shortName } from "./names.js";
+import { aboutEntry, ranking, section, stackedBar } from "./ranks.js";
+import { numberOf, recordsOf, sumOf, textOf } from "./records.js";
+import { linkTo } from "./route.js";
+import { Timeline, shareClasses, weightBetween } from "./timeline.js";
+
+/** @typedef {import("./views.js").Views} ShownViews */
+/** @typedef {import("./views.js").ViewRow} ShownRow */
+/** @typedef {import("./records.js").Entry} ProfiledEntry */
+
+/** @type {Record<string, string>} */
+const TIME_KINDS = { jit: "JIT code", runtime: "runtime", other: "other" };
+
+/**
+ * @param {ShownViews} views
+ * @param {string} view
+ * @param {(row: ShownRow) => Partial<import("./ranks.js").Rank>} describe
+ */
+function viewRanking(views, view, describe) {
+  return ranking(
+    views.rows[view] ?? [],
+    (row) => row.weight,
+    (row) => ({
+      figure: percent(row.weight, views.weight),
+      name: row.name,
+      className: row.kind,
+      href: row.place && linkTo(row.place),
+      ...describe(row),
+    }),
+  );
+}
+
+/**
+ * @param {string} words
+ * @param {ShownRow[]} parts
+ */
+function namesOfParts(words, parts) {
+  return parts.length ? `${words} ${parts.map((part) => shortName(part.name)).join(", ")}` : "";
+}
+
+/** @param {ShownRow} row */
+function aboutFunction({ name, kind, parts }) {
+  const others = parts.filter((part) => part.name !== name);
+  const words = others.length < parts.length ? "also in" : "inlined in";
+  return { detail: namesOfParts(kind === "jit" ? words : "called by", others) };
+}
+
+/** @param {ShownRow} row */
+function aboutLine({ functionName, file, line }) {
+  return line ? { name: `${fileName(file)}:${line}`, detail: shortName(functionName) } : {};
+}
+
+/** @param {ShownViews} views  The time in JIT code: the program's own work, and the overhead. */
+function roleRows(views) {
+  const rows = views.rows.role?.filter(({ kind }) => kind === "jit" || kind === "overhead");
+  if (!rows?.some(({ kind }) => kind === "overhead")) return [];
+  return viewRanking({ ...views, rows: { role: rows } }, "role", ({ kind, name, place }) => {
+    const words = name.replace("-", " ");
+    const detail = place ? `most in ${shortName(place.entry.method.name)}` : "";
+    return kind === "overhead" ? { name: words, detail, className: roleClass(words) } : { detail };
+  });
+}
+
+/**
+ * @param {ProfiledEntry[]} entries
+ * @param {ShownViews} views
+ */
+function regionRows(entries, views) {
+  return ranking(
+    recordsOf("region").filter((region) => entries[numberOf(region, "method")]),
+    (region) => numberOf(region, "weight"),
+    (region, weight) => {
+      const entry = entries[numberOf(region, "method")];
+      const label = numberOf(region, "loop-label");
+      const loop = numberOf(region, "loop-depth") ? `in loop${label ? ` L${label}` : ""}` : "";
+      const facts = [entry.method.tier, loop, counted(numberOf(region, "size"), "byte")];
+      return {
+        figure: percent(weight, views.weight),
+        name: entry.method.name,
+        detail: facts.filter(Boolean).join(" · "),
+        className: views.methods[entry.index].kind,
+        href: linkTo({ entry, at: BigInt(textOf(region, "address")) }),
+      };
+    },
+  );
+}
+
+/**
+ * The sections that count only the slices of time from `first` to `last`.
+ * @param {ProfiledEntry[]} entries
+ * @param {ShownViews} views
+ * @param {import("./timeline.js").Span} span
+ */
+function sectionsBetween(entries, views, span) {
+  const weigh = (/** @type {import("./views.js").Timed} */ timed) => weightBetween(timed, span);
+  const total = sumOf(views.shares, weigh);
+  const classes = shareClasses(views);
+  const slices = Object.entries(TIME_KINDS)
+    .map(([kind, name]) => {
+      const amount = sumOf(views.shares, (share) => (share.kind === kind ? weigh(share) : 0));
+      return { name, className: kind, amount, figure: percent(amount, total) };
+    })
+    .filter((slice) => slice.amount);
+  const shares = ranking(
+    views.shares,
+    weigh,
+    ({ kind, share }, weight) => ({
+      figure: percent(weight, total),
+      name: share,
+      detail: TIME_KINDS[kind],
+      className: classes.get(share),
+    }),
+    6,
+  );
+  const methods = ranking(
+    entries,
+    (entry) => weigh(views.methods[entry.index]),
+    (entry, weight) => ({
+      ...aboutEntry(entry),
+      figure: percent(weight, total),
+      className: classes.get(entry.method.tier),
+    }),
+  );
+  const when = span.words && ` ${span.words}`;
+  return [
+    ...section(`Hottest methods${when}`, methods, "hottest-methods"),
+    ...section(`Where the time went${when}`, total ? [...stackedBar(slices), ...shares] : []),
+  ];
+}
+
+/**
+ * @param {ProfiledEntry[]} entries
+ * @param {ShownViews} views
+ */
+export function profileSections(entries, views) {
+  const timed = make("div", "wide pairs-of-sections");
+  const timeline = new Timeline(entries, views, (span) =>
+    timed.replaceChildren(...sectionsBetween(entries, views, span)),
+  );
+  const hasLines = views.rows.line?.some((row) => row.line);
+  const threads = viewRanking(views, "thread", () => ({ href: undefined }));
+  const callers = viewRanking(views, "caller", ({ parts }) => ({
+    detail: namesOfParts("calls", parts),
+  }));
+  return [
+    ...section("Hottest functions, through inlining", viewRanking(views, "inlined", aboutFunction), "functions"),
+    ...section("Hottest lines", hasLines ? viewRanking(views, "line", aboutLine) : [], "lines"),
+    ...section("JIT code by role", roleRows(views), "roles"),
+    ...section("Hottest loops and regions", regionRows(entries, views)),
+    ...section("Over time", views.duration ? timeline.elements : [], "wide"),
+    timed,
+    ...section("Calls, with what is inlined", flameGraph(views), "wide"),
+    ...section("Time by caller", callers),
+    ...section("Time by thread", threads.length > 1 ? threads : []),
+  ];
+}
