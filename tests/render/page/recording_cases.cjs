@@ -32,7 +32,10 @@ const withSource = `${report(0, "hot --source sources", WORDS)}#name=mergeLo`;
  */
 function viewOf(line) {
   const text = jitdis(0, "hot", WORDS, "--format", "json", "--by", ...line.split(" "));
-  return text.trim().split("\n").map((row) => JSON.parse(row));
+  return text
+    .trim()
+    .split("\n")
+    .map((row) => JSON.parse(row));
 }
 
 /**
@@ -91,14 +94,21 @@ const atEachWidth = {
     await reader.click("#source .line-number", "689");
     await reader.sees(".chain button:last-child .where", ["ComparableTimSort.java:689"]);
     assert((await reader.texts("#rows .related")).length > 1);
-    assertPercents(await reader.texts("#source .chosen .heat"), viewOf("line -m *mergeLo*").filter(({ name }) => name.endsWith(":689")), 1);
+    assertPercents(
+      await reader.texts("#source .chosen .heat"),
+      viewOf("line -m *mergeLo*").filter(({ name }) => name.endsWith(":689")),
+      1,
+    );
     assert.equal(await reader.page.$("img"), null);
   },
 
   async "the overview has the command's views, a timeline and the calls"(reader, width) {
     await reader.open(hot, width);
     assertPercents(await reader.texts(".functions .figure"), viewOf("inlined"));
-    assertPercents(await reader.texts(".lines .figure"), viewOf("line"));
+    assertPercents(
+      await reader.texts(".lines .figure"),
+      viewOf("line").filter(({ name }) => /:\d+$/.test(name)),
+    );
     assertWhole(await reader.boxes(":is(.functions, .lines) .member"));
     await reader.finds(".roles", "type check");
     await reader.click(".lines .rank", "String.java:2020");

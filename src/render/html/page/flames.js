@@ -34,10 +34,16 @@ export function flameGraph({ calls, weight: total }) {
     /** @type {HTMLElement[]} */
     const flames = [];
     let depthCount = 0;
-    const add = (/** @type {DrawnCall[]} */ chain, /** @type {number[]} */ [depth, left, width]) => {
+    const add = (
+      /** @type {DrawnCall[]} */ chain,
+      /** @type {number[]} */ [depth, left, width],
+    ) => {
       const [call] = chain;
       const name = nameElement(call.name, false);
-      if (chain.length > 1) name.append(make("span", "context", ` and ${chain.length - 1} more, to ${chain.at(-1)?.name}`));
+      if (chain.length > 1)
+        name.append(
+          make("span", "context", ` and ${chain.length - 1} more, to ${chain.at(-1)?.name}`),
+        );
       const flame = make("button", call.kind, name);
       const title = [percent(call.weight, total), ...chain.map((each) => each.name)].join("\n");
       flame.style.cssText = `top: ${depth * FLAME_HEIGHT}px; left: ${100 * left}%; width: ${100 * width}%`;
@@ -54,7 +60,9 @@ export function flameGraph({ calls, weight: total }) {
       const chain = call === top ? [call] : plumbingFrom(call);
       add(chain, [depth, left, call.weight / top.weight]);
       let next = left;
-      for (const callee of [...chain[chain.length - 1].callees].sort((a, b) => b.weight - a.weight)) {
+      for (const callee of [...chain[chain.length - 1].callees].sort(
+        (a, b) => b.weight - a.weight,
+      )) {
         if (callee.weight < LEAST_FLAME_WIDTH * top.weight) break;
         queue.push({ call: callee, depth: depth + 1, left: next });
         next += callee.weight / top.weight;

@@ -79,7 +79,11 @@ export function describeCrash(crash) {
   return make(
     "div",
     "cause",
-    make("b", "", `${signal} at ${where}${fault_address ? `, fault address ${fault_address}` : ""}`),
+    make(
+      "b",
+      "",
+      `${signal} at ${where}${fault_address ? `, fault address ${fault_address}` : ""}`,
+    ),
     make(
       "dl",
       "",

@@ -20,7 +20,7 @@ function itemLine(subject, item) {
     make("span", "where", hex(item.address)),
     ...textCells(subject, item, !byId("flow").hidden),
     isGuess(subject, item) && make("span", "where", "uncertain: where it starts is a guess"),
-    !!loop && make("span", "loop", loop),
+    !!loop && having(make("span", "loop", loop), { title: loop }),
   );
 }
 

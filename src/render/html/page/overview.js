@@ -17,7 +17,11 @@ function tierRows(entries) {
   return ranking(
     [...tiers],
     ([, { size }]) => size,
-    ([tier, { count, size }]) => ({ figure: grouped(size), name: tier || "(no tier)", detail: counted(count, "method") }),
+    ([tier, { count, size }]) => ({
+      figure: grouped(size),
+      name: tier || "(no tier)",
+      detail: counted(count, "method"),
+    }),
   );
 }
 

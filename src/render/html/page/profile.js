@@ -18,18 +18,18 @@ const TIME_KINDS = { jit: "JIT code", runtime: "runtime", other: "other" };
 
 /**
  * @param {ShownViews} views
- * @param {string} view
+ * @param {ShownRow[] | undefined} rows
  * @param {(row: ShownRow) => Partial<import("./ranks.js").Rank>} describe
  */
-function viewRanking(views, view, describe) {
+function viewRanking(views, rows, describe) {
   return ranking(
-    views.rows[view] ?? [],
+    rows ?? [],
     (row) => row.weight,
     (row) => ({
       figure: percent(row.weight, views.weight),
       name: row.name,
       className: row.kind,
-      href: row.place && linkTo(row.place),
+      href: row.place?.entry.record.firstChild ? linkTo(row.place) : undefined,
       ...describe(row),
     }),
   );
@@ -46,20 +46,19 @@ function namesOfParts(words, parts) {
 /** @param {ShownRow} row */
 function aboutFunction({ name, kind, parts }) {
   const others = parts.filter((part) => part.name !== name);
-  const words = others.length < parts.length ? "also in" : "inlined in";
-  return { detail: namesOfParts(kind === "jit" ? words : "called by", others) };
+  return { detail: namesOfParts(kind === "jit" ? "inlined in" : "called by", others) };
 }
 
 /** @param {ShownRow} row */
 function aboutLine({ functionName, file, line }) {
-  return line ? { name: `${fileName(file)}:${line}`, detail: shortName(functionName) } : {};
+  return { name: `${fileName(file)}:${line}`, detail: shortName(functionName) };
 }
 
 /** @param {ShownViews} views  The time in JIT code: the program's own work, and the overhead. */
 function roleRows(views) {
   const rows = views.rows.role?.filter(({ kind }) => kind === "jit" || kind === "overhead");
   if (!rows?.some(({ kind }) => kind === "overhead")) return [];
-  return viewRanking({ ...views, rows: { role: rows } }, "role", ({ kind, name, place }) => {
+  return viewRanking(views, rows, ({ kind, name, place }) => {
     const words = name.replace("-", " ");
     const detail = place ? `most in ${shortName(place.entry.method.name)}` : "";
     return kind === "overhead" ? { name: words, detail, className: roleClass(words) } : { detail };
@@ -142,14 +141,18 @@ export function profileSections(entries, views) {
   const timeline = new Timeline(entries, views, (span) =>
     timed.replaceChildren(...sectionsBetween(entries, views, span)),
   );
-  const hasLines = views.rows.line?.some((row) => row.line);
-  const threads = viewRanking(views, "thread", () => ({ href: undefined }));
-  const callers = viewRanking(views, "caller", ({ parts }) => ({
+  const lines = views.rows.line?.filter((row) => row.line);
+  const threads = viewRanking(views, views.rows.thread, () => ({ href: undefined }));
+  const callers = viewRanking(views, views.rows.caller, ({ parts }) => ({
     detail: namesOfParts("calls", parts),
   }));
   return [
-    ...section("Hottest functions, through inlining", viewRanking(views, "inlined", aboutFunction), "functions"),
-    ...section("Hottest lines", hasLines ? viewRanking(views, "line", aboutLine) : [], "lines"),
+    ...section(
+      "Hottest functions, through inlining",
+      viewRanking(views, views.rows.inlined, aboutFunction),
+      "functions",
+    ),
+    ...section("Hottest lines", viewRanking(views, lines, aboutLine), "lines"),
     ...section("JIT code by role", roleRows(views), "roles"),
     ...section("Hottest loops and regions", regionRows(entries, views)),
     ...section("Over time", views.duration ? timeline.elements : [], "wide"),

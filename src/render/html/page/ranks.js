@@ -1,6 +1,5 @@
 /** @file The pieces that the overview is made of: sections, bars and ranked rows. */
 import { having, make } from "./dom.js";
-import { grouped } from "./format.js";
 import { nameElement } from "./names.js";
 import { linkTo } from "./route.js";
 
@@ -72,9 +71,11 @@ export function ranking(things, measure, describe, count = USUAL_TOP) {
     .sort((one, other) => other.amount - one.amount)
     .slice(0, Math.max(count, MOST_RANKS));
   const rowsOf = (/** @type {typeof ranked} */ some) =>
-    some.map(({ thing, amount }) => rankRow({ amount, ...describe(thing, amount) }, ranked[0].amount));
+    some.map(({ thing, amount }) =>
+      rankRow({ amount, ...describe(thing, amount) }, ranked[0].amount),
+    );
   if (ranked.length <= count) return rowsOf(ranked);
-  const more = make("button", "more", `${grouped(ranked.length - count)} more`);
+  const more = make("button", "more", "More");
   more.addEventListener("click", () => more.replaceWith(...rowsOf(ranked.slice(count))));
   return [...rowsOf(ranked.slice(0, count)), more];
 }

@@ -56,7 +56,11 @@ function itemCells(subject, item, arrows) {
  */
 export function listingRow(subject, { items: [item], note, startsPlace }, arrows) {
   if (item) {
-    const className = isCrashSite(subject, item) ? "row crash" : isGuess(subject, item) ? "row guess" : "row";
+    const className = isCrashSite(subject, item)
+      ? "row crash"
+      : isGuess(subject, item)
+        ? "row guess"
+        : "row";
     const place = startsPlace && placeElement(item.frames[0]);
     if (place && item.frames.length > 1) place.classList.add("inlined");
     return make("div", className, ...itemCells(subject, item, arrows), place ?? null);

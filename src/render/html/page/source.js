@@ -38,10 +38,26 @@ function itemsByPlace(code) {
   return found;
 }
 
-/** @param {string[]} texts  How many blanks all that are not empty start with. */
-function commonIndent(texts) {
-  const indents = texts.map((text) => text.search(/\S/)).filter((indent) => indent >= 0);
-  return indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+/**
+ * The lines in stretches without a gap. Each loses the indentation that its lines share, and half of
+ * the rest, since room is short.
+ * @param {Map<number, string>} lines
+ */
+function stretchesOf(lines) {
+  /** @type {{number: number, text: string}[][]} */
+  const stretches = [];
+  for (const [number, text] of lines) {
+    if (!lines.has(number - 1)) stretches.push([]);
+    stretches[stretches.length - 1].push({ number, text });
+  }
+  return stretches.map((stretch) => {
+    const indents = stretch.map(({ text }) => text.search(/\S/)).filter((indent) => indent >= 0);
+    const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+    return stretch.map(({ number, text }) => ({
+      number,
+      text: text.slice(shared).replace(/^ +/, (blanks) => blanks.slice(blanks.length >> 1)),
+    }));
+  });
 }
 
 export class SourcePane {
@@ -80,10 +96,9 @@ export class SourcePane {
         this.byKey.set(key, row);
         return row;
       };
-      const indent = commonIndent([...excerpt.lines.values()]);
-      const lines = [...excerpt.lines].flatMap(([number, text], index) => [
-        ...(index && !excerpt.lines.has(number - 1) ? [{ text: "⋯", items: [], weight: 0 }] : []),
-        rowAt(number, { number, text: text.slice(indent) }),
+      const lines = stretchesOf(excerpt.lines).flatMap((stretch, index) => [
+        ...(index ? [{ text: "⋯", items: [], weight: 0 }] : []),
+        ...stretch.map((line) => rowAt(line.number, line)),
       ]);
       return [rowAt("", { title: excerpt }), ...lines];
     });
@@ -106,7 +121,10 @@ export class SourcePane {
       heat.style.setProperty("--heat", Math.sqrt(weight / this.mostWeight).toFixed(3));
     const cells = title
       ? [nameElement(title.name, false), make("span", "where", fileName(title.file))]
-      : [make("span", "line-number", `${number ?? ""}`), make("span", "line", text)];
+      : [
+          make("span", "line-number", `${number ?? ""}`),
+          having(make("span", "line", text), { title: text.trim() }),
+        ];
     const element = make("div", title ? "row title" : "row", heat, ...cells);
     element.classList.toggle("has-code", items.length > 0);
     this.markRow(element, row);

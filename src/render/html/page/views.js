@@ -55,7 +55,16 @@ function readTimed([kind, share, ...numbers]) {
 function readViewRow(entries, [weight, kind, name, functionName, file, line, method, address]) {
   const entry = entries[Number(method)];
   const place = entry && { entry, at: BigInt(address) || undefined };
-  return { weight: Number(weight), kind, name, functionName, file, line: Number(line), place, parts: [] };
+  return {
+    weight: Number(weight),
+    kind,
+    name,
+    functionName,
+    file,
+    line: Number(line),
+    place,
+    parts: [],
+  };
 }
 
 /**
