@@ -1,12 +1,12 @@
 /**
  * @file The HTML report, as a reader uses it.
- * Usage: node browser.cjs chromium|firefox [WORDS]. With WORDS, only cases that have them are run.
+ * Usage: node browser.cjs chromium|firefox [PATTERN]. With that, only cases that match are run.
  */
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { Reader, launch } = require("./driver.cjs");
 
-const [name = "chromium", words = ""] = process.argv.slice(2);
+const [name = "chromium", pattern = ""] = process.argv.slice(2);
 const cases = {
   ...require("./listing_cases.cjs"),
   ...require("./diff_cases.cjs"),
@@ -25,7 +25,7 @@ test(`the report in ${name}`, async (context) => {
       const isThePage = request.isNavigationRequest() && request.url().startsWith("file:");
       if (!isThePage && request.url() !== "data:,") faults.push(`request: ${request.url()}`);
     });
-    for (const [title, run] of Object.entries(cases).filter(([each]) => each.includes(words)))
+    for (const [title, run] of Object.entries(cases).filter(([each]) => each.match(pattern)))
       await context.test(title, async () => {
         try {
           await run(new Reader(page, name));

@@ -266,6 +266,34 @@ module.exports = {
     await reader.sees(".cursor.crash .address", [`0x${BigInt(pc).toString(16)}`]);
   },
 
+  async "a crash opens on its cause in the whole method, and names the other copy"(reader) {
+    const lines = [
+      "# A fatal error has been detected by the Java Runtime Environment:",
+      "#  SIGSEGV (0xb) at pc=0x0000000000010002, pid=1, tid=2",
+      "siginfo: si_signo: 11 (SIGSEGV), si_code: 1 (SEGV_MAPERR), si_addr: 0x0000000000000008",
+      "Registers:",
+      "RAX=0x0000000000000000, RBX=0x0000000000000001, RCX=0x0000000000000002, RDX=0x0000000000000003",
+      "RIP=0x0000000000010002, EFLAGS=0x0000000000010246",
+      "",
+      "Instructions: (pc=0x0000000000010002)",
+      "0x0000000000010000:   31 c0 48 8b 40 08 c3",
+      "",
+      "Compiled method (c2)      50   53       4       Crash::poke (26 bytes)",
+      " total in heap  [0x000000000000ff00,0x0000000000010007] = 263",
+      " main code      [0x0000000000010000,0x0000000000010007] = 7",
+      "[MachCode]",
+      "[Verified Entry Point]",
+      "  0x0000000000010000: 31c0 488b | 4008 c3",
+      "[/MachCode]",
+    ];
+    writeText("hs_err.log", `${lines.join("\n")}\n`);
+    await reader.open(report(0, "hs_err.log"));
+    await reader.sees("#methods .crashed", ["only the bytes around the crash", "crashed here"]);
+    await reader.sees('[aria-current="true"] .crashed', ["crashed here"]);
+    await reader.sees(".cursor.crash .text", ["mov rax, qword ptr [rax + 0x8]"]);
+    await reader.finds(".cause", "0x8, the fault address");
+  },
+
   async "a file that is cut short says so, and keeps the rest"(reader) {
     await reader.open(`${save(page.slice(0, page.indexOf('data-name="dropped"') - 80))}#name=long`);
     await reader.finds("#damage", "cut short");

@@ -9,20 +9,27 @@ const WORDS = inRepository("tests/data/words");
 const hot = report(0, "hot", WORDS);
 const mergeLo = `${hot}#name=mergeLo`;
 
-/** @type {{size: number, items: Item[]}} */
-const method = JSON.parse(jitdis(0, "hot", WORDS, "--format", "json", "-n", "1").split("\n")[0]);
+/** @type {{items: Item[], frames?: {function: string, line: number}[]}[]} hottest first */
+const methods = jitdis(0, "hot", WORDS, "--format", "json")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+const [method] = methods;
 const hottest = method.items.reduce((best, item) =>
   (item.samples ?? 0) > (best.samples ?? 0) ? item : best,
 );
 
-/* Made-up sources, in which each line says which it is, and looks like markup. */
-const sourceLine = (/** @type {string} */ file, /** @type {number} */ number) =>
-  `${file} ${number}\t</script><img src=x onerror="document.title='run'">&amp;`;
-for (const file of ["util/ComparableTimSort", "lang/String"])
-  writeText(
-    `sources/java/${file}.java`,
-    Array.from({ length: 2100 }, (_, i) => `    ${sourceLine(file, i + 1)}\n`).join(""),
-  );
+/* Made-up sources. Each line that has code is a method of the right name, and looks like markup. */
+const sourceLine = (/** @type {string} */ name, /** @type {number} */ number) =>
+  `void ${name}() {} // ${number}\t</script><img src=x onerror="document.title='run'">&amp;`;
+for (const type of ["java.util.ComparableTimSort", "java.lang.String"]) {
+  const lines = Array.from({ length: 5000 }, () => "");
+  lines[0] = `package ${type.replace(/\.\w+$/, "")}; class ${type.split(".").pop()} {`;
+  for (const frame of methods.flatMap((each) => each.frames ?? []))
+    if (frame.function.startsWith(`${type}::`))
+      lines[frame.line - 1] = sourceLine(frame.function.split("::")[1], frame.line);
+  writeText(`sources/${type.replaceAll(".", "/")}.java`, `${lines.join("\n")}}\n`);
+}
 const withSource = `${report(0, "hot --source sources", WORDS)}#name=mergeLo`;
 
 /**
@@ -84,13 +91,13 @@ const atEachWidth = {
 
   async "source and code lead to each other, and the source stays text"(reader, width) {
     await reader.open(withSource, width);
-    await reader.sees("#source .chosen .line", [sourceLine("lang/String", 2020)]);
+    await reader.sees("#source .chosen .line", [sourceLine("compareTo", 2020)]);
     assertWhole(await reader.boxes("#source .chosen .line-number, #rows .cursor .text"));
     const [source, code] = await reader.boxes("#source, #code");
     assert(width < 1000 ? source.bottom <= code.top : source.right <= code.left);
 
     await reader.click(".chain button", "mergeLo");
-    await reader.sees("#source .chosen .line", [sourceLine("util/ComparableTimSort", 688)]);
+    await reader.sees("#source .chosen .line", [sourceLine("mergeLo", 688)]);
     await reader.click("#source .line-number", "689");
     await reader.sees(".chain button:last-child .where", ["ComparableTimSort.java:689"]);
     assert((await reader.texts("#rows .related")).length > 1);
@@ -167,6 +174,22 @@ const atEachWidth = {
 
 /** @type {Record<string, (reader: Reader) => Promise<void>>} */
 module.exports = {
+  async "a method has one size and one tier in every view"(reader) {
+    for (const name of ["mergeLo", "Interpreter"]) {
+      const facts = [];
+      for (const url of [hot, report(0, "hot --summary", WORDS)]) {
+        await reader.open(`${url}#name=${name}`);
+        facts.push(await reader.text('[aria-current="true"] :is(.tier, .size)'));
+      }
+      assert.deepEqual(
+        facts,
+        Array(2).fill(name === "mergeLo" ? "c2|7,320 bytes" : "interpreter|97,760 bytes"),
+      );
+    }
+    await reader.open(`${report(0, "diff -m *mergeLo*", WORDS, WORDS)}#name=mergeLo`);
+    await reader.finds("#facts", "7,320 bytes");
+  },
+
   async "roles are tags, and overhead can be dimmed"(reader) {
     const check = method.items.find((item) => item.role === "type-check");
     await reader.open(`${mergeLo}&at=${check?.address}`);
