@@ -323,16 +323,16 @@ static bool follows_growth(const struct jd_code_view *view, const struct jd_step
     return callee && strstr(callee, "GrowFast");
 }
 
-/* A test for a range of types, with a second test for the same exit, asks which function it is. */
+/* A test for a range of types, and then of a field against a constant, asks which function it is.
+ */
 static bool starts_closure_check(const struct jd_code_view *view, const struct jd_step *branch)
 {
     struct jd_step step;
-    step.end = branch->end;
-    for (int n = 0;
-         branch->is.condition == JD_IF_ABOVE && n < 3 && view->skim(view, step.end, &step); n++)
-        if (step.target == branch->target)
-            return true;
-    return false;
+    if (branch->is.condition != JD_IF_ABOVE || !view->read(view, branch->end, &step) ||
+        (step.is.action == JD_DOES_MOVE && !jd_step_on(view, &step)))
+        return false;
+    return step.is.action == JD_DOES_COMPARE && jd_memory_of(&step)->size == 8 &&
+           jd_memory_of(&step)->value > 0 && !jd_is_vm_field(view, jd_memory_of(&step));
 }
 
 static enum jd_role role_by_code(const struct jd_code_view *view, const struct jd_step *branch,
