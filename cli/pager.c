@@ -30,9 +30,6 @@ static bool spawn_pager(const char *command, int input)
     char *plain[] = {(char *)command, NULL},
          *by_shell[] = {(char *)"sh", (char *)"-c", (char *)command, NULL};
     char **words = strpbrk(command, "|&;<>()$`\\\"' \t\n*?[#~=%") ? by_shell : plain;
-    /* Leave at once if all fits, keep colours, and do not clear the screen. */
-    setenv("LESS", "FRX", false);
-    setenv("LV", "-c", false);
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
         return false;
@@ -52,9 +49,14 @@ static void wait_and_die(int signal_number)
 
 int cli_pager_start(void)
 {
+    if (!cli_takes_escapes(STDOUT_FILENO))
+        return STDOUT_FILENO;
+    /* Leave at once if all fits, keep colours, and do not clear the screen. */
+    setenv("LESS", "FRX", false);
+    setenv("LV", "-c", false);
     const char *command = pager_command();
     int ends[2];
-    if (!command || !cli_takes_escapes(STDOUT_FILENO) || pipe2(ends, O_CLOEXEC) != 0)
+    if (!command || pipe2(ends, O_CLOEXEC) != 0)
         return STDOUT_FILENO;
     bool has_started = spawn_pager(command, ends[0]);
     close(ends[0]);

@@ -103,7 +103,7 @@ JD_HOT void jd_write_remark_lines(const struct jd_line_writer *writer, void *use
 {
     const struct jd_frame *frame = remark->kind == JD_REMARK_NOTE ? remark->note->frame : NULL;
     if (frame &&
-        (!jd_same_frames(frame, *shown) ||
+        (!*shown || !jd_same_frames(frame, *shown) ||
          (writer->shows_bytecode_index && frame->bytecode_index != (*shown)->bytecode_index))) {
         *shown = frame;
         writer->source(user, place, frame);

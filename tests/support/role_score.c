@@ -60,9 +60,9 @@ static size_t target_of(const struct listed *code, size_t index)
 
 bool is_out_of_line(const struct listed *code, size_t index)
 {
-    size_t before = target_of(code, index);
-    while (before-- > 0 && starts_with(code, before, "nop"))
-        continue;
+    size_t before = target_of(code, index) - 1;
+    while (before < code->count && starts_with(code, before, "nop"))
+        before--;
     return before < code->count && (is_jump(code, before) || is_call(code, before));
 }
 

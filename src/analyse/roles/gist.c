@@ -17,7 +17,7 @@ static bool uses_vectors(const struct jd_operands *outline)
     return outline->is_packed &&
            (!(also_scalar >> outline->action & 1) || outline->vector_size > 16) &&
            !(outline->action == JD_DOES_XOR &&
-             jd_is_same_reg(outline->at[0].reg, outline->at[outline->count - 1].reg));
+             jd_is_same_reg(outline->at[0].reg, outline->at[outline->count > 2 ? 2 : 1].reg));
 }
 
 static uint8_t defined_by(const struct jd_operands *outline)
