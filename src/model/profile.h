@@ -54,7 +54,7 @@ struct jd_spot {
 };
 
 /* Executable memory that shows a file from `offset` on. */
-struct jd_mapping {
+struct jd_perf_mapping {
     uint64_t address, size, offset, time;
     uint32_t pid, file_number;
 };
@@ -132,7 +132,7 @@ struct jitdis_profile {
     struct jd_numbering threads; /* each key is a struct jd_thread */
     struct jd_numbering spots;   /* each key is a struct jd_spot */
     struct jd_numbering chains;  /* each key is the numbers of spots, innermost first */
-    JD_VEC(struct jd_mapping) mappings;
+    JD_VEC(struct jd_perf_mapping) mappings;
     jd_index thread_pids; /* by thread, its process, where a mapping tells it */
     jd_index dump_pids;   /* by process, the pid in its dump's name, which a container changes */
 

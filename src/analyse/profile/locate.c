@@ -61,7 +61,7 @@ static bool index_mappings(struct jd_locator *self)
     self->mappings = jd_symbols_create();
     for (uint32_t i = 0; self->mappings && profile->has_mapped_spots && i < profile->mappings.count;
          i++) {
-        const struct jd_mapping *mapping = &profile->mappings.at[i];
+        const struct jd_perf_mapping *mapping = &profile->mappings.at[i];
         const uint32_t keys[][2] = {{mapping->pid, mapping->file_number},
                                     {0, mapping->file_number}};
         for (size_t j = 0; j < JD_COUNT(keys); j++) {
@@ -168,7 +168,7 @@ static struct jd_match find_in_file(const struct jd_locator *self, const struct 
             jd_symbols_find(self->mappings, offset_key(file, spot->address), times[i]);
         if (!found.symbol)
             break;
-        const struct jd_mapping *mapping = &self->profile->mappings.at[index_in(found)];
+        const struct jd_perf_mapping *mapping = &self->profile->mappings.at[index_in(found)];
         match = find(self, owner, mapping->address + found.offset, time);
         match.depends_on_mapping = found.depends_on_time;
     }

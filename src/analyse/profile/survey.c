@@ -152,7 +152,8 @@ static bool do_clocks_differ(const struct survey *self)
     bool is_all_later = profile->first_time > profile->last_load && !profile->has_same_clock;
     return profile->last_time && profile->last_load &&
            (profile->has_other_clock || profile->last_time < profile->first_load || is_all_later ||
-            (misfits >= LEAST_MISFITS && misfits > tried / SAMPLES_PER_MISFIT));
+            (!profile->recordings.count && misfits >= LEAST_MISFITS &&
+             misfits > tried / SAMPLES_PER_MISFIT));
 }
 
 struct jd_surveyed_thread *jd_survey_samples(struct jitdis_profile *profile,

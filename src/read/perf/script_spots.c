@@ -80,7 +80,7 @@ static bool take_number(struct jd_slice *text, uint64_t *value)
 /* "PERF_RECORD_MMAP2 7/8: [0x7f00(0x1000) @ 0 fe:00 1095 22]: r-xp /tmp/jit-1.dump" */
 void jd_read_mapping(struct jitdis_profile *profile, struct jd_slice text, uint64_t time)
 {
-    struct jd_mapping mapping = {.time = time};
+    struct jd_perf_mapping mapping = {.time = time};
     int64_t pid, tid, dump_pid;
     if (!jd_take_through(&text, "PERF_RECORD_MMAP", NULL))
         return;
