@@ -21,11 +21,13 @@ static void write_block(struct jd_sample_log *log)
 
 void jd_log_sample(struct jd_sample_log *log, struct jd_sample sample)
 {
-    if (!log->block && !(log->block = malloc(BLOCK_SAMPLES * sizeof *log->block)))
+    if (!log->block && !(log->block = malloc(BLOCK_SAMPLES * sizeof *log->block))) {
         log->error_number = ENOMEM;
+        return;
+    }
     if (log->in_block == BLOCK_SAMPLES)
         write_block(log);
-    if (!log->block || log->error_number)
+    if (log->error_number)
         return;
     log->block[log->in_block++] = sample;
     log->count++;

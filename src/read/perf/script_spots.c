@@ -11,8 +11,8 @@ static uint32_t number_name(struct jitdis_profile *profile, struct jd_slice name
 {
     /* With DWARF, perf has "(inlined)" in place of the file. */
     bool is_none = jd_equals(name, "[unknown]") || jd_equals(name, "inlined");
-    return jd_number(&profile->names, &profile->arena, is_none || !name.at ? "" : name.at,
-                     is_none ? 0 : strnlen(name.at ? name.at : "", jd_size(name)));
+    return jd_number(&profile->names, &profile->arena, name.at,
+                     is_none ? 0 : strnlen(name.at, jd_size(name)));
 }
 
 static bool is_anonymous(const char *file)
