@@ -1,5 +1,6 @@
 #include "history.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -66,15 +67,15 @@ static bool replace_by_copy(char **operand)
 {
     static char names[8][32];
     static size_t count;
-    FILE *from = strcmp(*operand, "-") == 0 ? stdin : fopen(*operand, "re");
-    int fd = from && count < CLI_COUNT(names) ? cli_open_temporary() : -1;
+    bool is_standard_input = strcmp(*operand, "-") == 0;
+    int from = is_standard_input ? STDIN_FILENO : open(*operand, O_RDONLY | O_CLOEXEC);
+    int fd = from >= 0 && count < CLI_COUNT(names) ? cli_open_temporary() : -1;
     bool is_copied = fd >= 0;
     char buffer[1 << 16];
-    for (size_t size; is_copied && (size = fread(buffer, 1, sizeof buffer, from));)
-        is_copied = write(fd, buffer, size) == (ssize_t)size;
-    is_copied = is_copied && !ferror(from);
-    if (from && from != stdin)
-        fclose(from);
+    for (ssize_t size; is_copied && (size = read(from, buffer, sizeof buffer)) != 0;)
+        is_copied = size > 0 && write(fd, buffer, (size_t)size) == size;
+    if (from >= 0 && !is_standard_input)
+        close(from);
     if (!is_copied) {
         cli_complain("%s: cannot make a copy of this input; give it as a file", *operand);
         return false;

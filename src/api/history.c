@@ -120,17 +120,20 @@ static void warn_of_strays(const struct jd_history *history,
         bool is_loose = false;
         for (size_t j = 0; j < history->loose.count && !is_loose; j++)
             is_loose = history->loose.at[j].clock == clock;
-        if (clock->entry_count && !clock->matched_count && history->by_code.count)
-            jd_reading_warn(&reading, "nothing in this log is about the code of the other inputs; "
-                                      "are all of one run?");
-        else if (is_loose && !history->by_code.count)
+        size_t left = clock->entry_count - JD_MIN(clock->matched_count, clock->entry_count);
+        if (is_loose && !history->by_code.count)
             jd_reading_warn(&reading, "this log lists no compilations; give the recording or "
                                       "jitdump of the same run with it");
-        else if (is_loose && clock->matched_count < clock->entry_count)
-            jd_reading_warn(&reading,
-                            "%zu of its %zu deoptimizations are left out, since it does not tell "
-                            "which code they are of",
-                            clock->entry_count - clock->matched_count, clock->entry_count);
+        else if (is_loose && left)
+            jd_reading_warn(
+                &reading,
+                "%zu of its %zu deoptimizations are left out, as it is not certain which "
+                "code they are of; %s--log-deopt tells more than --trace-deopt",
+                left, clock->entry_count,
+                clock->matched_count ? "" : "are all inputs of one run? ");
+        else if (left && !clock->matched_count && history->by_code.count)
+            jd_reading_warn(&reading, "nothing in this log is about the code of the other inputs; "
+                                      "are all of one run?");
     }
 }
 

@@ -87,8 +87,9 @@ static struct jd_compilation *find_by_exit(const struct placer *placer,
 {
     struct jd_compilation *found = NULL;
     size_t count = 0, end = JD_LOWER_BOUND(placer->codes, event->exit_address);
-    for (size_t i = end; i-- > end - JD_MIN(end, (size_t)MOST_COMPARED) &&
-                         event->exit_address - placer->codes.at[i].address <= LARGEST_CODE;) {
+    uint64_t lowest = event->exit_address - JD_MIN(event->exit_address, (uint64_t)LARGEST_CODE);
+    size_t first = JD_LOWER_BOUND(placer->codes, lowest);
+    for (size_t i = JD_MAX(first, end - JD_MIN(end, (size_t)MOST_COMPARED)); i < end; i++) {
         struct jd_compilation *code = placer->codes.at[i].compilation;
         if (event->exit_address - code->shown.address > code->shown.size ||
             (event->tier && strcmp(event->tier, code->shown.tier) != 0) ||

@@ -172,8 +172,9 @@ static void explain_by_assumption(struct jd_hotspot_log *log, const struct jd_lo
     struct jitdis_compilation *shown = &code->compilation->shown;
     uint64_t end = milliseconds_of(shown->end_seconds);
     size_t after = JD_LOWER_BOUND(log->failures, end + 1);
-    for (size_t i = after; i-- > after - JD_MIN(after, (size_t)MOST_COMPARED) &&
-                           log->failures.at[i].milliseconds + CAUSE_MILLISECONDS >= end;)
+    size_t first = JD_LOWER_BOUND(log->failures, end - JD_MIN(end, (uint64_t)CAUSE_MILLISECONDS));
+    first = JD_MAX(first, after - JD_MIN(after, (size_t)MOST_COMPARED));
+    for (size_t i = after; i-- > first;)
         for (size_t j = 0; j < code->assumptions.count; j++)
             if (code->assumptions.at[j] == log->failures.at[i].assumption) {
                 shown->reason =
