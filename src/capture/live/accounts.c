@@ -11,7 +11,6 @@
 #include "capture/live/watched.h"
 #include "capture/recording_format.h"
 #include "capture/recording_write.h"
-#include "model/jitdump_layout.h"
 
 enum {
     FULL_DISK_ROOM = 64 << 10, /* a write of a few blocks fails before the last is taken */
@@ -100,24 +99,17 @@ static bool is_named_as_dump_of(const char *path, uint32_t pid)
 
 /* A runtime writes into /tmp, into our scratch folder or, as V8 does, into its working directory.
  * Any other place is the user's choice. */
-static bool is_in_default_place(const struct jitdis_capture *capture, const char *path,
-                                const struct jd_dump *dump)
-{
-    size_t size = strlen(capture->folder);
-    return fnmatch("/tmp/*", path, FNM_PATHNAME) == 0 ||
-           (strncmp(path, capture->folder, size) == 0 && path[size] == '/') ||
-           dump->padding == JD_JITDUMP_V8_PADDING;
-}
-
 static void take_dump(struct jitdis_capture *capture, struct jd_watched *watched, const char *path)
 {
     struct jd_account *account = open_account(capture, watched, path);
     if (!account)
         return;
+    size_t size = strlen(capture->folder);
+    account->is_ours_if_v8s = !capture->is_attached;
+    account->is_users =
+        capture->is_attached || (fnmatch("/tmp/*", path, FNM_PATHNAME) != 0 &&
+                                 (strncmp(path, capture->folder, size) != 0 || path[size] != '/'));
     jd_dump_follow(&account->dump);
-    bool is_v8s_and_empty = !account->dump.size; /* it is still in V8's buffer */
-    account->is_users = capture->is_attached ||
-                        !(is_v8s_and_empty || is_in_default_place(capture, path, &account->dump));
     add_dump(watched, account);
 }
 
@@ -210,7 +202,7 @@ static void check_room(const struct jitdis_capture *capture, const struct jd_wat
             "that with \"ulimit -f\"",
             watched->pid);
     else if (fstatvfs(dump->fd, &disk) == 0 && disk.f_blocks &&
-             disk.f_bavail * disk.f_frsize < FULL_DISK_ROOM)
+             (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < FULL_DISK_ROOM)
         jd_capture_note_loss(capture, "the disk was full while process %u wrote its dump",
                              watched->pid);
 }

@@ -33,6 +33,7 @@ struct jd_account {
     int place;           /* the folder that it was found in; -1 if it was made for us */
     const char *name;    /* in that folder */
     bool is_users;       /* it is copied, and stays where it is */
+    bool is_ours_if_v8s; /* which shows only once V8 has emptied its buffer */
 };
 
 /* Code that a perf map or GDB's interface has named, and whose bytes we have yet to see. */

@@ -13,6 +13,7 @@
 #include "capture/live/watched.h"
 #include "capture/recording_format.h"
 #include "capture/recording_write.h"
+#include "model/jitdump_layout.h"
 #include "runtime/runtime.h"
 
 /* Hidden, so that readers pass it over. */
@@ -183,8 +184,10 @@ static void store_process(struct jitdis_capture *capture, struct jd_watched *wat
     bool has_failed =
         watched->arena.failed || watched->pages.arena.failed || watched->own.arena.failed;
     for (size_t i = 0; i < watched->accounts.count; i++) {
-        const struct jd_account *account = watched->accounts.at[i];
+        struct jd_account *account = watched->accounts.at[i];
         const struct jd_dump *dump = &account->dump;
+        if (account->is_ours_if_v8s && (dump->padding == JD_JITDUMP_V8_PADDING || !dump->size))
+            account->is_users = false;
         has_failed |= dump->arena.failed;
         check_end(capture, watched, dump, account->place >= 0);
         if (account->place >= 0)
