@@ -41,8 +41,8 @@ static double share_with(const char *folder, const char *text)
         double total = json_number_value(json_object_get(method, "profile_total"));
         size_t i;
         if (total > 0 && strstr(line, text))
-            json_array_foreach(json_object_get(method, "items"), i, item)
-                share += json_number_value(json_object_get(item, "samples")) / total;
+            json_array_foreach(json_object_get(method, "items"), i, item) share +=
+                json_number_value(json_object_get(item, "samples")) / total;
         json_decref(method);
     }
     return share;
@@ -122,7 +122,7 @@ static void a_running_node_is_recorded(void **state)
 {
     need_perf();
     with_running("node -e '" SPIN_JS " for (let i = 0; i < 200; i++) spin(1e5); "
-                                     "fs.writeFileSync(\"ready\", \"\"); for (;;) spin(1e6)'",
+                 "fs.writeFileSync(\"ready\", \"\"); for (;;) spin(1e6)'",
                  RECORD "-p $pid -d 0.5");
     assert_share("out", "0xfffff", 0.6, 1);
 }
