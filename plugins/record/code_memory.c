@@ -40,10 +40,10 @@ static atomic_bool is_sandboxed;
 static _Atomic uint64_t paid_until;
 
 /* NULL until our constructor has run. Looking them up later could call them again. */
-static __typeof__(mmap64) *next_mmap;
-static __typeof__(munmap) *next_munmap;
-static __typeof__(mprotect) *next_mprotect;
-static __typeof__(madvise) *next_madvise;
+static void *(*next_mmap)(void *, size_t, int, int, int, off64_t);
+static int (*next_munmap)(void *, size_t);
+static int (*next_mprotect)(void *, size_t, int);
+static int (*next_madvise)(void *, size_t, int);
 
 __attribute__((constructor)) static void find_next_functions(void)
 {

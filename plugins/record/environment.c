@@ -46,7 +46,7 @@ static char *join(const struct jd_setting_reply *reply)
 }
 
 static char banner[sizeof((struct jd_setting_reply){0}).banner];
-static __typeof__(write) *next_write;
+static ssize_t (*next_write)(int, const void *, size_t);
 
 /* A switch of ours must not add to the program's output. */
 EXPORTED ssize_t write(int fd, const void *buf, size_t n)

@@ -134,7 +134,8 @@ static void a_running_jvm_is_recorded_again_and_again(void **state)
     need("! grep -qa '__[at]san_init' \"$BUILD/libjitdis-jvmti.so\"");
     output_of("javac -d classes " DATA "/Hot.java " DATA "/Server.java");
     struct run result = with_running(
-        "java -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Hot::spin -cp classes Server",
+        "java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints "
+        "-XX:CompileCommand=quiet -XX:CompileCommand=dontinline,Hot::spin -cp classes Server",
         RECORD
         "-p $pid -d 0.5 && { jitdis record -o killed -p $pid 2>said & "
         "until grep -q Ctrl-C said || ! kill -0 $!; do sleep 0.1; done; kill -9 $!; wait $!; "
