@@ -54,17 +54,18 @@ double jd_tag_seconds(const struct jd_tag *tag)
 
 char *jd_unescape_value(struct jd_arena *arena, struct jd_slice value)
 {
-    static const char *const entities[] = {"<&lt;", ">&gt;", "&&amp;", "'&apos;", "\"&quot;"};
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&apos;", "&quot;"};
+    static const char characters[] = "<>&'\"";
     char *text = jd_copy_slice(arena, value.at ? value : jd_slice_of(""));
     char *out = text ? strchr(text, '&') : NULL;
     if (!out)
         return text;
     for (const char *at = out; *at; out++) {
         size_t i = *at == '&' ? 0 : JD_COUNT(entities);
-        while (i < JD_COUNT(entities) && strncmp(at, entities[i] + 1, strlen(entities[i] + 1)) != 0)
+        while (i < JD_COUNT(entities) && strncmp(at, entities[i], strlen(entities[i])) != 0)
             i++;
-        *out = *(i < JD_COUNT(entities) ? entities[i] : at);
-        at += i < JD_COUNT(entities) ? strlen(entities[i] + 1) : 1;
+        *out = *(i < JD_COUNT(entities) ? &characters[i] : at);
+        at += i < JD_COUNT(entities) ? strlen(entities[i]) : 1;
     }
     *out = '\0';
     return text;

@@ -227,8 +227,6 @@ static bool ends_with_path(const char *path, const char *end)
 static bool may_be(const struct lookup *lookup, const struct jd_source_root *root,
                    struct jd_root_file *file, const struct jd_source_name *name)
 {
-    if (!file)
-        return false;
     if (!name->package)
         return check_start(file, name) >= (root->is_named || !name->function_line ? NEITHER : FOR);
     const struct jd_java_outline *outline = outline_of(lookup, file);
@@ -246,7 +244,7 @@ static struct jd_root_file *find_by_end(const struct lookup *lookup, struct jd_s
     if (root->is_archive && !root->is_named && !(name->package && *name->package))
         return NULL;
     struct jd_root_file *found = jd_root_read(root, name->path, lookup->arena);
-    if (may_be(lookup, root, found, name))
+    if (found && may_be(lookup, root, found, name))
         return found;
     if (!name->package && !root->is_named)
         return NULL;
@@ -258,7 +256,7 @@ static struct jd_root_file *find_by_end(const struct lookup *lookup, struct jd_s
         struct jd_root_file *file = name->package || ends_with_path(entry->path, name->path)
                                         ? jd_root_read(root, entry->path, lookup->arena)
                                         : NULL;
-        if (!may_be(lookup, root, file, name))
+        if (!file || !may_be(lookup, root, file, name))
             continue;
         if (found && strcmp(found->text.text, file->text.text) != 0) {
             if (!found->was_reported)

@@ -215,8 +215,9 @@ static void index_archive(struct jd_source_root *root, struct jd_arena *arena)
 static bool is_folder(DIR *parent, const struct dirent *entry)
 {
     struct stat status;
-    return entry->d_type == DT_UNKNOWN
-               ? fstatat(dirfd(parent), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+    int fd = dirfd(parent);
+    return entry->d_type == DT_UNKNOWN && fd >= 0
+               ? fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
                      S_ISDIR(status.st_mode)
                : entry->d_type == DT_DIR;
 }
