@@ -34,6 +34,8 @@ struct jd_rerun_rules {
                                const uint64_t addresses[2]);
     /* Whether the instruction at `address` holds what is overwritten when a call is linked. */
     bool (*awaits_linking)(const struct jitdis_method *method, uint64_t address);
+    /* Whether a relocation's symbol names only a stub that leads on to some method. */
+    bool (*names_a_stub)(const char *symbol);
     /* Whether a call that leads to `address` may be for any method. */
     bool (*stands_for_any_callee)(const struct jitdis_method *method, uint64_t address);
 

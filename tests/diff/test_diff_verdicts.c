@@ -217,6 +217,18 @@ static void relocations_prove_only_what_they_name(void **state)
          {"498b9d a0e219e7", "498b9d d009ced6"},
          {"Throw", "Abort"},
          "target"},
+        {"the number in a nop",
+         "post_call_nop",
+         false,
+         {"0f1f8400 c4010002", "0f1f8400 c4010002"},
+         {0},
+         "same"},
+        {"stubs in another order",
+         "static_call",
+         false,
+         {"e8 01000000 c3 c3 c3", "e8 02000000 c3 c3 c3"},
+         {"A::f()V", "A::f()V"},
+         "same"},
         {"hex in a string",
          "oop",
          false,
@@ -273,6 +285,23 @@ static void relocations_prove_only_what_they_name(void **state)
             jd_apply_runtime(method);
         }
         expect(differ, rows[i].why, methods, rows[i].want);
+    }
+    jitdis_differ_destroy(differ);
+}
+
+static void a_stub_of_dotnet_may_lead_anywhere(void **state)
+{
+    static const char *const others[] = {"stub Allocate<FixupPrecode>", "void P::Add()"};
+    struct jitdis_differ *differ = make_differ();
+    for (size_t i = 0; i < JD_COUNT(others); i++) {
+        struct jitdis_method *methods[2];
+        for (size_t side = 0; side < 2; side++) {
+            struct jitdis_method *method = methods[side] = make_method(X64, side, "ff15 00001000");
+            JD_APPEND(&method->arena, method->relocations,
+                      (struct jd_relocation){bases[side], "method", others[side ? i : 0]});
+            method->runtime = jd_runtime_called("dotnet");
+        }
+        expect(differ, others[i], methods, "ambiguous-name");
     }
     jitdis_differ_destroy(differ);
 }
@@ -558,6 +587,6 @@ static void long_alignments_get_past_the_cap(void **state)
 }
 
 TEST_MAIN(TEST(verdict_follows_the_evidence), TEST(relocations_prove_only_what_they_name),
-          TEST(what_the_bytes_do_not_show_counts), TEST(a_runtimes_excuse_holds_for_it_alone),
-          TEST(only_the_change_is_shown), TEST(short_alignments_are_the_best),
-          TEST(long_alignments_get_past_the_cap))
+          TEST(a_stub_of_dotnet_may_lead_anywhere), TEST(what_the_bytes_do_not_show_counts),
+          TEST(a_runtimes_excuse_holds_for_it_alone), TEST(only_the_change_is_shown),
+          TEST(short_alignments_are_the_best), TEST(long_alignments_get_past_the_cap))

@@ -135,6 +135,8 @@ static bool reaches_memory(const struct jitdis_method *method, const struct jd_i
 {
     const struct jd_operands *operands = outline_of(item);
     struct jd_reg base = jd_memory_operand(operands)->reg;
+    if (operands->action == JD_DOES_NOTHING)
+        return false;
     return operands->action != JD_DOES_ADDRESS ||
            (base.kind == JD_REG_GENERAL && jd_is_base_register(method, base.number));
 }

@@ -115,10 +115,14 @@ static enum jitdis_reason judge_inside(struct jd_judge *judge,
         judge->takes_data_address |= (marks[positions[0]] & JD_MARK_DATA) != 0;
     else
         judge->sides[0].findings[positions[0]] |= JD_FINDING_TARGET;
+    /* A call may go to a stub in the method, and still have its callee's name. The stubs for calls
+     * to methods may lie in any order. */
+    const struct jd_relocation *const *relocations = operand->relocations;
+    if (has_symbol(relocations[0]) && has_symbol(relocations[1]) &&
+        relocations[0]->traits & relocations[1]->traits & JD_RELOCATION_CALLS_METHOD)
+        return jd_judge_symbols(judge, operand);
     if (!jd_positions_correspond(judge, positions[0], positions[1]))
         return JITDIS_REASON_TARGET;
-    /* A call may go to a trampoline in the method, and still have its callee's name. */
-    const struct jd_relocation *const *relocations = operand->relocations;
     if (has_symbol(relocations[0]) && has_symbol(relocations[1]))
         return relocations[0]->has_target ? JITDIS_REASON_NONE : jd_judge_symbols(judge, operand);
     return relocations[0] || relocations[1] ? jd_judge_nameless(judge, operand, true)

@@ -155,16 +155,19 @@ static uint64_t used_size(const struct jd_image *image, const struct jd_extent *
 static bool may_list_equal_strings(const struct jd_judge *judge, const struct jd_extent extents[2],
                                    uint64_t size)
 {
+    enum {
+        LEAST_SIZE = 12 /* of a table that other things follow */
+    };
     for (uint64_t at = 0; at + 4 <= size; at += 4) {
         const char *texts[2];
         for (size_t side = 0; side < 2; side++) {
             uint64_t target = entry_target(judge, side, &extents[side], (struct table){4}, at);
             const struct jd_area *area = jd_image_area(judge->images[side], target);
             if (!area || area->kind != JD_AREA_READ_ONLY)
-                return false;
+                return at >= LEAST_SIZE;
             const uint8_t *bytes = area->bytes + (target - area->address);
             if (!jd_text_size(bytes, area->address + area->size - target))
-                return false;
+                return at >= LEAST_SIZE;
             texts[side] = (const char *)bytes;
         }
         if (strcmp(texts[0], texts[1]) != 0)
@@ -324,11 +327,17 @@ static bool may_be_end_of_table(const struct jd_judge *judge, const struct jd_ex
             before[side]->address + before[side]->size != address)
             return false;
     }
+    /* No code refers to the jump table of another function. */
+    uint64_t first =
+        extents[0].size < 4 ? 0 : entry_target(judge, 0, &extents[0], (struct table){4}, 0);
+    const struct jd_area *target = jd_image_area(judge->images[0], first);
+    bool is_foreign = !at[0] && target && target->kind == JD_AREA_CODE &&
+                      jd_position_in_method(judge, 0, first) == JD_NOWHERE;
     bool is_one_thing = at[0] && at[1] ? strcmp(at[0]->name, at[1]->name) == 0
                                        : !at[0] && !at[1] &&
                                              (extents[0].size == extents[1].size ||
                                               jd_text_size(extents[0].bytes, extents[0].room));
-    return !is_one_thing && strcmp(before[0]->name, before[1]->name) == 0;
+    return (is_foreign || !is_one_thing) && strcmp(before[0]->name, before[1]->name) == 0;
 }
 
 enum jitdis_reason jd_judge_by_content(struct jd_query *query, const struct jd_referee referees[2],

@@ -28,6 +28,9 @@ enum jitdis_reason jd_judge_symbols(const struct jd_judge *judge,
                                     const struct jd_operand_pair *operand)
 {
     const struct jd_relocation *one = operand->relocations[0], *other = operand->relocations[1];
+    bool (*names_a_stub)(const char *symbol) = judge->rules->names_a_stub;
+    if (names_a_stub && (names_a_stub(one->symbol) || names_a_stub(other->symbol)))
+        return JITDIS_REASON_AMBIGUOUS_NAME;
     bool is_spelled_alike = strcmp(one->symbol, other->symbol) == 0;
     bool is_text = *one->symbol == '"';
     bool has_one_name = (is_spelled_alike ||

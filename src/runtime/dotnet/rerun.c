@@ -1,4 +1,6 @@
-/* The values that each .NET process picks anew. */
+/* What differs between two runs of one .NET program: values that each process picks anew, and how
+ * far a call has been bound. */
+#include "model/symbols.h"
 #include "runtime/dotnet/dotnet.h"
 #include "runtime/reruns.h"
 
@@ -80,6 +82,19 @@ static bool are_process_values(const struct jd_value_pair *pair)
             is_hash_seed(pair, 6));
 }
 
+static bool names_a_stub(const char *symbol)
+{
+    return jd_after_prefix(symbol, "stub ");
+}
+
+static bool stands_for_any_callee(const struct jitdis_method *method, uint64_t address)
+{
+    const struct jd_symbol *symbol = jd_symbols_find(method->symbols, address, method->time).symbol;
+    return symbol && names_a_stub(symbol->name);
+}
+
 const struct jd_rerun_rules jd_dotnet_reruns = {
     .are_process_values = are_process_values,
+    .names_a_stub = names_a_stub,
+    .stands_for_any_callee = stands_for_any_callee,
 };
