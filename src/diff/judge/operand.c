@@ -277,10 +277,11 @@ enum jitdis_reason jd_judge_operand(struct jd_judge *judge, const struct jd_oper
         operand->values[0] == operand->values[1] && jd_verdict_of(reason) == JITDIS_UNPROVEN &&
         !operand->relocations[0] && !stands_for_any_callee(judge, 0, operand->values[0]))
         return JITDIS_REASON_NONE;
-    /* A slot that only one run has followed to its callee cannot be held against a name of the
-     * slot. And stubs of one name are paired by chance. */
+    /* The runtime's dump and its memory spell one callee in two ways, and only the second comes
+     * with a kind. Stubs of one name are paired by chance. */
+    const struct jd_relocation *const *relocations = operand->relocations;
     if (reason == JITDIS_REASON_TARGET && judge->rules->names_a_stub &&
-        (has_symbol(operand->relocations[0]) != has_symbol(operand->relocations[1]) ||
+        ((relocations[0] && relocations[0]->kind) != (relocations[1] && relocations[1]->kind) ||
          judge->rules->names_a_stub(jd_method_of(judge, 0)->name)))
         return JITDIS_REASON_LINK_STATE;
     for (size_t side = 0; side < 2 && reason == JITDIS_REASON_TARGET; side++)

@@ -95,10 +95,10 @@ static void add_from_relocations(struct jd_elf_file *file, struct jd_image *imag
             function = target;
         if (!area || area->kind != JD_AREA_READ_ONLY || !function)
             continue;
-        struct jd_handlers *last =
-            image->handlers.count > first ? &image->handlers.at[image->handlers.count - 1] : NULL;
-        if (is_arm && last && target - last->address < last->size)
-            last->size = target - last->address;
+        if (is_arm && image->handlers.count > first) {
+            struct jd_handlers *last = &image->handlers.at[image->handlers.count - 1];
+            last->size = JD_MIN(last->size, target - last->address);
+        }
         JD_APPEND(&image->arena, image->handlers,
                   (struct jd_handlers){function, target,
                                        is_arm ? area->address + area->size - target
