@@ -43,7 +43,7 @@ static void every_isa_is_read_with_names_and_lines(void **state)
             assert_contains(listing, "; also named other_name\n");
             /* libdw applies LoongArch's relocations only from 0.189 on. */
             if (is_linked || strcmp(rows[i][1], "loongarch64") != 0)
-                assert_contains(listing, "a.c:7\n");
+                assert_contains(listing, "a.c:7 ");
             assert_contains(listing, "helper");
             assert_lacks(listing, "(bad)");
         }
@@ -172,7 +172,7 @@ static void sections_with_addresses_keep_their_functions(void **state)
     assert_contains(listing, "scale  x86-64  0x10000  ");
     assert_contains(listing, "= 1.75\n");
     assert_contains(listing, "entry  x86-64  0x100");
-    assert_contains(listing, "a.c:7\n");
+    assert_contains(listing, "a.c:7 ");
     output_of("jitdis diff a.o placed.o");
 }
 
