@@ -177,6 +177,7 @@ struct jitdis_hot {
     const struct jitdis_hot_function *functions; /* in no order */
     const struct jitdis_hot_process *processes;  /* in the order in which they started */
     size_t stack_count, function_count, jit_process_count;
+    const struct jitdis_history *history; /* that of the open options, which may be NULL */
 };
 
 enum {

@@ -373,6 +373,7 @@ enum jitdis_status jitdis_hot_create(const char *const *paths, size_t path_count
     report->weights_vary = profile->weights_vary;
     report->has_callers = profile->has_callers;
     report->event = profile->event;
+    report->history = full_open.history;
     report->start = profile->first_time;
     report->duration = profile->last_time - profile->first_time;
     report->from = profile->selected_from;

@@ -32,6 +32,9 @@
  *   R WEIGHT KIND NAME FUNCTION FILE LINE METHOD ADDRESS
  *                                 a row of it. The last two may be missing.
  *   P ...                         a part of that row, written likewise
+ *   K TIME NAME TIER ADDRESS      a compilation, if there is a history. TIME is in nanoseconds
+ *                                 from the first sample, or empty.
+ *   D TIME COUNT REASON FILE LINE its deoptimizations at one place
  *   C DEPTH WEIGHT KIND NAME      a node of the call tree; each follows its caller */
 #ifndef JD_RENDER_HTML_HTML_H
 #define JD_RENDER_HTML_HTML_H

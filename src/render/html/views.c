@@ -1,12 +1,14 @@
-/* The record of the HTML report that has a profile's views, timelines and call tree. */
+/* The record of the HTML report that has a profile's views, timelines, history and call tree. */
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "model/history.h"
 #include "render/html/html.h"
 
 enum {
     MOST_ROWS = 200,
     MOST_PARTS = 3,
+    MOST_SECONDS = 1000000000,
     /* A call with less than this fraction of the time is too narrow to draw, even zoomed in. */
     LEAST_CALL_FRACTION = 5000,
 };
@@ -116,6 +118,53 @@ static void write_calls(struct jd_output *lines, const struct views *views)
         }
 }
 
+/* Without a profile of its own, a history counts its seconds from the first code. */
+static double history_offset(const struct jitdis_hot *hot)
+{
+    const struct jd_history *history = (const struct jd_history *)hot->history;
+    return history->report.weight ? 0 : history->first_load - (double)hot->start / 1e9;
+}
+
+static void write_event(struct jd_output *lines, const char *start, double seconds)
+{
+    jd_puts(lines, start);
+    if (seconds >= 0 && seconds < MOST_SECONDS)
+        write_number(lines, (uint64_t)(seconds * 1e9));
+    else
+        write_field(lines, NULL);
+}
+
+static void write_deoptimizations(struct jd_output *lines,
+                                  const struct jitdis_compilation *compilation, double offset)
+{
+    for (size_t i = 0; i < compilation->deoptimization_count; i++) {
+        const struct jitdis_deoptimization *each = &compilation->deoptimizations[i];
+        write_event(lines, "D", each->seconds + offset);
+        write_number(lines, each->count);
+        write_field(lines, each->reason);
+        write_field(lines, each->site ? each->site->file : NULL);
+        write_number(lines, each->site ? each->site->line : 0);
+        jd_puts(lines, "\n");
+    }
+}
+
+static void write_history(struct jd_output *lines, const struct jitdis_hot *hot)
+{
+    double offset = history_offset(hot);
+    for (size_t i = 0; i < hot->history->method_count; i++) {
+        const struct jitdis_method_history *method = &hot->history->methods[i];
+        for (size_t k = 0; k < method->compilation_count; k++) {
+            const struct jitdis_compilation *compilation = &method->compilations[k];
+            write_event(lines, "K", compilation->seconds + offset);
+            write_field(lines, method->name);
+            write_field(lines, compilation->tier);
+            write_number(lines, compilation->address);
+            jd_puts(lines, "\n");
+            write_deoptimizations(lines, compilation, offset);
+        }
+    }
+}
+
 static void write_lines(struct jd_output *lines, const void *user)
 {
     const struct views *views = user;
@@ -129,6 +178,8 @@ static void write_lines(struct jd_output *lines, const void *user)
     for (enum jitdis_view view = JITDIS_BY_INLINED; view < JITDIS_VIEW_COUNT; view++)
         if (view != JITDIS_BY_CALLER || hot->has_callers)
             write_view(lines, hot, view);
+    if (hot->history)
+        write_history(lines, hot);
     if (hot->has_callers && hot->stack_count)
         write_calls(lines, views);
 }

@@ -9,7 +9,7 @@ const WORDS = inRepository("tests/data/words");
 const hot = report(0, "hot", WORDS);
 const mergeLo = `${hot}#name=mergeLo`;
 
-/** @type {{samples?: number, items: Item[], frames?: {function: string, line: number}[]}[]} */
+/** @type {{address: string, samples?: number, items: Item[], frames?: {function: string, line: number}[]}[]} */
 const methods = jitdis(0, WORDS, "--format", "json")
   .trim()
   .split("\n")
@@ -175,6 +175,32 @@ const atEachWidth = {
 
 /** @type {Record<string, (reader: Reader) => Promise<void>>} */
 module.exports = {
+  async "a compiler's log puts deoptimizations on the timeline"(reader) {
+    const named = "method='java.util.ComparableTimSort mergeLo (IIII)V'";
+    const compiled = "compile_id='7' compiler='c2' level='4'";
+    const lines = [
+      "<?xml version='1.0' encoding='UTF-8'?>",
+      "<hotspot_log version='160 1' process='2624' time_ms='1'>",
+      "<tty>",
+      `<nmethod ${compiled} entry='${method.address}' size='7320' ${named} stamp='0.500'/>`,
+      `<uncommon_trap thread='1' reason='class_check' action='none' ${compiled} stamp='0.900'>`,
+      `<jvms bci='175' ${named}/>`,
+      "</uncommon_trap>",
+      "</tty>",
+      "</hotspot_log>",
+    ];
+    writeText("compiler.log", `${lines.join("\n")}\n`);
+    await reader.open(report(0, "hot", WORDS, "compiler.log"));
+    await reader.finds(".deoptimizations .rank", "ComparableTimSort::mergeLoclass_check");
+    const [trap] = await reader.boxes(".deoptimized a");
+    const [lane, code] = await reader.boxes('.compiled, .compiled a[href="#method=1"]');
+    const duration = parseFloat(await reader.text(".axis > :last-child"));
+    const lag = ((trap.left - code.left) / (lane.right - lane.left)) * duration;
+    assert(Math.abs(lag - 0.4) < 0.01, `${lag}`);
+    await reader.click(".deoptimized a");
+    await reader.finds("#name", "mergeLo");
+  },
+
   async "a method has one size and one tier in every view"(reader) {
     for (const name of ["mergeLo", "Interpreter"]) {
       const facts = [];

@@ -173,7 +173,7 @@ export class App {
         listing.moveTo(listing.cursor, true);
       }
     } else if (code.crash) listing.goTo(0, BigInt(code.crash.pc));
-    else if (hasChanges) listing.moveTo(listing.stops[0], true);
+    else if (hasChanges) listing.moveTo(listing.hottestStop, true);
     else if (code.hottest) listing.goTo(code.hottest.side, code.hottest.address);
     else if (!isGraph || !listing.goTo(0, entry.method.address)) listing.moveTo(0, true);
 

@@ -266,6 +266,17 @@ export class Listing {
     byId("unfold").ariaPressed = `${this.showsAll}`;
   }
 
+  /** Of a diff's stops, the one whose change has the hottest row, or else the first. */
+  get hottestStop() {
+    const heats = this.stops.map((start) => {
+      let heat = 0;
+      for (let index = start; isChange(this.rows[index]); index++)
+        heat = Math.max(heat, this.heatOfRow(this.rows[index]));
+      return heat;
+    });
+    return this.stops[heats.indexOf(mostOf(heats, Number))];
+  }
+
   /** @param {Listing["isRelated"]} isRelated */
   relate(isRelated) {
     this.isRelated = isRelated;

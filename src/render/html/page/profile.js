@@ -2,7 +2,7 @@
 import { roleClass } from "./cells.js";
 import { make } from "./dom.js";
 import { flameGraph } from "./flames.js";
-import { counted, percent } from "./format.js";
+import { counted, grouped, percent, seconds } from "./format.js";
 import { fileName, shortName } from "./names.js";
 import { aboutEntry, ranking, section, stackedBar } from "./ranks.js";
 import { numberOf, recordsOf, sumOf, textOf } from "./records.js";
@@ -125,10 +125,26 @@ function sectionsBetween(entries, views, span) {
       className: classes.get(entry.method.tier),
     }),
   );
+  const isInSpan = (/** @type {number} */ time) => {
+    const slice = Math.floor((time / views.duration) * views.sliceCount);
+    return !span.words || (slice >= span.first && slice <= span.last);
+  };
+  const deoptimizations = ranking(
+    views.deoptimizations.filter(({ time }) => isInSpan(time)),
+    ({ count }) => count,
+    ({ name, tier, cause, time, entry }, count) => ({
+      figure: `${grouped(count)}×`,
+      name,
+      detail: [cause, tier, time >= 0 && `${seconds(time)} s`].filter(Boolean).join(" · "),
+      className: "removed",
+      href: entry && linkTo({ entry }),
+    }),
+  );
   const when = span.words && ` ${span.words}`;
   return [
     ...section(`Hottest methods${when}`, methods, "hottest-methods"),
     ...section(`Where the time went${when}`, total ? [...stackedBar(slices), ...shares] : []),
+    ...section(`Deoptimizations${when}`, deoptimizations, "wide deoptimizations"),
   ];
 }
 
@@ -138,7 +154,7 @@ function sectionsBetween(entries, views, span) {
  */
 export function profileSections(entries, views) {
   const timed = make("div", "wide pairs-of-sections");
-  const timeline = new Timeline(entries, views, (span) =>
+  const timeline = new Timeline(views, (span) =>
     timed.replaceChildren(...sectionsBetween(entries, views, span)),
   );
   const lines = views.rows.line?.filter((row) => row.line);

@@ -5,7 +5,6 @@ import { mostOf, numberOf, recordsOf, sumOf } from "./records.js";
 import { linkTo } from "./route.js";
 
 /** @typedef {{first: number, last: number, words: string}} Span  of slices; all have no words */
-/** @typedef {{time: number, title: string, className?: string, href?: string}} Tick */
 
 const SHADE_COUNT = 4;
 const MOST_TICKS = 500;
@@ -60,28 +59,20 @@ export class Timeline {
   status = make("span", "");
 
   /**
-   * @param {import("./records.js").Entry[]} entries
    * @param {import("./views.js").Views} views
    * @param {(span: Span) => void} onPick  is first called with all of the time
    */
-  constructor(entries, views, onPick) {
+  constructor(views, onPick) {
     this.views = views;
     this.onPick = onPick;
     const classes = shareClasses(views);
-    const compilations = entries
-      .filter(({ index }) => views.methods[index].kind === "jit")
-      .map((entry) => ({
-        time: entry.method.time,
-        title: `${entry.method.name}\n${entry.method.tier}`,
-        className: classes.get(entry.method.tier),
-        href: linkTo({ entry }),
-      }));
     this.settled = recordsOf("settled").map((record) => numberOf(record, "time"));
     const chart = make(
       "div",
       "timeline",
       stackedColumns(views),
-      this.lane("compiled", compilations),
+      this.lane("compiled", views.compilations, ({ tier }) => classes.get(tier) ?? "other"),
+      this.lane("deoptimized", views.deoptimizations, () => "removed"),
       ...this.settled.map((time) => this.placed(make("i", "settled"), time)),
       this.picked,
     );
@@ -112,20 +103,21 @@ export class Timeline {
 
   /**
    * @param {string} name
-   * @param {Tick[]} ticks  Of several in one place, the first is shown.
+   * @param {import("./views.js").Happening[]} happenings  Of several in one place, one is shown.
+   * @param {(happening: import("./views.js").Happening) => string} classOf
    */
-  lane(name, ticks) {
-    const { start, duration } = this.views;
+  lane(name, happenings, classOf) {
     const shown = new Map();
-    for (const { time, title, className = "", href } of ticks) {
-      const slot = Math.floor(((time - start) / duration) * MOST_TICKS);
-      if (!start || slot < 0 || slot >= MOST_TICKS || shown.has(slot)) continue;
-      const tick = having(make("a", className), {
-        title: `${title}\nat ${seconds(time - start)} s`,
+    for (const happening of happenings) {
+      const { time, tier, cause, entry } = happening;
+      const slot = Math.floor((time / this.views.duration) * MOST_TICKS);
+      if (!(slot >= 0 && slot < MOST_TICKS) || (shown.has(slot) && !entry)) continue;
+      const tick = having(make("a", classOf(happening)), {
+        title: [happening.name, tier, cause, `at ${seconds(time)} s`].filter(Boolean).join("\n"),
         tabindex: -1,
-        ...(href && { href }),
+        ...(entry && { href: linkTo({ entry }) }),
       });
-      shown.set(slot, this.placed(tick, time - start));
+      shown.set(slot, this.placed(tick, time));
     }
     return shown.size > 0 && make("div", `lane ${name}`, make("span", "", name), ...shown.values());
   }
