@@ -4,6 +4,9 @@
 #include "render/html/html.h"
 
 static const char *const side_prefixes[] = {"old-", "new-"};
+static const char *const unit_names[] = {[JITDIS_WEIGHT_SAMPLES] = "samples",
+                                         [JITDIS_WEIGHT_NANOSECONDS] = "ns",
+                                         [JITDIS_WEIGHT_EVENTS] = "events"};
 
 static void write_marked(struct jd_output *code, const struct jitdis_line *line, size_t start,
                          size_t end)
@@ -68,6 +71,9 @@ void jd_write_diff_html(const struct jd_diff_rendering *rendering)
         if (result->methods[side]) {
             jd_record_method(output, side_prefixes[side], result->methods[side]);
             jd_record_number(output, side_prefixes[side], "bytes", result->sizes[side]);
+            const struct jd_samples *samples = &result->methods[side]->samples;
+            if (samples->in_profile)
+                jd_record_text(output, side_prefixes[side], "unit", unit_names[samples->unit]);
         }
     if (rendering->rows)
         jd_close_record_with_code(output, rendering->arena, write_rows, rendering);

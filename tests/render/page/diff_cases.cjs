@@ -1,6 +1,6 @@
 /** @file Diffs. */
 const assert = require("node:assert/strict");
-const { report, writeJitdump } = require("./fixtures.cjs");
+const { report, writeJitdump, writeSamples } = require("./fixtures.cjs");
 require("./programs.cjs");
 
 const compared = report(1, "diff old.dump new.dump --old-profile old.txt --new-profile new.txt");
@@ -23,6 +23,30 @@ module.exports = {
     await reader.sees(".cursor mark", ["0x1", "0x2"]);
     await reader.open(`${compared}#name=dropped`);
     await reader.sees(".pair.removed .old .text", ["xor edx, edx", "ret"]);
+  },
+
+  async "a diff opens on what got slower beyond the noise, and there on the hottest change"(
+    reader,
+  ) {
+    writeSamples("before.txt", [
+      [0x1000e, 100],
+      [0x11000, 400],
+      [0x12000, 300],
+    ]);
+    writeSamples("after.txt", [
+      [0x1000e, 250],
+      [0x11000, 430],
+      [0x12000, 100],
+    ]);
+    await reader.open(
+      report(1, "diff old.dump new.dump --old-profile before.txt --new-profile after.txt"),
+    );
+    await reader.sees("#overview > :first-child :is(.figure, .name)", ["+150 samples", "sum"]);
+    await reader.sees(".faster .figure", ["−200 samples"]);
+    await reader.click(".slower .rank");
+    await reader.sees(".cursor mark", ["0x3", "0x5"]);
+    await reader.open(compared);
+    await reader.sees(".slower, .faster", []);
   },
 
   async "finding leaves a diff's opened folds open"(reader) {

@@ -124,6 +124,9 @@ module.exports = {
       "JS:*countPrimes /app/examples/primes.js:2:21": "JS:*countPrimes primes.js:2:21",
       "int32 [App] Shop.Cart::Total(int32[])": "Cart::Total",
       "org.example.Sorter.merge(int[])": "Sorter.merge",
+      "v8::Reader<v8::internal::Isolate>::Read(int)": "Reader<v8::internal::Isolate>::Read",
+      "void [Lib] System.List`1[System.__Canon]::Add(!0)": "List`1[System.__Canon]::Add",
+      "void [App] Shop.<>c::<Main>b__0()": "<>c::<Main>b__0",
       "wasm::engine::Sorter::merge": "Sorter::merge",
     };
     writeJitdump(
@@ -170,7 +173,7 @@ module.exports = {
     await reader.sees(".block .mnemonic", ["test", "je", "ret", "ud2"]);
     await reader.sees("#exits", ["Hide 1 side exit"]);
     await reader.open(`${url}#name=ladder&view=graph`);
-    await reader.finds("#notice", "160 nearest of 401 blocks");
+    await reader.finds("#notice", "320 nearest of 401 blocks");
   },
 
   async "without its layout library the page says why there is no graph"(reader) {

@@ -10,6 +10,19 @@ const LANE_WIDTH = 7;
 const LONGEST_SKIP = 120;
 
 /**
+ * Whether a branch closes a loop, itself or by leading back to a block that runs into the header.
+ * @param {import("./code.js").Block | undefined} from
+ * @param {import("./code.js").Block | undefined} to
+ * @param {boolean} isBackward
+ */
+function goesRound(from, to, isBackward) {
+  const next = isBackward && to?.successors.length === 1 ? to.successors[0] : undefined;
+  return loopsAround(from).some(
+    (header) => header === to || (header === next && header === to?.outer),
+  );
+}
+
+/**
  * @param {import("./code.js").Code} code
  * @returns {(Arrow & {isLoop: boolean})[]} shortest first
  */
@@ -20,7 +33,7 @@ function findBranches(code) {
       const target = item && "bj".includes(item.kind) ? labelledTarget(code, item) : undefined;
       const to = target && rowOf.get(target);
       if (to === undefined) return [];
-      const isLoop = loopsAround(item?.block).some((header) => header === target?.block);
+      const isLoop = goesRound(item?.block, target?.block, to <= from);
       return [{ from, to, low: Math.min(from, to), high: Math.max(from, to), lane: 0, isLoop }];
     })
     .filter(({ low, high, isLoop }) => isLoop || high - low <= LONGEST_SKIP)

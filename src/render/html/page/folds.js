@@ -14,8 +14,8 @@ import { loopsAround } from "./code.js";
  */
 
 /** Layout time grows much faster than the graph, so a larger one is drawn around the cursor. */
-const MOST_NODES = 160;
-const MOST_EDGES = 320;
+const MOST_NODES = 320;
+const MOST_EDGES = 560;
 /** A node with less of the samples in the scope than this is cold. */
 const COLD_SHARE = 0.01;
 

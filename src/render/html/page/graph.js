@@ -299,7 +299,7 @@ export class Graph {
     const left = (element.scrollLeft + element.clientWidth / 2) * ratio - element.clientWidth / 2;
     const top = (element.scrollTop + element.clientHeight / 2) * ratio - element.clientHeight / 2;
     this.scale = scale;
-    this.canvas.style.transform = `scale(${scale})`;
+    this.canvas.style.setProperty("--scale", `${scale}`);
     this.frame.style.width = `${Math.floor(size.width * scale)}px`;
     this.frame.style.height = `${Math.floor(size.height * scale)}px`;
     element.scrollTo(left, top);

@@ -3,8 +3,9 @@ import { make } from "./dom.js";
 
 /** @typedef {[kind: "context" | "owner" | "member", text: string]} NamePart */
 
-/** "result package.Class::member(signature)". The name of a generated class may end in an address. */
-const MEMBER_OF_CLASS = /^([^(]*[./ \]](?!0x)|[^(]*::|)([^(./ :]+(?:[./]0x\w+)?::)([^(:]+)(.*)$/s;
+/** "result package.Class::member(signature)". A class may have type arguments, or an address. */
+const MEMBER_OF_CLASS =
+  /^([^(<]*(?:[./ ]|::)(?!0x|:)|)([^(./ :<[\]]*(?:[<[][^(]*?[>\]]\w*)?(?:[./]0x\w+)?::)([^(:]+)(.*)$/s;
 /** "function folder/file:line" */
 const FUNCTION_IN_FILE = /^([^/]* )(\S*\/)([^/]+)$/s;
 /** "package.Class.member(signature)" */

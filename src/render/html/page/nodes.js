@@ -10,7 +10,7 @@ import { linkTo } from "./route.js";
 
 const MOST_ROWS_IN_NODE = 24;
 /** From afar, a node names its source line if it has this much of the hottest one's samples. */
-const PLACED_SHARE = 0.1;
+const WARM_SHARE = 0.1;
 
 /** @param {DrawnNode} node */
 export function itemsOfNode({ blocks }) {
@@ -63,6 +63,7 @@ export function nodeElement(subject, node, { isFar, isWhole, mostWeight }) {
   const items = itemsOfNode(node);
   const { address } = blocks[0].items[0];
   const [frame] = hottestOf([blocks[0].items[0], ...items]).frames;
+  const isWarm = weight >= WARM_SHARE * mostWeight;
   const hasCode = kind === "run" && !isFar;
   const title = make(
     "header",
@@ -81,14 +82,14 @@ export function nodeElement(subject, node, { isFar, isWhole, mostWeight }) {
   const summary = blocks[0].summary || size;
   if (hasCode) element.append(...nodeRows(subject, node, isWhole));
   else if (!isFar) element.append(make("p", "", kind === "loop" ? summary : size));
-  else if (kind !== "cold" && frame && weight >= PLACED_SHARE * mostWeight)
-    element.append(placeElement(frame));
+  else if (kind !== "cold" && frame && isWarm) element.append(placeElement(frame));
   if (!hasCode) element.title = kind === "cold" ? size : summary;
   element.classList.toggle("heads-loop", kind !== "cold" && blocks[0].isHeader);
   element.classList.toggle(
     "crashed",
     items.some((item) => isCrashSite(subject, item)),
   );
+  element.classList.toggle("warm", weight > 0 && isWarm);
   if (weight) element.style.setProperty("--glow", ((weight / mostWeight) ** 0.6).toFixed(3));
   return element;
 }

@@ -3,6 +3,7 @@ import { counted, grouped, percent, signed } from "./format.js";
 import { profileSections } from "./profile.js";
 import { aboutEntry, ranking, section, stackedBar } from "./ranks.js";
 import { VERDICTS, growthOf, numberOf, recordsOf, shareOf, sumOf, textOf } from "./records.js";
+import { timeChangeSections } from "./slower.js";
 
 /** @typedef {import("./records.js").Entry} RankedEntry */
 
@@ -65,6 +66,7 @@ function diffSections(entries, tally) {
     (doubt, count) => ({ figure: grouped(count), name: textOf(doubt, "reason") }),
   );
   return [
+    ...timeChangeSections(entries),
     ...section("What changed", stackedBar(slices), "wide"),
     ...section("Hottest methods", hottest, "wide"),
     ...section("Grew most, in bytes", byGrowth(1)),

@@ -14,6 +14,7 @@
  * @property {number} inProfile  the samples of all code; 0 without a profile
  * @property {number} weight
  * @property {number} profileWeight  what percentages are of
+ * @property {string} unit  of the weights in a diff: "ns", "events" or "samples"
  */
 
 /**
@@ -94,6 +95,7 @@ function readMethod(record, prefix) {
     inProfile: numberOf(record, `${prefix}in-profile`),
     weight: numberOf(record, `${prefix}weight`),
     profileWeight: numberOf(record, `${prefix}profile-weight`),
+    unit: textOf(record, `${prefix}unit`),
   };
 }
 
