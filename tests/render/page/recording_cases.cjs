@@ -9,15 +9,15 @@ const WORDS = inRepository("tests/data/words");
 const hot = report(0, "hot", WORDS);
 const mergeLo = `${hot}#name=mergeLo`;
 
-/** @type {{address: string, samples?: number, items: Item[], frames?: {function: string, line: number}[]}[]} */
+/** @type {{address: string, items: Item[], frames?: {function: string, line: number}[]}[]} */
 const methods = jitdis(0, WORDS, "--format", "json")
   .trim()
   .split("\n")
   .map((line) => JSON.parse(line));
-const samplesOf = (/** @type {{samples?: number}} */ thing) => thing.samples ?? 0;
-const method = methods.reduce((best, each) => (samplesOf(each) > samplesOf(best) ? each : best));
+/** @type {(typeof methods)[0]} */
+const method = JSON.parse(jitdis(0, "hot", WORDS, "--format", "json", "-n", "1").split("\n")[0]);
 const hottest = method.items.reduce((best, item) =>
-  samplesOf(item) > samplesOf(best) ? item : best,
+  (item.samples ?? 0) > (best.samples ?? 0) ? item : best,
 );
 
 /* Made-up sources. Each line that has code is a method of the right name, and looks like markup. */

@@ -110,7 +110,7 @@ function dressOperand(arch, aliases, word) {
  * @param {string} role
  */
 export function roleClass(role) {
-  return role.endsWith("check") ? "role-check" : `role-${role}`;
+  return `role-${/check|barrier|safepoint|lock|allocation|deopt/.exec(role) ?? "other"}`;
 }
 
 /**
