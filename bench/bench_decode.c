@@ -1,15 +1,24 @@
-/* Decode plus text on one core, from a cold cache, beside a plain loop over each peer. */
+/* Decode plus text on one core, from a cold handle, beside a plain loop over each peer. jitdis is
+ * called as its users call it, through the public header and the shared library. Fadec and Disarm
+ * take part if they are installed. */
 #include <Zydis/Zydis.h>
 #include <capstone/capstone.h>
 #include <llvm-c/Disassembler.h>
+#ifdef WITH_fadec
+#include <fadec.h>
+#endif
+#ifdef WITH_disarm64
+#include <disarm64.h>
+#endif
 
-#include "isa/decoder.h"
+#include "base/arch.h"
+#include "isa/llvm.h" /* to set up this program's own LLVM as the library does its */
 #include "measure.h"
 
-/* Keeps the compiler from dropping text that nobody reads. */
+/* Reads a text, as a caller would. */
 static void use(const char *text)
 {
-    __asm__ volatile("" : : "r"(text) : "memory");
+    __asm__ volatile("" : : "r"(*text) : "memory");
 }
 
 static enum jitdis_arch arch_of(const struct methods *methods)
@@ -17,32 +26,97 @@ static enum jitdis_arch arch_of(const struct methods *methods)
     return jitdis_method_arch(methods->at[0]);
 }
 
-JD_HOT void decode_all(struct jd_decoder *decoder, const struct methods *methods,
-                       enum jd_lookup lookup)
+/* `step` decodes from the start of the code, and returns how many bytes it took. */
+JD_HOT void run_steps(const struct methods *methods, void *decoder,
+                      size_t (*step)(void *decoder, const uint8_t *code, size_t left,
+                                     uint64_t address))
 {
-    char text[JD_TEXT_ROOM];
     for (size_t i = 0; i < methods->count; i++) {
         const uint8_t *code = jitdis_method_code(methods->at[i]);
         uint64_t address = jitdis_method_address(methods->at[i]);
-        struct jd_insn insn;
-        for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;
-             at += jd_insn_size(&insn)) {
-            jd_decode_by(decoder, code + at, size - at, address + at, &insn, lookup);
-            use(jd_insn_text(decoder, &insn, text));
-        }
+        for (size_t at = 0, size = jitdis_method_size(methods->at[i]); at < size;)
+            at += step(decoder, code + at, size - at, address + at);
     }
 }
 
-static void run_jitdis(void *user)
+static struct jitdis_decoder *create_decoder(const struct methods *methods)
 {
-    struct jd_decoder *decoder;
+    struct jitdis_decoder *decoder;
     struct jitdis_error error;
-    if (jd_decoder_create(arch_of(user), (struct jd_decoder_style){0}, &error, &decoder) !=
-        JITDIS_OK)
+    if (jitdis_decoder_create(arch_of(methods), JITDIS_SYNTAX_INTEL, &error, &decoder) != JITDIS_OK)
         give_up(error.message);
-    JD_WITH_LOOKUP(decoder, decode_all, decoder, user);
-    jd_decoder_destroy(decoder);
+    return decoder;
 }
+
+static size_t step_one(void *decoder, const uint8_t *code, size_t left, uint64_t address)
+{
+    const struct jitdis_instruction *insn = jitdis_decode(decoder, code, left, address);
+    use(insn->text);
+    return insn->size;
+}
+
+static void run_one(void *user)
+{
+    struct jitdis_decoder *decoder = create_decoder(user);
+    run_steps(user, decoder, step_one);
+    jitdis_decoder_destroy(decoder);
+}
+
+static size_t step_many(void *decoder, const uint8_t *code, size_t left, uint64_t address)
+{
+    const struct jitdis_decoded *all;
+    size_t count = jitdis_decode_many(decoder, code, left, address, &all);
+    for (size_t i = 0; i < count; i++)
+        use(all[i].text);
+    return all[count - 1].address + all[count - 1].size - address;
+}
+
+static void run_many(void *user)
+{
+    struct jitdis_decoder *decoder = create_decoder(user);
+    run_steps(user, decoder, step_many);
+    jitdis_decoder_destroy(decoder);
+}
+
+#ifdef WITH_fadec
+static size_t step_fadec(void *unused, const uint8_t *code, size_t left, uint64_t address)
+{
+    (void)unused;
+    FdInstr insn;
+    char text[JD_MAX_TEXT_SIZE];
+    int size = fd_decode(code, left, 64, 0, &insn);
+    if (size < 0)
+        return 1;
+    fd_format_abs(&insn, address, text, sizeof text);
+    use(text);
+    return (size_t)size;
+}
+
+static void run_fadec(void *user)
+{
+    run_steps(user, NULL, step_fadec);
+}
+#endif
+
+#ifdef WITH_disarm64
+static size_t step_disarm(void *unused, const uint8_t *code, size_t left, uint64_t address)
+{
+    (void)unused;
+    struct Da64Inst insn;
+    char text[JD_MAX_TEXT_SIZE];
+    if (left < 4)
+        return left;
+    da64_decode((uint32_t)jd_load(code, 4, false), &insn);
+    da64_format_abs(&insn, address, text);
+    use(text);
+    return 4;
+}
+
+static void run_disarm(void *user)
+{
+    run_steps(user, NULL, step_disarm);
+}
+#endif
 
 static void run_llvm(void *user)
 {
@@ -123,15 +197,26 @@ static void compare(const char *label, const char *path, double target, bool wit
             methods.at[methods.count++] = all.at[i];
         else
             jitdis_method_destroy(all.at[i]);
-    /* jitdis goes first, as it sets LLVM up. */
-    struct contender contenders[] = {{"jitdis", run_jitdis, &methods},
-                                     {"LLVM", run_llvm, &methods},
-                                     {"Capstone", run_capstone, &methods},
-                                     {"Zydis", run_zydis, &methods}};
-    size_t count = !with_peers ? 2 : jd_arch_is_x86(arch_of(&methods)) ? 4 : 3;
+    struct contender contenders[6] = {{"jitdis_decode_many", run_many, &methods},
+                                      {"jitdis_decode", run_one, &methods},
+                                      {"LLVM", run_llvm, &methods}};
+    size_t count = 3;
+#ifdef WITH_fadec
+    if (usual == JITDIS_ARCH_X86_64)
+        contenders[count++] = (struct contender){"Fadec", run_fadec, &methods};
+#endif
+#ifdef WITH_disarm64
+    if (usual == JITDIS_ARCH_AARCH64)
+        contenders[count++] = (struct contender){"Disarm", run_disarm, &methods};
+#endif
+    if (with_peers)
+        contenders[count++] = (struct contender){"Capstone", run_capstone, &methods};
+    if (with_peers && usual == JITDIS_ARCH_X86_64)
+        contenders[count++] = (struct contender){"Zydis", run_zydis, &methods};
     race(contenders, count);
-    for (size_t i = 1; i < count; i++)
-        print_ratio(label, &contenders[0], &contenders[i], i == 1 ? target : 0);
+    print_ratio(label, &contenders[1], &contenders[2], JD_MIN(target, 12));
+    for (size_t i = 2; i < count; i++)
+        print_ratio(label, &contenders[0], &contenders[i], i == 2 ? target : 0);
     free_methods(methods);
 }
 
@@ -154,8 +239,9 @@ int main(void)
         {"HotSpot, PowerPC", "hotspot/medium-jdk17-ppc64le.log.zst", 8, false},
         {"HotSpot, s390x", "hotspot/medium-jdk17-s390x.log.zst", 8, false},
     };
+    jd_llvm_register_targets();
     enter_workplace();
-    print_heading("Decode plus text, one core, cold cache");
+    print_heading("Decode plus text, one core, cold handle");
     for (size_t i = 0; i < JD_COUNT(inputs); i++)
         compare(inputs[i].label, corpus_file(inputs[i].file), inputs[i].target,
                 inputs[i].with_peers);

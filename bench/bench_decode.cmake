@@ -1,1 +1,11 @@
-target_link_libraries(bench_decode PRIVATE Zydis capstone)
+# The shared library comes first, so that it is what every jitdis_ call reaches.
+set_target_properties(bench_decode PROPERTIES LINK_LIBRARIES "jitdis_shared;bench_support;Zydis;capstone")
+foreach(peer fadec disarm64)
+  find_library(${peer}_library ${peer})
+  find_path(${peer}_headers ${peer}.h)
+  if(${peer}_library AND ${peer}_headers)
+    target_link_libraries(bench_decode PRIVATE ${${peer}_library})
+    target_include_directories(bench_decode SYSTEM PRIVATE ${${peer}_headers})
+    target_compile_definitions(bench_decode PRIVATE WITH_${peer})
+  endif()
+endforeach()

@@ -14,6 +14,12 @@ enum jitdis_flow {
     JITDIS_FLOW_INVALID, /* no instruction; the size is the step that keeps decoding aligned */
 };
 
+/* Some bytes of an x86 instruction, counted from its first prefix. Both members are 0 if it has no
+ * such field, and on the other instruction sets, whose numbers are not whole bytes. */
+struct jitdis_field {
+    uint8_t offset, size;
+};
+
 /* The library owns these structs, and only ever appends fields. */
 struct jitdis_instruction {
     uint64_t address;
@@ -26,6 +32,8 @@ struct jitdis_instruction {
     const char *mnemonic; /* with its prefixes: "lock add" */
     const char *const *operands;
     size_t operand_count;
+    struct jitdis_field displacement; /* of a memory operand, or a branch's distance */
+    struct jitdis_field immediate;
 };
 
 /* Holds a cache: keep one per thread, and reuse it. */
@@ -41,7 +49,33 @@ JITDIS_API enum jitdis_status jitdis_decoder_create(enum jitdis_arch arch,
 JITDIS_API const struct jitdis_instruction *
 jitdis_decode(struct jitdis_decoder *decoder, const void *bytes, size_t size, uint64_t address);
 
+/* What jitdis_instruction says, without the mnemonic and operands. It comes in arrays, so it will
+ * never grow. */
+struct jitdis_decoded {
+    uint64_t address, target;
+    const char *text;
+    uint8_t text_size; /* without the NUL */
+    uint8_t size;
+    uint8_t flow; /* enum jitdis_flow */
+    bool has_target;
+    struct jitdis_field displacement, immediate;
+};
+
+/* Decodes from the start of `bytes`, as many instructions as suits it, and returns their count: 0
+ * only if `size` is 0. Call it again for the bytes after the last. The library owns the array and
+ * its texts, which hold until the decoder is next used. */
+JITDIS_API size_t jitdis_decode_many(struct jitdis_decoder *decoder, const void *bytes, size_t size,
+                                     uint64_t address, const struct jitdis_decoded **out);
+
 JITDIS_API void jitdis_decoder_destroy(struct jitdis_decoder *decoder);
+
+/* The listing of some code in one call, with no struct to declare and nothing to free: for callers
+ * in other languages. `arch` is a name such as "x86-64", or NULL for that of this program.
+ * Returns the listing's length without its NUL, as snprintf does; if that is `capacity` or more,
+ * `text` holds the start and "...". On failure returns a status, negated, and `text` says why.
+ * Any thread may call it. For many methods, a printer that is kept is far quicker. */
+JITDIS_API int64_t jitdis_disassemble(const char *arch, const void *bytes, size_t size,
+                                      uint64_t address, char *text, size_t capacity);
 
 /* In the order in which those of one address come. */
 enum jitdis_part_kind {

@@ -176,6 +176,13 @@ JD_HOT const struct jd_template *jd_known_template(const struct jd_decoder *deco
     return JD_LIKELY(offset) ? (const void *)(decoder->cache.pool + offset) : NULL;
 }
 
+/* The index of an instruction's template among those of its shape. */
+JD_HOT size_t jd_signs_of(const struct jd_shape *shape, const struct jd_insn *insn)
+{
+    return shape->numbers[0].stride * jd_sign_index(insn->numbers[0]) +
+           shape->numbers[1].stride * jd_sign_index(insn->numbers[1]);
+}
+
 /* As jd_decode, for an instruction whose link is known. `readable` is `bytes`, or a padded copy. */
 JD_HOT void jd_decode_linked(struct jd_decoder *decoder, uint32_t link, const uint8_t *bytes,
                              const uint8_t *readable, uint64_t address, struct jd_insn *insn)

@@ -85,12 +85,15 @@ static bool give_item(void *user, const struct jd_item *item, struct jd_walk *wa
     const struct jd_analysis *analysis = walk->analysis;
     struct jd_referent referent = jd_item_referent(analysis, item);
     struct jd_split_instruction split;
-    split.shown = (struct jitdis_instruction){item->address,
-                                              item->bytes,
-                                              item->size,
-                                              (enum jitdis_flow)item->insn.facts.flow,
-                                              referent.reference != 0,
-                                              referent.reference ? referent.target : 0};
+    split.shown =
+        (struct jitdis_instruction){item->address,
+                                    item->bytes,
+                                    item->size,
+                                    (enum jitdis_flow)item->insn.facts.flow,
+                                    referent.reference != 0,
+                                    referent.reference ? referent.target : 0,
+                                    .displacement = jd_public_field(item->insn.facts.displacement),
+                                    .immediate = jd_public_field(item->insn.facts.immediate)};
     jd_split_instruction(&split, jd_put_aliased_item(split.text, analysis, item));
     struct jd_heat heat = jd_heat_in(&analysis->method->samples, item->address, item->size);
     give(giver,

@@ -17,6 +17,11 @@ struct jd_split_instruction {
     char text[JD_VALUE_ROOM + 1], pieces[JD_VALUE_ROOM + 1];
 };
 
+static inline struct jitdis_field jd_public_field(struct jd_field field)
+{
+    return (struct jitdis_field){field.offset, field.size};
+}
+
 /* Sets the strings from `text`, which the caller has filled up to `end`. */
 void jd_split_instruction(struct jd_split_instruction *split, char *end);
 

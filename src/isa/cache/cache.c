@@ -39,8 +39,12 @@ static uint32_t store_shape(struct jd_cache *cache, uint32_t link)
 uint32_t jd_cache_add_template(struct jd_cache *cache, const struct jd_template *template)
 {
     const uint8_t *sizes = template->piece_sizes;
-    return jd_cache_store(cache, template,
-                          offsetof(struct jd_template, pieces) + sizes[0] + sizes[1] + sizes[2]);
+    uint32_t offset = jd_cache_store(
+        cache, template, offsetof(struct jd_template, pieces) + sizes[0] + sizes[1] + sizes[2]);
+    /* A template that was made from another, with other registers, has its cuts elsewhere. */
+    if (offset)
+        ((struct jd_template *)(void *)(cache->pool + offset))->cuts.piece_count = 0;
+    return offset;
 }
 
 static uint32_t *family_place(struct jd_cache *cache, uint64_t key)

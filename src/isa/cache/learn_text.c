@@ -65,12 +65,6 @@ static char *put_reference_text(const struct jd_decoder *decoder, const struct j
     return jd_put_hex(end, jd_insn_target(insn));
 }
 
-static size_t signs_of(const struct jd_shape *shape, const struct jd_insn *insn)
-{
-    return shape->numbers[0].stride * jd_sign_index(insn->numbers[0]) +
-           shape->numbers[1].stride * jd_sign_index(insn->numbers[1]);
-}
-
 struct jd_word jd_split_in_style(const struct jd_decoder *decoder, const uint8_t *bytes,
                                  size_t left)
 {
@@ -103,7 +97,7 @@ uint32_t jd_keep_template(struct jd_decoder *decoder, const struct jd_insn *insn
 {
     struct jd_shape *shape = jd_cache_shape(&decoder->cache, insn->link);
     uint32_t offset = jd_cache_add_template(&decoder->cache, template);
-    shape->templates[signs_of(shape, insn)] = offset;
+    shape->templates[jd_signs_of(shape, insn)] = offset;
     if (!shape->numbers[0].stride && !shape->numbers[1].stride)
         shape->templates[1] = shape->templates[2] = offset;
     return offset;
@@ -118,7 +112,7 @@ static void donate(struct jd_decoder *decoder, const struct jd_insn *insn, uint3
         (!family && !(family = jd_cache_add_family(&decoder->cache, registers.key, insn->link))))
         return;
     struct jd_donor *donor =
-        &family->donors[signs_of(jd_cache_shape(&decoder->cache, insn->link), insn)];
+        &family->donors[jd_signs_of(jd_cache_shape(&decoder->cache, insn->link), insn)];
     *donor = (struct jd_donor){template};
     for (size_t i = 0; i < registers.count; i++)
         family->low_bits[i] |= (donor->values[i] = registers.values[i]) & 3;
@@ -129,7 +123,7 @@ bool jd_inherit_template(struct jd_decoder *decoder, struct jd_family *family,
                          struct jd_template *template)
 {
     struct jd_donor *donor =
-        &family->donors[signs_of(jd_cache_shape(&decoder->cache, insn->link), insn)];
+        &family->donors[jd_signs_of(jd_cache_shape(&decoder->cache, insn->link), insn)];
     return donor->template &&
            jd_rename_registers(&decoder->register_names,
                                (const void *)(decoder->cache.pool + donor->template), donor,
@@ -173,7 +167,7 @@ char *jd_put_text_slowly(struct jd_decoder *decoder, uint32_t link, const uint8_
     insn->numbers[JD_TARGET] = target;
 
     const struct jd_shape *shape = jd_cache_shape(&decoder->cache, link);
-    uint32_t offset = shape->templates[signs_of(shape, insn)];
+    uint32_t offset = shape->templates[jd_signs_of(shape, insn)];
     if (!offset && jd_is_stored(link) && insn->facts.flow != JD_FLOW_INVALID) {
         struct jd_registers registers = jd_registers_of(decoder, readable, it_state);
         struct jd_family *family = jd_family_of(decoder, &registers);

@@ -16,12 +16,25 @@ struct jd_hole {
     uint64_t scale, mask;
 };
 
+enum {
+    JD_MOST_CUTS = 4
+};
+
+/* Where a template's text splits into its mnemonic and operands, as offsets in the text without the
+ * digits of its holes. A cut is the blank after the mnemonic, or the comma of a ", ". */
+struct jd_cuts {
+    uint8_t at[JD_MOST_CUTS]; /* those that are not needed lie at the end of the text */
+    uint8_t piece_count;    /* the mnemonic and the operands; 0 until someone has found the cuts */
+    uint8_t before_hole[2]; /* how many cuts lie before each hole */
+};
+
 struct jd_template {
     struct jd_hole holes[2];
     uint8_t first_number; /* which of the instruction's two numbers goes in the first hole */
     uint8_t hole_count;
     bool is_decimal;
     uint8_t piece_sizes[3];
+    struct jd_cuts cuts;
     char pieces[JD_MAX_TEXT_SIZE + JD_TEXT_SLACK]; /* the cache stores only the part in use */
 };
 
