@@ -175,6 +175,19 @@ const atEachWidth = {
 
 /** @type {Record<string, (reader: Reader) => Promise<void>>} */
 module.exports = {
+  async "whatever keys are pressed, a link in the URL leads to the cursor"(reader) {
+    const keys = /** @type {import("puppeteer-core").KeyInput[]} */ (
+      "j k n N g w x a 0 + - d s m ] [ Enter Escape PageDown End Home".split(" ")
+    );
+    await reader.open(withSource);
+    for (let step = 0, seed = 19; step < 80; step++) {
+      seed = (seed * 48271) % 0x7fffffff;
+      await reader.press(keys[seed % keys.length]);
+      const at = new URLSearchParams(await reader.fragment()).get("at");
+      if (at) await reader.sees(".inspected > .where", [at]);
+    }
+  },
+
   async "a compiler's log puts deoptimizations on the timeline"(reader) {
     const named = "method='java.util.ComparableTimSort mergeLo (IIII)V'";
     const compiled = "compile_id='7' compiler='c2' level='4'";

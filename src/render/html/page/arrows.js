@@ -10,16 +10,15 @@ const LANE_WIDTH = 7;
 const LONGEST_SKIP = 120;
 
 /**
- * Whether a branch closes a loop, itself or by leading back to a block that runs into the header.
- * @param {import("./code.js").Block | undefined} from
- * @param {import("./code.js").Block | undefined} to
- * @param {boolean} isBackward
+ * Whether a branch takes a loop round: to its header or, where the compiler has put the end of the
+ * loop first, back to that.
+ * @param {import("./code.js").Block} from
+ * @param {import("./code.js").Block} to
  */
-function goesRound(from, to, isBackward) {
-  const next = isBackward && to?.successors.length === 1 ? to.successors[0] : undefined;
-  return loopsAround(from).some(
-    (header) => header === to || (header === next && header === to?.outer),
-  );
+function goesRound(from, to) {
+  const [inner] = loopsAround(to);
+  const passesHeader = inner?.index > to.index && inner.index <= from.index && !from.isSlow;
+  return (to.isHeader || passesHeader) && loopsAround(from).includes(inner);
 }
 
 /**
@@ -33,7 +32,7 @@ function findBranches(code) {
       const target = item && "bj".includes(item.kind) ? labelledTarget(code, item) : undefined;
       const to = target && rowOf.get(target);
       if (to === undefined) return [];
-      const isLoop = goesRound(item?.block, target?.block, to <= from);
+      const isLoop = !!item?.block && !!target?.block && goesRound(item.block, target.block);
       return [{ from, to, low: Math.min(from, to), high: Math.max(from, to), lane: 0, isLoop }];
     })
     .filter(({ low, high, isLoop }) => isLoop || high - low <= LONGEST_SKIP)

@@ -122,7 +122,8 @@ function markRole(comment, role) {
   const holder = comment.firstChild instanceof Text ? comment : comment.firstElementChild;
   const first = holder?.firstChild;
   const words = [role, "reload"].find((each) => first?.textContent?.startsWith(each));
-  if (words && first instanceof Text) first.data = first.data.slice(words.length).replace(/^;/, "");
+  if (words && first instanceof Text)
+    first.data = first.data.slice(words.length).replace(/^[;:]/, "");
   else if (comment.firstChild) comment.prepend(" ");
   comment.prepend(make("span", `role ${roleClass(role)}`, words ?? role));
   comment.classList.add("has-role");

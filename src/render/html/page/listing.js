@@ -1,11 +1,13 @@
-/** @file The rows of the open method or pair: the cursor, folds, finding, and the map beside them. */
+/** @file The rows of the open method or pair: the cursor, folds and finding. */
 import { Arrows } from "./arrows.js";
 import { destinationOf, heatOf } from "./cells.js";
 import { covers, unmarked } from "./code.js";
 import { byId, hit, inputById, make } from "./dom.js";
 import { counted, grouped, hex } from "./format.js";
-import { mostOf, numberOf } from "./records.js";
+import { drawMap } from "./map.js";
 import { describeFrame } from "./names.js";
+import { foldRows, isChange, roomFor, stacked } from "./pairs.js";
+import { mostOf, numberOf } from "./records.js";
 import { linkTo } from "./route.js";
 import { listingRow, pairRow } from "./rows.js";
 import { Scroller } from "./scroller.js";
@@ -13,63 +15,9 @@ import { Scroller } from "./scroller.js";
 /** @typedef {import("./code.js").Row} ListedRow */
 
 const ROW_HEIGHT = 20;
-const MAP_MARKS = 300;
 const SCROLL_BARS_WIDTH = 32;
 /** `next` stops at items with this much of the hottest one's heat. */
 const WARM = 0.3;
-/** Side by side, a changed comment needs room for this much, and the inspector has the rest. */
-const COMMENT_ROOM = 24;
-
-/** @param {ListedRow | undefined} row  An unproven row is not known to have changed. */
-function isChange(row) {
-  return !!row?.verdict && row.verdict !== "unproven";
-}
-
-/**
- * In one column, the sides of a row that differs have a row each.
- * @param {ListedRow} row
- * @returns {ListedRow[]}
- */
-function stacked(row) {
-  const [older, newer] = row.items;
-  if (!row.verdict || !older || !newer) return [row];
-  return [
-    { ...row, items: [older, undefined] },
-    { ...row, items: [undefined, newer] },
-  ];
-}
-
-/**
- * How many characters half a row needs to show the item up to its last mark.
- * @param {import("./code.js").Item} item
- */
-function roomFor({ text, comment }) {
-  const marked = Math.min(comment.lastIndexOf("\x02") + 1, COMMENT_ROOM);
-  return unmarked(text).replace(/^\S{1,6} /, "mnemon ").length + 2 + (marked && marked + 2);
-}
-
-/**
- * Folds the rows that are further than `context` from all that matter.
- * @param {ListedRow[]} rows
- * @param {number} context
- * @param {(row: ListedRow) => boolean} matters
- */
-function foldRows(rows, context, matters) {
-  /** @type {ListedRow[][]} */
-  const pieces = [];
-  let start = 0;
-  for (let end = 0; end <= rows.length; end++) {
-    if (end < rows.length && !matters(rows[end])) continue;
-    const first = start && start + context;
-    const last = end === rows.length ? end : end - context;
-    if (last - first > 1 && last - first < rows.length) {
-      const fold = { items: [], folded: rows.slice(first, last) };
-      pieces.push(rows.slice(start, first), [fold], rows.slice(last, end + 1));
-    } else pieces.push(rows.slice(start, end + 1));
-    start = end + 1;
-  }
-  return pieces.flat();
-}
 
 /** @param {ListedRow} row */
 function searchableText({ items, note, startsPlace }) {
@@ -257,7 +205,7 @@ export class Listing {
   show() {
     this.showTools();
     this.scroller.reset(this.rows.length);
-    this.drawMap();
+    drawMap(this.rows, this.matches, (row) => this.heatOfRow(row));
   }
 
   showTools() {
@@ -281,29 +229,6 @@ export class Listing {
   relate(isRelated) {
     this.isRelated = isRelated;
     this.markCursor();
-  }
-
-  drawMap() {
-    /** @type {Map<string, {slot: number, kind: string, heat: number}>} */
-    const marks = new Map();
-    this.rows.forEach((row, index) => {
-      const slot = Math.floor((index / this.rows.length) * MAP_MARKS);
-      const note = (/** @type {string} */ kind, /** @type {number} */ heat) => {
-        if (heat > (marks.get(kind + slot)?.heat ?? 0))
-          marks.set(kind + slot, { slot, kind, heat });
-      };
-      note("hot", this.heatOfRow(row));
-      if (row.verdict) note(`change ${row.verdict}`, 1);
-      if (this.matches.has(row)) note("match", 1);
-    });
-    const ticks = [...marks.values()].map(({ slot, kind, heat }) => {
-      const tick = make("i", kind);
-      tick.style.top = `${(100 * slot) / MAP_MARKS}%`;
-      tick.style.opacity = `${0.25 + 0.75 * heat}`;
-      return tick;
-    });
-    byId("map").replaceChildren(...ticks);
-    byId("map").hidden = !ticks.length;
   }
 
   /** @param {number} index */

@@ -39,8 +39,8 @@ function itemsByPlace(code) {
 }
 
 /**
- * The lines in stretches without a gap. Each loses the indentation that its lines share, and half of
- * the rest, since room is short.
+ * The lines in stretches without a gap. Since room is short, each loses the indentation that its
+ * lines share, and steps of four blanks become two.
  * @param {Map<number, string>} lines
  */
 function stretchesOf(lines) {
@@ -53,9 +53,12 @@ function stretchesOf(lines) {
   return stretches.map((stretch) => {
     const indents = stretch.map(({ text }) => text.search(/\S/)).filter((indent) => indent >= 0);
     const shared = indents.reduce((least, indent) => Math.min(least, indent), Infinity);
+    const isWide = !indents.some((indent) => (indent - shared) % 4 === 2);
+    const narrowed = (/** @type {string} */ blanks) =>
+      blanks.slice(isWide ? blanks.length >> 1 : 0);
     return stretch.map(({ number, text }) => ({
       number,
-      text: text.slice(shared).replace(/^ +/, (blanks) => blanks.slice(blanks.length >> 1)),
+      text: text.slice(shared).replace(/^ +/, narrowed),
     }));
   });
 }
@@ -107,6 +110,8 @@ export class SourcePane {
       .flat();
     this.mostWeight = mostOf(this.rows, (row) => (row.title ? 0 : row.weight));
     this.profileWeight = entry.method.profileWeight;
+    const widest = mostOf(this.rows, (row) => row.text.length);
+    this.scroller.element.style.setProperty("--widest", `${widest}ch`);
     this.scroller.element.scrollTo(0, 0);
     this.scroller.reset(this.rows.length);
   }
