@@ -14,6 +14,7 @@
 
 #include "interposing.h"
 #include "recorded.h"
+#include "v8_isolate.h"
 
 enum {
     MOST_RANGES = 512,
@@ -109,6 +110,8 @@ static void let_look(enum jd_request_kind kind, const void *address, size_t size
 
 static void before_free(const void *address, size_t size, bool forgets)
 {
+    if (v8_has_begun_to_end())
+        recorder_tell(JD_REQUEST_BEFORE_END, 0, 0, "");
     if (may_hold_code(address, size, forgets))
         let_look(JD_REQUEST_BEFORE_FREE, address, size, CREDIT_FOR_FREES);
 }

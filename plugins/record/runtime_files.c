@@ -23,6 +23,7 @@
 
 #include "interposing.h"
 #include "recorded.h"
+#include "v8_isolate.h"
 
 static bool is_named(const char *path, const char *pattern)
 {
@@ -204,6 +205,8 @@ EXPORTED int setvbuf(FILE *stream, char *buf, int modes, size_t n)
 {
     int error_number = errno;
     bool is_dump = modes == _IOFBF && is_own_dump(stream);
+    if (is_dump)
+        v8_start_watching();
     errno = error_number;
     return NEXT(setvbuf)(stream, is_dump ? NULL : buf, is_dump ? _IONBF : modes, n);
 }

@@ -157,5 +157,55 @@ static void node_names_builtins_objects_and_reasons(void **state)
     assert_int_equal(run("grep -r hunter2 resolved").status, 1);
 }
 
+static void record(const char *command)
+{
+    output_of("rm -rf resolved; jitdis record --no-report -o resolved -- %s", command);
+}
+
+static void a_recording_of_java_has_its_references(void **state)
+{
+    write_file("T.java", java, strlen(java));
+    output_of("sed -i '/java.io.File dump/,/System.in.read/d' T.java && javac T.java");
+    record("java -Xbatch -XX:CompileCommand=quiet -XX:CompileCommand=compileonly,T::hot "
+           "'-XX:CompileCommand=dontinline,T::*' T");
+    char *references = references_of("T::hot");
+    assert_contains(references, "\nstatic_call T::helper(ILjava/lang/String;)I\n");
+    assert_contains(references, "\nmetadata T$Box\n");
+    assert_contains(references, "\noop \"...\" #");
+    assert_int_equal(run("grep -r hunter2 resolved").status, 1);
+}
+
+/* Each program ends just after its last compilation. */
+static void a_recording_of_node_has_its_references(void **state)
+{
+    static const char *const programs[][2] = {
+        {"", ""},
+        {"", "process.exit()"},
+        {"new (require('worker_threads').Worker)(`", "`, {eval: true})"},
+    };
+    for (size_t i = 0; i < JD_COUNT(programs); i++) {
+        char *strings[2];
+        for (size_t side = 0; side < 2; side++) {
+            const char *text = format("%s%s%s", programs[i][0],
+                                      format("function last() { return 'hunter%zu' } "
+                                             "%%PrepareFunctionForOptimization(last); last(); "
+                                             "%%OptimizeFunctionOnNextCall(last); last();",
+                                             side),
+                                      programs[i][1]);
+            write_file("t.js", text, strlen(text));
+            record("node --allow-natives-syntax t.js");
+            char *references = references_of("last ");
+            assert_contains(references, "\nvm_field StackGuard::address_of_jslimit()\n");
+            assert_contains(references, "\nobject \"...\" #");
+            strings[side] = format("%.31s", strstr(references, "\nobject \"...\" #"));
+            output_of("rm -rf side%zu; mv resolved side%zu", side, side);
+        }
+        assert_string_not_equal(strings[0], strings[1]);
+        assert_contains(run("jitdis diff side0 side1 -m 'last '").out, " 1 different");
+    }
+}
+
 TEST_MAIN(TEST(a_jvm_names_callees_classes_and_reasons),
-          TEST(node_names_builtins_objects_and_reasons))
+          TEST(node_names_builtins_objects_and_reasons),
+          TEST(a_recording_of_java_has_its_references),
+          TEST(a_recording_of_node_has_its_references))

@@ -25,6 +25,7 @@ struct jd_load {
     struct jd_extent linked; /* in the spool: a debug record, and then the code; or of size 0 */
     uint64_t hash;           /* of the bytes that the process had then */
     uint64_t noticed, due;   /* when to look again: 0 if not planned yet, UINT64_MAX for never */
+    bool is_top_tier;
 
     uint64_t replaced; /* for unnamed.c: when other code was found in its place; or 0 */
 };

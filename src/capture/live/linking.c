@@ -7,8 +7,9 @@
 #include "render/export/jitdump.h"
 #include "runtime/runtime.h"
 
-/* A method is first read at this age. Calls go on being linked as they are first made, so it is
- * looked at again after longer and longer pauses, and resolved anew if its bytes have changed. */
+/* A method that is not linked yet is first read at this age. Calls go on being linked as they are
+ * first made, so it is looked at again after longer and longer pauses, and resolved anew if its
+ * bytes have changed. */
 #define FIRST_AGE (400 * JD_MILLISECOND)
 #define AGE_FACTOR 8
 
@@ -24,8 +25,14 @@ struct round {
     struct jd_watched *watched;
     bool is_last; /* for the methods that it takes */
     bool has_begun, is_ready;
+    uint64_t start, now;
     struct jd_arena scratch;
 };
+
+static const struct jd_runtime *runtime_of(const struct jd_dump *dump)
+{
+    return dump->runtime ? dump->runtime : &jd_unknown_runtime;
+}
 
 struct jd_symbols *jd_names_of_loads(struct jd_watched *watched)
 {
@@ -112,7 +119,7 @@ static bool resolve(struct round *round, const struct jd_dump *dump, struct jd_l
 
 static bool take(struct round *round, const struct jd_dump *dump, struct jd_load *load)
 {
-    const struct jd_runtime *runtime = dump->runtime ? dump->runtime : &jd_unknown_runtime;
+    const struct jd_runtime *runtime = runtime_of(dump);
     if (!load->size || (runtime->is_prebuilt && runtime->is_prebuilt(load->name)) ||
         !begin(round) || is_overwritten(round->watched->names, load))
         return false;
@@ -128,29 +135,57 @@ static bool take(struct round *round, const struct jd_dump *dump, struct jd_load
     return is_unchanged || resolve(round, dump, load);
 }
 
+/* A round may end before it has taken all that are due, so it goes by these in turn. */
+enum urgency {
+    NEW_IN_TOP_TIER,
+    NEW,
+    READ_BEFORE,
+    URGENCY_COUNT,
+};
+
+static enum urgency urgency_of(const struct jd_load *load)
+{
+    return load->linked.size ? READ_BEFORE : load->is_top_tier ? NEW_IN_TOP_TIER : NEW;
+}
+
+static void plan(const struct jd_dump *dump, struct jd_load *load, uint64_t now)
+{
+    const struct jd_runtime *runtime = runtime_of(dump);
+    load->noticed = now;
+    load->due = now + (runtime->reports_linked ? 0 : FIRST_AGE);
+    load->is_top_tier = runtime->is_top_tier && runtime->is_top_tier(load->name);
+}
+
+/* The latest come first, since a runtime compiles a method again when it has become hot. */
+static void take_those_due(struct round *round, struct jd_dump *dump, enum urgency urgency)
+{
+    for (size_t i = dump->loads.count; i-- > 0;) {
+        struct jd_load *load = &dump->loads.at[i];
+        if (!load->due)
+            plan(dump, load, round->now);
+        if (load->due > round->now || urgency_of(load) != urgency ||
+            (round->has_begun && round->now - round->start > LONGEST_ROUND))
+            continue;
+        /* Beginning takes longer the more loads there are, so it is not counted. */
+        if (!round->has_begun && begin(round))
+            round->start = jd_monotonic_time();
+        bool is_there = take(round, dump, load);
+        round->now = jd_monotonic_time();
+        uint64_t age = JD_MAX(round->now - load->noticed, FIRST_AGE);
+        load->due = is_there ? load->noticed + age * AGE_FACTOR : NEVER;
+    }
+}
+
 void jd_link_those_due(struct jitdis_capture *capture, struct jd_watched *watched)
 {
     struct round round = {capture, watched};
-    uint64_t start = jd_monotonic_time(), now = start;
+    round.start = round.now = jd_monotonic_time();
     struct jd_dump *dump;
-    for (size_t i = 0; (dump = jd_dump_at(watched, i)); i++) {
-        for (struct jd_load *load = dump->loads.at; load < dump->loads.at + dump->loads.count;
-             load++) {
-            if (!load->due) {
-                load->noticed = now;
-                load->due = now + FIRST_AGE;
-            }
-            /* Beginning takes longer the more loads there are, so it is not counted. */
-            if (load->due > now || (round.has_begun && now - start > LONGEST_ROUND))
-                continue;
-            if (!round.has_begun && begin(&round))
-                start = jd_monotonic_time();
-            bool is_there = take(&round, dump, load);
-            now = jd_monotonic_time();
-            load->due = is_there ? load->noticed + (now - load->noticed) * AGE_FACTOR : NEVER;
-        }
-    }
-    watched->next_round = now + JD_MAX(SHORTEST_PAUSE, (now - start) * PAUSE_FACTOR);
+    for (enum urgency urgency = 0; urgency < URGENCY_COUNT; urgency++)
+        for (size_t i = 0; (dump = jd_dump_at(watched, i)); i++)
+            take_those_due(&round, dump, urgency);
+    watched->next_round =
+        round.now + JD_MAX(SHORTEST_PAUSE, (round.now - round.start) * PAUSE_FACTOR);
     jd_arena_deinit(&round.scratch);
 }
 

@@ -97,3 +97,10 @@ void jd_v8_parse_name(const char *name, struct jd_name_parts *parts)
     /* A number in a pattern is part of the program. */
     parts->hex_is_stable = jd_after_prefix(name, "RegExp");
 }
+
+bool jd_v8_is_top_tier(const char *name)
+{
+    struct jd_name_parts parts = {0};
+    jd_v8_parse_name(name, &parts);
+    return parts.tier.size && strcmp(parts.tier.at, "turbofan") == 0;
+}

@@ -55,4 +55,6 @@ const struct jd_runtime jd_v8_runtime = {
     .own_code = own_code,
     .files = (const char *const[]){"node", "nodejs", "libnode.so*", "libv8*", "d8", "deno", NULL},
     .settings = settings,
+    .is_top_tier = jd_v8_is_top_tier,
+    .reports_linked = true,
 };
