@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "os.h"
 #include "output.h"
 
 struct path path_format(const char *format, ...)
@@ -90,7 +91,7 @@ struct path path_of_program(const char *name)
 
 struct path path_of_plugin(const char *name)
 {
-    struct path folder = path_parent(path_resolve("/proc/self/exe").text);
+    struct path folder = path_parent(cli_own_executable().text);
     struct path plugin =
         path_match(folder.text, path_format("{.,../lib*/jitdis,../lib/*/jitdis}/%s", name).text);
     if (!*plugin.text)

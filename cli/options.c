@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "os.h"
 #include "progress.h"
 #include "source_roots.h"
 
@@ -300,12 +300,6 @@ bool cli_has_color(const struct cli_arguments *arguments, bool goes_to_file)
     return !goes_to_file && cli_takes_escapes(STDOUT_FILENO) && !(no_color && *no_color);
 }
 
-static unsigned core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 static enum cli_parsed read_options(const struct cli_command *command, int argc, char **argv,
                                     struct cli_arguments *arguments)
 {
@@ -361,7 +355,7 @@ enum cli_parsed cli_parse(const struct cli_command *command, int argc, char **ar
                  .warn = warn,
                  .spell_option = cli_spell_option},
         .print = {.size = sizeof arguments->print},
-        .jobs = core_count(),
+        .jobs = cli_core_count(),
         .inputs = calloc((size_t)argc + 1, sizeof *arguments->inputs),
     };
     if (!arguments->open.patterns || !arguments->open.maps || !arguments->open.threads ||

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os.h"
 #include "progress.h"
 
 /* Global, for the signal handler. */
@@ -56,7 +57,7 @@ int cli_pager_start(void)
     setenv("LV", "-c", false);
     const char *command = pager_command();
     int ends[2];
-    if (!command || pipe2(ends, O_CLOEXEC) != 0)
+    if (!command || !cli_open_pipe(ends))
         return STDOUT_FILENO;
     bool has_started = spawn_pager(command, ends[0]);
     close(ends[0]);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "thread.h"
+#include "os.h"
 
 enum {
     /* How much a thread may buffer until earlier batches are written. Unused pages cost nothing. */

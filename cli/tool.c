@@ -1,13 +1,13 @@
 #include "tool.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "os.h"
 
 #define NOT_STARTED "it cannot be started: %s"
 
@@ -42,10 +42,10 @@ static void close_if_open(int fd)
 void tool_start(struct tool *tool)
 {
     int input[2] = {-1, -1}, output[2] = {-1, -1};
-    tool->messages = memfd_create("messages", MFD_CLOEXEC);
+    tool->messages = cli_open_scratch_file();
     bool is_ready = tool->messages >= 0;
     if (is_ready && tool->is_piped)
-        is_ready = pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+        is_ready = cli_open_pipe(input) && cli_open_pipe(output) &&
                    (tool->output = fdopen(output[0], "r"));
     tool->pid = is_ready ? fork() : -1;
     if (tool->pid == 0)

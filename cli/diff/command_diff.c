@@ -11,9 +11,9 @@
 #include "diff/comparing.h"
 #include "inputs.h"
 #include "listing.h"
+#include "os.h"
 #include "profile.h"
 #include "progress.h"
-#include "thread.h"
 
 enum {
     EXIT_DIFFERENT = 1,

@@ -12,6 +12,7 @@
 
 #include "api/builder.h"
 #include "base/clock.h"
+#include "base/os/processes.h"
 #include "model/jitdump_layout.h"
 #include "render/export/jitdump.h"
 
@@ -99,7 +100,7 @@ enum jitdis_status jitdis_jitdump_write(struct jitdis_jitdump *dump,
         return jd_fail(error, JITDIS_BAD_ARGUMENT,
                        "this jitdump is that of the parent process; open another after a fork");
     pthread_mutex_lock(&dump->lock);
-    struct jd_load_stamp stamp = {dump->pid, (uint32_t)gettid(),
+    struct jd_load_stamp stamp = {dump->pid, jd_own_thread_id(),
                                   method->time ? method->time : jd_monotonic_time(),
                                   dump->next_index};
     dump->next_index += method->segments.count;

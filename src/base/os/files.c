@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 struct jd_path jd_format_path(const char *format, ...)
@@ -50,4 +51,16 @@ bool jd_file_holds(int fd, const char *text)
         if (got < (ssize_t)sizeof block)
             return false;
     }
+}
+
+int jd_open_without_links(const char *folder, char *path)
+{
+    int fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    while (fd >= 0 && path) {
+        const char *name = strsep(&path, "/");
+        int inner = openat(fd, name, (path ? O_PATH : O_NONBLOCK) | O_NOFOLLOW | O_CLOEXEC);
+        close(fd);
+        fd = inner;
+    }
+    return fd;
 }

@@ -22,6 +22,10 @@ struct jd_path jd_path_of_descriptor(int fd);
 /* A short path for the file `name` in an open folder, for calls that take no folder. */
 struct jd_path jd_path_through(int folder, const char *name);
 
+/* Opens for reading a path below `folder` that has no links and no "..", and cuts `path` up. If a
+ * part has become a link meanwhile, this fails with -1. */
+int jd_open_without_links(const char *folder, char *path);
+
 /* Sets room aside without changing the file's size, where the file system can. */
 void jd_reserve_disk_space(int fd, size_t size);
 

@@ -167,3 +167,9 @@ bool jd_act_as(uint32_t user, uint32_t group)
     bool has_group = syscall(SYS_setresgid, -1, group, -1) == 0;
     return has_group && (!is_root || syscall(SYS_setresuid, -1, user, -1) == 0);
 }
+
+/* glibc has gettid only since 2.30. */
+uint32_t jd_own_thread_id(void)
+{
+    return (uint32_t)syscall(SYS_gettid);
+}

@@ -62,6 +62,8 @@ enum {
 /* Says for `count` pages of the system's size whether they have ever been touched. */
 bool jd_find_used_pages(int page_table, uint64_t first_page, size_t count, bool *is_used);
 
+uint32_t jd_own_thread_id(void);
+
 /* Changes the effective ids of the calling thread alone. False if that is not permitted. */
 bool jd_act_as(uint32_t user, uint32_t group);
 

@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <zip.h>
 
+#include "base/os/files.h"
 #include "runtime/source_names.h"
 
 enum {
@@ -123,19 +124,6 @@ static struct jd_root_file *read_from_archive(struct jd_source_root *root, const
     return is_read ? make_file(path, text, status.size, arena) : NULL;
 }
 
-/* Opens a path that has no links and no "..". If one has become a link meanwhile, this fails. */
-static int open_without_links(const struct jd_source_root *root, char *path)
-{
-    int fd = open(*root->real_path ? root->real_path : "/", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    while (fd >= 0 && path) {
-        const char *name = strsep(&path, "/");
-        int inner = openat(fd, name, (path ? O_PATH : O_NONBLOCK) | O_NOFOLLOW | O_CLOEXEC);
-        close(fd);
-        fd = inner;
-    }
-    return fd;
-}
-
 /* Resolves `path` into `real`, and returns its part below the root; NULL if it is not there. */
 static char *resolve_below(const struct jd_source_root *root, const char *path, char real[PATH_MAX])
 {
@@ -155,7 +143,7 @@ static struct jd_root_file *read_from_folder(const struct jd_source_root *root, 
         !(below = resolve_below(root, joined, real)) || stat(real, &status) != 0 ||
         !S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE)
         return NULL;
-    int fd = open_without_links(root, below);
+    int fd = jd_open_without_links(*root->real_path ? root->real_path : "/", below);
     if (fd < 0)
         return NULL;
     size_t size = (size_t)status.st_size;

@@ -1,6 +1,9 @@
-#include "thread.h"
+#include "os.h"
 
+#include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Linux often starts a thread on its parent's CPU, and parts the two only milliseconds later, which
  * is much of a short run. So the thread is moved to another CPU, and then let go anywhere. */
@@ -22,4 +25,25 @@ bool cli_start_thread(pthread_t *thread, void *(*run)(void *user), void *user)
         pthread_setaffinity_np(*thread, sizeof allowed, &allowed);
     pthread_attr_destroy(&attributes);
     return is_started;
+}
+
+unsigned cli_core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+struct path cli_own_executable(void)
+{
+    return path_resolve("/proc/self/exe");
+}
+
+bool cli_open_pipe(int ends[2])
+{
+    return pipe2(ends, O_CLOEXEC) == 0;
+}
+
+int cli_open_scratch_file(void)
+{
+    return memfd_create("scratch", MFD_CLOEXEC);
 }
