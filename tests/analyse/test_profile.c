@@ -333,9 +333,9 @@ static void a_recording_of_a_later_version_is_refused(void **state)
         const char *why, *description;
         bool is_refused;
     } rows[] = {
-        {"later", "{\"format\": \"jitdis-record\", \"version\": 2}", true},
+        {"later", "{\"format\": \"jitdis-record\", \"version\": 99}", true},
         {"cut short by a full disk", "{\"format\": \"jitdis-rec", false},
-        {"another program's file", "{\"version\": 2}", false},
+        {"another program's file", "{\"version\": 99}", false},
     };
     static const char *const commands[] = {"run", "list run", "hot run", "diff run run",
                                            "run/jit-70.dump --profile run"};
@@ -349,7 +349,7 @@ static void a_recording_of_a_later_version_is_refused(void **state)
         for (size_t j = 0; j < JD_COUNT(commands); j++) {
             struct run result = run("jitdis %s", commands[j]);
             if ((result.status == 2) != rows[i].is_refused ||
-                !!strstr(result.err, "run: this recording is of version 2") != rows[i].is_refused)
+                !!strstr(result.err, "run: this recording is of version 99") != rows[i].is_refused)
                 FAIL("%s, %s: status %d; %s", rows[i].why, commands[j], result.status, result.err);
         }
     }

@@ -1,4 +1,5 @@
 /* The record of the HTML report that has a profile's views, timelines, history and call tree. */
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
@@ -189,7 +190,9 @@ void jd_write_hot_html_views(struct jd_output *output, const struct jitdis_hot *
     struct jd_arena arena = {0};
     jd_open_record(output, "views");
     jd_close_record_with_code(output, &arena, write_lines, &(struct views){hot, &arena});
-    if (arena.failed)
+    if (arena.failed) {
         output->failed = true;
+        output->error_number = ENOMEM;
+    }
     jd_arena_deinit(&arena);
 }
