@@ -47,13 +47,13 @@ JD_HOT char *describe(struct jd_decoder *decoder, const struct jd_insn *insn, ui
 {
     out->address = address;
     out->target = jd_public_target(insn);
-    out->text = text;
-    out->size = (uint8_t)jd_insn_size(insn);
+    out->size = insn->facts.size;
     out->flow = insn->facts.flow;
     out->has_target = insn->facts.reference != 0;
     out->displacement = jd_public_field(insn->facts.displacement);
     out->immediate = jd_public_field(insn->facts.immediate);
     char *end = jd_insn_text(decoder, insn, text);
+    out->text = text;
     out->text_size = (uint8_t)(end - text);
     *end = '\0';
     return end + 1;
@@ -89,17 +89,21 @@ static size_t decode_words(struct jd_decoder *decoder, struct jd_batch *batch, c
         batch->has_words = true;
     }
 
-    /* No step of this loop waits for another or branches, so the CPU looks many words up at once.
-     */
-    size_t count = JD_MIN(size / 4, (size_t)BATCH_SIZE), unknown_count = 0;
-    uint32_t unknown[BATCH_SIZE];
+    /* No step of this loop waits for another or branches, so many words are looked up at once. */
+    size_t count = JD_MIN(size / 4, (size_t)BATCH_SIZE);
+    uint8_t is_unknown[BATCH_SIZE];
     for (size_t i = 0; i < count; i++) {
         uint32_t word = (uint32_t)jd_load(bytes + 4 * i, 4, false);
         struct known_word known = *slot_of(table, word);
         batch->decoded[i] = (struct jitdis_decoded){address + 4 * i, 0, table->texts + known.text,
                                                     known.text_size, 4, known.flow};
-        unknown[unknown_count] = (uint32_t)i;
-        unknown_count += (known.word != word) | !known.text_size;
+        is_unknown[i] = (known.word != word) | !known.text_size;
+    }
+    uint8_t unknown[BATCH_SIZE];
+    size_t unknown_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        unknown[unknown_count] = (uint8_t)i;
+        unknown_count += is_unknown[i];
     }
 
     char *text = batch->texts;

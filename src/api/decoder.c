@@ -57,10 +57,10 @@ static void keep_cuts(const struct jd_split_instruction *split, struct filled fi
 }
 
 /* Fast path for a text whose cuts are known. Must give what jd_split_instruction does. */
-JD_HOT void apply_cuts(struct jd_split_instruction *split, struct filled filled)
+JD_HOT void apply_cuts(struct jd_split_instruction *split, const struct jd_cuts *cuts,
+                       struct filled filled)
 {
     /* All the cuts move at once, each in a byte of its own. */
-    const struct jd_cuts *cuts = &filled.template->cuts;
     uint64_t ones = 0x01010101, all = jd_load(cuts->at, JD_MOST_CUTS, false) +
                                       filled.digits[0] * (ones << 8 * cuts->before_hole[0]) +
                                       filled.digits[1] * (ones << 8 * cuts->before_hole[1]);
@@ -72,6 +72,32 @@ JD_HOT void apply_cuts(struct jd_split_instruction *split, struct filled filled)
         *cut = '\0';
         split->operands[i] = cut + 1 + (i > 0);
     }
+}
+
+/* Fast path for one number in a short text; false for a long one. All loads come before the first
+ * store, since a CPU may hold a load back until it knows where each earlier store goes. */
+JD_HOT bool put_short_strings(struct jd_split_instruction *split,
+                              const struct jd_template *template, uint64_t number)
+{
+    char before[48], digits[JD_NUMBER_ROOM], after[16];
+    size_t first = template->piece_sizes[0], second = template->piece_sizes[1];
+    if (JD_UNLIKELY(first > sizeof before || second > sizeof after || template->is_decimal))
+        return false;
+    const struct jd_cuts cuts = template->cuts;
+    number = number * template->holes[0].scale & template->holes[0].mask;
+    size_t width = jd_hex_width(number) + template->hole_count - 1U;
+    memcpy(before, template->pieces, sizeof before);
+    memcpy(after, template->pieces + first, sizeof after);
+    jd_put_hex_digits(digits, number, jd_hex_width(number));
+
+    char *const copies[] = {split->text, split->pieces};
+    for (size_t i = 0; i < JD_COUNT(copies); i++) {
+        memcpy(copies[i], before, sizeof before);
+        memcpy(copies[i] + first, digits, 16);
+        memcpy(copies[i] + first + width, after, sizeof after);
+    }
+    apply_cuts(split, &cuts, (struct filled){.size = first + width + second, .digits = {width}});
+    return true;
 }
 
 /* For two numbers, and for whatever has no template or no cuts yet. */
@@ -98,7 +124,7 @@ static void put_strings_slowly(struct jitdis_decoder *handle, const struct jd_in
     filled.digits[1] = digits - filled.digits[0];
     if (template->cuts.piece_count) {
         jd_copy_blocks(last->pieces, last->text, filled.size, 64);
-        apply_cuts(last, filled);
+        apply_cuts(last, &template->cuts, filled);
     } else {
         jd_split_instruction(last, end);
         keep_cuts(last, filled);
@@ -124,20 +150,14 @@ JD_HOT void decode_one(struct jitdis_decoder *handle, const uint8_t *bytes, size
     last->shown.displacement = jd_public_field(insn.facts.displacement);
     last->shown.immediate = jd_public_field(insn.facts.immediate);
 
-    struct jd_template *template =
+    const struct jd_template *template =
         JD_LIKELY(insn.link & JD_LINK_HAS_ONE_NUMBER)
-            ? (struct jd_template *)jd_known_template(
-                  decoder, jd_cache_shape(&decoder->cache, insn.link), insn.shown)
+            ? jd_known_template(decoder, jd_cache_shape(&decoder->cache, insn.link), insn.shown)
             : NULL;
     /* Known cuts imply an earlier split, which has pointed `shown` at the strings. */
-    if (JD_LIKELY(template && template->cuts.piece_count)) {
-        size_t fixed = (size_t)template->piece_sizes[0] + template->piece_sizes[1];
-        size_t all = (size_t)(jd_template_fill_one(template, insn.shown, last->text) - last->text);
-        /* Filling twice is quicker than reading back what has only just been written. */
-        jd_template_fill_one(template, insn.shown, last->pieces);
-        apply_cuts(last, (struct filled){template, all, {all - fixed}});
+    if (JD_LIKELY(template && template->cuts.piece_count &&
+                  put_short_strings(last, template, insn.shown)))
         return;
-    }
     /* Decoding the shape again lets the compiler keep `insn` out of memory above. */
     struct jd_insn again = {.it_state = insn.it_state};
     jd_decode_linked(decoder, insn.link, bytes, insn.readable, address, &again);
