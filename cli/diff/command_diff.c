@@ -19,7 +19,8 @@ enum {
     EXIT_DIFFERENT = 1,
     EXIT_UNPROVEN = 3,
     MOST_TOP = 10000,
-    WORTH_A_THREAD = 128 << 10, /* bytes of a file */
+    MOST_METHODS_EXPLAINED = 200, /* the hottest of each side */
+    WORTH_A_THREAD = 128 << 10,   /* bytes of a file */
 };
 
 enum own_option {
@@ -44,7 +45,7 @@ static const struct cli_option own_options[] = {
     [UNPROVEN] = {"unproven", 'u', NULL, "also show each unproven operand, and why"},
     [CONTEXT] = {"context", 'U', "N", "lines around each change (default: 3; in JSON, all)"},
     [WIDTH] = {"width", 'W', "N", "columns, side by side (default: the terminal's, or 160)"},
-    [TOP] = {"top", 0, "N", "regressions and improvements to list (default: 10)"},
+    [TOP] = {"top", 0, "N", "the length of each list in the totals (default: 10)"},
     [HOT] = {"hot", 0, "PERCENT", "only methods with that share of either side's samples"},
     [OLD_TIER] = {"old-tier", 0, "NAME", "from OLD take only this tier, and pair across tiers"},
     [NEW_TIER] = {"new-tier", 0, "NAME", "the same for NEW"},
@@ -298,26 +299,61 @@ static int status_of(const struct jitdis_tally *tally, const struct cli_argument
     return CLI_TROUBLE;
 }
 
+/* Does nothing unless two runs both have samples. Complains if it fails. */
+static bool compare_times(const struct cli_arguments *arguments, const struct side sides[2],
+                          struct jitdis_tally *tally)
+{
+    for (size_t i = 0; i < 2; i++)
+        if (arguments->operand_count < 2 || sides[i].tier || sides[i].pattern ||
+            !sides[i].profile || !jitdis_profile_sample_count(sides[i].profile))
+            return true;
+    const struct jitdis_hot_options wanted = {.size = sizeof wanted,
+                                              .most_methods = MOST_METHODS_EXPLAINED,
+                                              .views = 1 << JITDIS_BY_INLINED};
+    struct jitdis_hot *hots[2] = {0};
+    struct jitdis_error error;
+    enum jitdis_status status = JITDIS_OK;
+    /* The code is read again for comparing, so standard input must be wound back. */
+    off_t start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    cli_progress_step("comparing times");
+    for (size_t i = 0; i < 2 && status == JITDIS_OK; i++) {
+        struct jitdis_open_options open = sides[i].options;
+        open.warn = NULL; /* damage is told when the code is compared */
+        status = jitdis_hot_create((const char *const *)sides[i].inputs.paths, 1, &open, &wanted,
+                                   &error, &hots[i]);
+    }
+    if (start >= 0)
+        lseek(STDIN_FILENO, start, SEEK_SET);
+    if (status == JITDIS_OK)
+        status = jitdis_tally_compare_times(tally, hots[0], hots[1], &error);
+    if (status != JITDIS_OK)
+        cli_complain("%s", error.message);
+    jitdis_hot_destroy(hots[0]);
+    jitdis_hot_destroy(hots[1]);
+    return status == JITDIS_OK || status == JITDIS_UNSUPPORTED;
+}
+
 /* Writes all but the totals to `body`. */
 static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_options rules,
                    struct cli_comparing *comparing, struct cli_output *body)
 {
     struct side sides[2] = {0};
     size_t count = rules.successive ? 1 : 2;
-    bool is_sound = true;
+    struct jitdis_error error;
+    bool is_sound = jitdis_tally_create(comparing->options, &error, &comparing->tally) == JITDIS_OK;
+    if (!is_sound)
+        cli_complain("%s", error.message);
     for (size_t i = 0; i < count && is_sound; i++)
         is_sound = open_side(&sides[i], arguments, i);
+    is_sound = is_sound && compare_times(arguments, sides, comparing->tally);
     if (is_sound)
         start_reading(sides, count, arguments->jobs);
     cli_progress_clear();
     rules.ignore_names |= is_nameless(&sides[0]) && is_nameless(&sides[1]);
 
-    struct jitdis_error error;
     is_sound = is_sound && check_sides(sides, count);
-    if (is_sound &&
-        (jitdis_tally_create(comparing->options, &error, &comparing->tally) != JITDIS_OK ||
-         jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,
-                               &comparing->pairing) != JITDIS_OK)) {
+    if (is_sound && jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,
+                                          &comparing->pairing) != JITDIS_OK) {
         cli_complain("%s", error.message);
         is_sound = false;
     }
@@ -385,6 +421,7 @@ const struct cli_command cli_diff_command = {
         "name and tier. A pair is the same, different, or unproven: only addresses differ, and "
         "the\n"
         "input does not say of what. In one file, each compilation is compared with the next.\n"
+        "With samples on both sides, the functions that got slower and faster come first.\n"
         "\n"
         "  jitdis diff before.dump after.dump\n"
         "  jitdis diff hotspot.log -m Kernels::scale --old-tier c1 --new-tier c2 -y\n"

@@ -6,6 +6,7 @@
 #define JITDIS_DIFF_H
 
 #include "printer.h"
+#include "profile.h"
 
 /* The index of every array of two in this file. */
 enum jitdis_side {
@@ -68,7 +69,7 @@ struct jitdis_diff_options {
     bool no_context;   /* only the rows that are not the same */
     size_t context;    /* rows around each change; 0: three, or in JSON all */
     size_t width;      /* columns, side by side; 0: 160 */
-    size_t top;        /* regressions and improvements that a tally lists; 0: ten */
+    size_t top;        /* the length of each list in a tally; 0: ten */
     const char *(*spell_option)(const char *field); /* as in jitdis_open_options */
     /* The two inputs are the same bytes, so each method is the same as its copy, whatever it refers
      * to. jitdis_are_copies tells. */
@@ -206,7 +207,14 @@ JITDIS_API enum jitdis_status jitdis_tally_create(const struct jitdis_diff_optio
 JITDIS_API enum jitdis_status jitdis_tally_add(struct jitdis_tally *tally,
                                                const struct jitdis_comparison *comparison,
                                                struct jitdis_error *error);
-/* Moves all of `other`, which was made with the same options, into `tally`. */
+/* Finds the functions that got slower and faster, which the tally then prints first. Each side must
+ * have been made with the view JITDIS_BY_INLINED, and with its code if changes are to be explained.
+ * Keeps neither. JITDIS_UNSUPPORTED if they sampled different events. */
+JITDIS_API enum jitdis_status jitdis_tally_compare_times(struct jitdis_tally *tally,
+                                                         const struct jitdis_hot *old_hot,
+                                                         const struct jitdis_hot *new_hot,
+                                                         struct jitdis_error *error);
+/* Moves the comparisons of `other`, which was made with the same options, into `tally`. */
 JITDIS_API void jitdis_tally_merge(struct jitdis_tally *tally, struct jitdis_tally *other);
 JITDIS_API uint64_t jitdis_tally_count(const struct jitdis_tally *tally,
                                        enum jitdis_verdict verdict);
@@ -221,8 +229,8 @@ JITDIS_API void jitdis_tally_destroy(struct jitdis_tally *tally);
 struct jitdis_source;
 
 /* Pairs and compares all methods of two sources, on this thread, and writes to `sink` what "jitdis
- * diff" prints, unless its `write` is NULL. If `out` is not NULL, the caller owns the tally that is
- * stored there. Stops at the first input that cannot be read. */
+ * diff" prints but for the times, unless its `write` is NULL. If `out` is not NULL, the caller owns
+ * the tally that is stored there. Stops at the first input that cannot be read. */
 JITDIS_API enum jitdis_status
 jitdis_diff_sources(struct jitdis_source *old_source, struct jitdis_source *new_source,
                     const struct jitdis_diff_options *options,

@@ -40,12 +40,19 @@ static void free_movers(struct jd_movers *movers)
     free(movers->at);
 }
 
+void jd_forget_times(struct jd_times *times)
+{
+    jd_arena_deinit(&times->arena);
+    *times = (struct jd_times){0};
+}
+
 void jitdis_tally_destroy(struct jitdis_tally *tally)
 {
     if (!tally)
         return;
     free_movers(&tally->regressions);
     free_movers(&tally->improvements);
+    jd_forget_times(&tally->times);
     free(tally);
 }
 

@@ -2,6 +2,7 @@
 #ifndef JD_DIFF_TOTALS_H
 #define JD_DIFF_TOTALS_H
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "jitdis/diff.h"
 
@@ -20,6 +21,27 @@ struct jd_change {
     uint64_t gained, lost;
 };
 
+/* A function whose time changed beyond noise. */
+struct jd_time_change {
+    const char *name;
+    uint64_t weights[2];
+    JD_VEC(const char *) changes; /* in its hot code, a phrase each */
+    const char *method;           /* that holds the hot code on the slower side; may be NULL */
+    const char *code;             /* both sides' hot code, as lines for a terminal; may be NULL */
+};
+
+struct jd_times {
+    struct jd_arena arena;
+    bool is_known; /* both sides have samples */
+    enum jitdis_weight_unit unit;
+    uint64_t weights[2]; /* of all samples */
+    struct jd_time_changes {
+        JD_VEC(struct jd_time_change) all; /* the greatest change first */
+    } slower, faster;
+};
+
+void jd_forget_times(struct jd_times *times);
+
 struct jitdis_tally {
     struct jitdis_diff_options options;
     uint64_t counts[JD_VERDICT_COUNT];
@@ -33,6 +55,8 @@ struct jitdis_tally {
         struct jd_mover *at;
         size_t count;
     } regressions, improvements;
+
+    struct jd_times times;
 };
 
 #endif

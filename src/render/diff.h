@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "diff/align/items.h"
 #include "diff/compare.h"
+#include "diff/slower/slower.h"
 #include "diff/totals.h"
 #include "render/names.h"
 #include "render/value.h"
@@ -15,6 +16,7 @@ enum {
     JD_LONGEST_COMMENT = 400, /* in a row; the rest is cut off */
     JD_LINE_ROOM = JD_VALUE_ROOM + JD_LONGEST_COMMENT + 16,
     JD_MOST_HIGHLIGHTS = 16,
+    JD_MOST_HOT_CODES_SHOWN = 3, /* of the slower functions, and of the faster */
 };
 
 /* Turns a comparison's items into rows with text. All zero is ready for jd_rows_start. */
@@ -79,11 +81,20 @@ void jd_write_diff_text(const struct jd_diff_rendering *rendering);
 void jd_write_diff_markdown(const struct jd_diff_rendering *rendering);
 void jd_write_diff_json(const struct jd_diff_rendering *rendering);
 
+/* One row side by side, without its label or its reason. */
+void jd_write_columns(const struct jd_diff_rendering *rendering, const struct jitdis_row *row);
+/* The rendering is of the two methods that hold the code. */
+void jd_write_hot_code(const struct jd_diff_rendering *rendering,
+                       const struct jd_hot_code codes[2]);
+
 void jd_write_tally_text(struct jd_output *output, const struct jitdis_tally *tally);
 void jd_write_tally_markdown(struct jd_output *output, const struct jitdis_tally *tally);
 void jd_write_tally_json(struct jd_output *output, const struct jitdis_tally *tally);
 
 /* For the totals in both formats that people read. */
 void jd_write_change(struct jd_output *output, const uint64_t values[2]);
+/* As in "0.250 s -> 0.750 s (+0.500 s, +200%)". */
+void jd_write_time_change(struct jd_output *output, const uint64_t weights[2],
+                          enum jitdis_weight_unit unit);
 
 #endif

@@ -120,6 +120,46 @@ static void write_movers(struct jd_output *output, const char *key, const struct
     jd_puts(output, "]");
 }
 
+static void write_amounts(struct jd_output *output, const uint64_t weights[2],
+                          enum jitdis_weight_unit unit)
+{
+    for (size_t side = 0; side < 2; side++) {
+        jd_puts(output, side ? ",\"new\":" : ",\"old\":");
+        /* No floating point, so that the locale cannot change the decimal mark. */
+        if (unit == JITDIS_WEIGHT_NANOSECONDS)
+            jd_printf(output, "%" PRIu64 ".%06" PRIu64, weights[side] / 1000000000,
+                      weights[side] % 1000000000 / 1000);
+        else
+            jd_printf(output, "%" PRIu64, weights[side]);
+    }
+}
+
+static void write_time_changes(struct jd_output *output, const char *key,
+                               const struct jd_time_changes *list, enum jitdis_weight_unit unit)
+{
+    jd_puts(output, key);
+    for (size_t i = 0; i < list->all.count; i++) {
+        const struct jd_time_change *change = &list->all.at[i];
+        write_after(output, i ? ",{\"name\":" : "{\"name\":", change->name);
+        write_amounts(output, change->weights, unit);
+        jd_puts(output, ",\"changes\":[");
+        for (size_t j = 0; j < change->changes.count; j++)
+            write_after(output, j ? "," : "", change->changes.at[j]);
+        jd_puts(output, "]}");
+    }
+    jd_puts(output, "]");
+}
+
+static void write_times(struct jd_output *output, const struct jd_times *times)
+{
+    write_after(output, ",\"sampled\":{\"unit\":",
+                times->unit == JITDIS_WEIGHT_NANOSECONDS ? "seconds"
+                                                         : jd_weight_units[times->unit]);
+    write_amounts(output, times->weights, times->unit);
+    write_time_changes(output, "},\"slower\":[", &times->slower, times->unit);
+    write_time_changes(output, ",\"faster\":[", &times->faster, times->unit);
+}
+
 void jd_write_tally_json(struct jd_output *output, const struct jitdis_tally *tally)
 {
     jd_puts(output, "{\"summary\":{");
@@ -133,5 +173,7 @@ void jd_write_tally_json(struct jd_output *output, const struct jitdis_tally *ta
     write_gains(output, tally->instructions, tally->unpaired_instructions);
     write_movers(output, ",\"regressions\":[", &tally->regressions);
     write_movers(output, ",\"improvements\":[", &tally->improvements);
+    if (tally->times.is_known)
+        write_times(output, &tally->times);
     jd_puts(output, "}}\n");
 }

@@ -148,7 +148,6 @@ static void write_unified_row(const struct page *page, const struct jitdis_row *
     jd_puts(page->output, has_old && row->lines[1] ? "\n" : "");
     if (row->lines[1])
         write_unified_line(page, row, JITDIS_NEW);
-    end_row(page, row);
 }
 
 static size_t write_column(const struct page *page, const struct jitdis_row *row, size_t side,
@@ -180,20 +179,32 @@ static void write_row_side_by_side(const struct page *page, const struct jitdis_
     write_blanks(page->output, width - JD_MIN(used, width));
     jd_puts(page->output, marks[jd_is_change(page->options, row->reason) ? row->verdict : 0]);
     write_column(page, row, JITDIS_NEW, width);
-    end_row(page, row);
+}
+
+static struct page page_of(const struct jd_diff_rendering *rendering)
+{
+    const struct jitdis_diff_options *options = rendering->options;
+    const struct jitdis_comparison *result = rendering->result;
+    bool is_x86 = jd_arch_is_x86(result->methods[JITDIS_NEW]->arch);
+    return (struct page){rendering,
+                         rendering->output,
+                         options,
+                         JD_MAX(jd_hex_width(JD_MAX(result->sizes[0], result->sizes[1])), 4),
+                         options->bytes ? 2 * (is_x86 ? X86_BYTES_SHOWN : 4) : 0,
+                         0};
+}
+
+void jd_write_columns(const struct jd_diff_rendering *rendering, const struct jitdis_row *row)
+{
+    struct page page = page_of(rendering);
+    write_row_side_by_side(&page, row);
+    jd_puts(page.output, "\n");
 }
 
 static void write_hunks(const struct jd_diff_rendering *rendering)
 {
     const struct jitdis_diff_options *options = rendering->options;
-    const struct jitdis_comparison *result = rendering->result;
-    bool is_x86 = jd_arch_is_x86(result->methods[JITDIS_NEW]->arch);
-    struct page page = {rendering,
-                        rendering->output,
-                        options,
-                        JD_MAX(jd_hex_width(JD_MAX(result->sizes[0], result->sizes[1])), 4),
-                        options->bytes ? 2 * (is_x86 ? X86_BYTES_SHOWN : 4) : 0,
-                        0};
+    struct page page = page_of(rendering);
     size_t context = jd_usual_context(options);
     for (size_t end; jd_rows_find_hunk(rendering, context, &end);) {
         jd_puts(page.output, options->color ? JD_COLOR_NUMBER "@@" JD_COLOR_OFF "\n" : "@@\n");
@@ -204,6 +215,7 @@ static void write_hunks(const struct jd_diff_rendering *rendering)
                 write_row_side_by_side(&page, row);
             else
                 write_unified_row(&page, row);
+            end_row(&page, row);
         }
     }
 }

@@ -72,8 +72,53 @@ static void write_movers(struct jd_output *output, const char *heading,
     }
 }
 
+static void write_time_changes(struct jd_output *output, const char *heading,
+                               const struct jd_time_changes *list, enum jitdis_weight_unit unit)
+{
+    if (list->all.count)
+        jd_printf(output, "\n### %s\n\n| Function | Time | In its hot code |\n|---|--:|---|\n",
+                  heading);
+    for (size_t i = 0; i < list->all.count; i++) {
+        const struct jd_time_change *change = &list->all.at[i];
+        jd_puts(output, "| <code>");
+        write_literally(output, change->name);
+        jd_puts(output, "</code> | ");
+        jd_write_time_change(output, change->weights, unit);
+        jd_puts(output, " | ");
+        for (size_t j = 0; j < change->changes.count; j++) {
+            jd_puts(output, j ? "<br>" : "");
+            write_literally(output, change->changes.at[j]);
+        }
+        jd_puts(output, " |\n");
+    }
+    for (size_t i = 0; i < list->all.count; i++) {
+        const struct jd_time_change *change = &list->all.at[i];
+        if (!change->code)
+            continue;
+        jd_puts(output, "\n<details><summary>Hot code of <code>");
+        write_literally(output, change->name);
+        jd_puts(output, "</code></summary>\n\n```\n");
+        jd_write(output, change->code, strlen(change->code));
+        jd_puts(output, "```\n\n</details>\n");
+    }
+}
+
+static void write_times(struct jd_output *output, const struct jd_times *times)
+{
+    jd_puts(output, "## Time\n\nSampled: ");
+    jd_write_time_change(output, times->weights, times->unit);
+    jd_puts(output, times->slower.all.count || times->faster.all.count
+                        ? ".\n"
+                        : ". No function's time changed beyond noise.\n");
+    write_time_changes(output, "Slower", &times->slower, times->unit);
+    write_time_changes(output, "Faster", &times->faster, times->unit);
+    jd_puts(output, "\n");
+}
+
 void jd_write_tally_markdown(struct jd_output *output, const struct jitdis_tally *tally)
 {
+    if (tally->times.is_known)
+        write_times(output, &tally->times);
     jd_puts(output,
             "## Generated code\n\n| same | unproven | different | added | removed | bytes |\n"
             "|--:|--:|--:|--:|--:|--:|\n| ");

@@ -14,6 +14,76 @@ void jd_write_change(struct jd_output *output, const uint64_t values[2])
     jd_puts(output, ")");
 }
 
+static void write_amount(struct jd_output *output, uint64_t weight, enum jitdis_weight_unit unit)
+{
+    if (unit == JITDIS_WEIGHT_NANOSECONDS)
+        jd_printf(output, "%.3f s", (double)weight / 1e9);
+    else
+        jd_printf(output, "%" PRIu64 " %s", weight, jd_weight_units[unit]);
+}
+
+void jd_write_time_change(struct jd_output *output, const uint64_t weights[2],
+                          enum jitdis_weight_unit unit)
+{
+    write_amount(output, weights[0], unit);
+    jd_puts(output, " -> ");
+    write_amount(output, weights[1], unit);
+    jd_puts(output, weights[1] < weights[0] ? " (-" : " (+");
+    write_amount(output, JD_MAX(weights[0], weights[1]) - JD_MIN(weights[0], weights[1]), unit);
+    if (weights[0])
+        jd_printf(output, ", %+.0f%%", 100 * ((double)weights[1] / (double)weights[0] - 1));
+    jd_puts(output, ")");
+}
+
+static void write_time_changes(struct jd_output *output, const struct jitdis_tally *tally,
+                               const char *heading, const struct jd_time_changes *list)
+{
+    bool color = tally->options.color;
+    if (list->all.count)
+        jd_printf(output, "\n%s%s%s\n", color ? JD_COLOR_TITLE : "", heading,
+                  color ? JD_COLOR_OFF : "");
+    for (size_t i = 0; i < list->all.count; i++) {
+        const struct jd_time_change *change = &list->all.at[i];
+        jd_puts(output, "  ");
+        jd_write_text(output, JD_FOR_TERMINAL, change->name);
+        jd_puts(output, "  ");
+        jd_write_time_change(output, change->weights, tally->times.unit);
+        for (size_t j = 0; j < change->changes.count; j++) {
+            jd_puts(output, "\n      ");
+            jd_write_text(output, JD_FOR_TERMINAL, change->changes.at[j]);
+        }
+        jd_puts(output, "\n");
+    }
+}
+
+static void write_hot_codes(struct jd_output *output, const struct jd_time_changes *list)
+{
+    for (size_t i = 0; i < list->all.count; i++) {
+        const struct jd_time_change *change = &list->all.at[i];
+        if (!change->code)
+            continue;
+        jd_puts(output, "\nHot code of ");
+        jd_write_text(output, JD_FOR_TERMINAL, change->name);
+        jd_puts(output, "\n");
+        jd_write(output, change->code, strlen(change->code));
+    }
+}
+
+static void write_times(struct jd_output *output, const struct jitdis_tally *tally)
+{
+    const struct jd_times *times = &tally->times;
+    jd_puts(output, "sampled: ");
+    jd_write_time_change(output, times->weights, times->unit);
+    jd_puts(output, times->slower.all.count || times->faster.all.count
+                        ? "\n"
+                        : "; no function's time changed beyond noise\n");
+    write_time_changes(output, tally, "Slower", &times->slower);
+    write_time_changes(output, tally, "Faster", &times->faster);
+    write_hot_codes(output, &times->slower);
+    write_hot_codes(output, &times->faster);
+    jd_puts(output, "\n");
+}
+
 static void write_gains(struct jd_output *output, const char *what, struct jd_change bytes,
                         struct jd_change instructions)
 {
@@ -41,6 +111,8 @@ void jd_write_tally_text(struct jd_output *output, const struct jitdis_tally *ta
 {
     const uint64_t *counts = tally->counts;
     bool color = tally->options.color;
+    if (tally->times.is_known)
+        write_times(output, tally);
     jd_puts(output, color ? JD_COLOR_TITLE : "");
     for (enum jitdis_verdict verdict = JITDIS_SAME; verdict <= JITDIS_REMOVED; verdict++)
         jd_printf(output, "%s%" PRIu64 " %s", verdict ? ", " : "", counts[verdict],

@@ -1,0 +1,98 @@
+/* Telling a change in a function's time from what a rerun would show. A count of samples varies by
+ * chance. A shared machine makes a whole run slower, and some code more than other. And a compiler
+ * may credit the same instructions to another of the functions that it inlined. */
+#include "diff/slower/slower.h"
+
+#define LEAST_DEVIATIONS 4.0
+#define LEAST_SHARE 0.02 /* of the longer run */
+#define MOST_DRIFT 1.3
+#define FACTOR_FOR_CHANGED_CODE 1.15
+#define FACTOR_FOR_PROGRAM 1.5
+#define FACTOR_FOR_RUNTIME 2.0 /* compilers, collectors and the kernel vary most */
+
+enum {
+    LEAST_SAMPLES_FOR_DRIFT = 20,
+    MOST_HOSTS = 5,
+};
+
+static double variance_of(struct jd_heat heat)
+{
+    return heat.count ? (double)heat.weight * (double)heat.weight / (double)heat.count : 0;
+}
+
+/* How much longer the other functions took on the side `more`. A function that changed by far more
+ * than the machine could explain says nothing about the machine. */
+static double drift_beside(const struct jd_timed_functions *functions,
+                           const struct jd_timed_function *function, size_t more)
+{
+    double sums[2] = {0};
+    for (size_t i = 0; i < functions->all.count; i++) {
+        const struct jd_heat *heats = functions->all.at[i].heats;
+        if (&functions->all.at[i] == function ||
+            JD_MIN(heats[0].count, heats[1].count) < LEAST_SAMPLES_FOR_DRIFT ||
+            JD_MAX(heats[0].weight, heats[1].weight) / 2 >=
+                JD_MIN(heats[0].weight, heats[1].weight))
+            continue;
+        sums[0] += (double)heats[0].weight;
+        sums[1] += (double)heats[1].weight;
+    }
+    return sums[more] > sums[!more] ? JD_MIN(sums[more] / sums[!more], MOST_DRIFT) : 1;
+}
+
+/* How many of a row's parts are methods that hold a fair share of its time. */
+static size_t count_hosts(const struct jitdis_hot_row *row)
+{
+    size_t count = 0;
+    while (row && row->kind == JITDIS_TIME_JIT && count < row->part_count &&
+           row->parts[count].weight * MOST_HOSTS >= row->weight)
+        count++;
+    return count;
+}
+
+static bool are_compiled_together(const struct jd_timed_function *one,
+                                  const struct jd_timed_function *other)
+{
+    for (size_t side = 0; side < 2; side++)
+        for (size_t i = count_hosts(one->rows[side]); i-- > 0;)
+            for (size_t j = count_hosts(other->rows[side]); j-- > 0;)
+                if (strcmp(one->rows[side]->parts[i].name, other->rows[side]->parts[j].name) == 0)
+                    return true;
+    return false;
+}
+
+/* What the functions that are compiled with this one gained or lost, all told. */
+static double change_around(const struct jd_timed_functions *functions,
+                            const struct jd_timed_function *function, size_t more, double drift)
+{
+    double change = 0;
+    for (size_t i = 0; i < functions->all.count; i++) {
+        const struct jd_timed_function *other = &functions->all.at[i];
+        if (other != function && are_compiled_together(function, other))
+            change +=
+                (double)other->heats[more].weight - drift * (double)other->heats[!more].weight;
+    }
+    return change;
+}
+
+bool jd_is_beyond_noise(const struct jd_timed_functions *functions,
+                        const struct jd_timed_function *function, bool has_changed_code)
+{
+    const struct jd_heat *heats = function->heats;
+    size_t more = heats[1].weight > heats[0].weight;
+    double high = (double)heats[more].weight, low = (double)heats[!more].weight;
+    double least =
+        LEAST_SHARE * (double)JD_MAX(functions->hots[0]->weight, functions->hots[1]->weight);
+    if (high - low <= least)
+        return false;
+
+    double drift = drift_beside(functions, function, more);
+    double factor = function->rows[more]->kind != JITDIS_TIME_JIT ? FACTOR_FOR_RUNTIME
+                    : has_changed_code                            ? FACTOR_FOR_CHANGED_CODE
+                                                                  : FACTOR_FOR_PROGRAM;
+    /* Time that its neighbours lost may only have moved here. */
+    high += JD_MIN(change_around(functions, function, more, drift), 0);
+    double change = high - drift * low;
+    double variance = variance_of(heats[more]) + drift * drift * variance_of(heats[!more]);
+    return change > least && high > factor * drift * low &&
+           change * change > LEAST_DEVIATIONS * LEAST_DEVIATIONS * variance;
+}

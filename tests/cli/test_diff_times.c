@@ -1,0 +1,125 @@
+/* What jitdis diff says got slower, on made-up code and samples whose answer is known. */
+#include <stdio.h>
+
+#include "model/jitdump_layout.h"
+#include "support.h"
+
+/* Loops that count rcx down: with addps, with addss, and with addss and a call. */
+#define VECTOR_LOOP "0f58c1 48ffc9 75f8 c3"
+#define SCALAR_LOOP "f30f58c1 48ffc9 75f7 c3"
+#define CALLING_LOOP "f30f58c1 ffd0 48ffc9 75f5 c3"
+
+struct function {
+    const char *name, *hex;
+    unsigned samples; /* at its first instruction, of a millisecond each */
+};
+
+/* Writes NAME.dump and NAME.txt. */
+static void write_run(const char *name, const char *event, const struct function *functions)
+{
+    FILE *dump = fopen(format("%s.dump", name), "wb"), *text = fopen(format("%s.txt", name), "w");
+    uint32_t header[JD_JITDUMP_HEADER_SIZE / 4] = {JD_JITDUMP_MAGIC, 1, JD_JITDUMP_HEADER_SIZE, 62};
+    REQUIRE(dump && text && fwrite(header, sizeof header, 1, dump) == 1);
+    for (uint64_t i = 0; functions[i].name; i++) {
+        struct bytes code = from_hex(functions[i].hex);
+        size_t name_size = strlen(functions[i].name) + 1;
+        uint64_t address = 0x7f1100000000 + 0x100 * i;
+        uint64_t fields[] = {0, i + 1, 1, address, address, code.size, i};
+        fields[0] = (uint64_t)(sizeof fields + name_size + code.size) << 32 | JD_RECORD_LOAD;
+        fwrite(fields, sizeof fields, 1, dump);
+        fwrite(functions[i].name, name_size, 1, dump);
+        fwrite(code.at, code.size, 1, dump);
+        for (unsigned j = 0; j < functions[i].samples; j++)
+            fprintf(text, "node 1 5.0: 1000000 %s: %llx\n", event, (unsigned long long)address);
+    }
+    REQUIRE(fclose(dump) == 0 && fclose(text) == 0);
+}
+
+#define WRITE(name, ...) write_run(name, "cpu-clock", (struct function[]){__VA_ARGS__, {0}})
+#define PROFILES "--arch x86-64 --old-profile old.txt --new-profile new.txt"
+
+static struct run diff(const char *arguments)
+{
+    return run("jitdis diff old.dump new.dump " PROFILES " %s", arguments);
+}
+
+static json_t *list_of(const char *key)
+{
+    json_t *lines = json_lines(diff("--format json").out);
+    json_t *last = json_array_get(lines, json_array_size(lines) - 1);
+    return json_object_get(json_object_get(last, "summary"), key);
+}
+
+static void only_changes_beyond_noise_count(void **state)
+{
+    static const struct {
+        const char *why, *new_code;
+        unsigned old[2], new[2]; /* the samples of f and of g */
+        size_t slower, faster;
+    } rows[] = {
+        {"a rerun", VECTOR_LOOP, {500, 500}, {530, 480}, 0, 0},
+        {"a busy machine", VECTOR_LOOP, {2000, 2000}, {3200, 2900}, 0, 0},
+        {"too few samples", VECTOR_LOOP, {3, 10}, {12, 10}, 0, 0},
+        {"too small a share", VECTOR_LOOP, {10, 9000}, {100, 9000}, 0, 0},
+        {"twice the time, and a smaller share for g", VECTOR_LOOP, {500, 500}, {1000, 500}, 1, 0},
+        {"half the time", VECTOR_LOOP, {1000, 500}, {500, 500}, 0, 1},
+        {"everything", VECTOR_LOOP, {500, 500}, {1500, 1500}, 2, 0},
+        {"a little, in the same code", VECTOR_LOOP, {2000, 500}, {2600, 500}, 0, 0},
+        {"a little, in other code", SCALAR_LOOP, {2000, 500}, {2600, 500}, 1, 0},
+    };
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        WRITE("old", {"f", VECTOR_LOOP, rows[i].old[0]}, {"g", SCALAR_LOOP, rows[i].old[1]});
+        WRITE("new", {"f", rows[i].new_code, rows[i].new[0]}, {"g", SCALAR_LOOP, rows[i].new[1]});
+        json_t *slower = list_of("slower"), *faster = list_of("faster");
+        if (!slower || json_array_size(slower) != rows[i].slower ||
+            json_array_size(faster) != rows[i].faster)
+            FAIL("%s: %s", rows[i].why, diff("").out);
+    }
+}
+
+static void compilations_are_merged_and_explained(void **state)
+{
+    WRITE("old", {"JS:^f /a/x.js:3:9", SCALAR_LOOP, 50}, {"JS:*f /a/x.js:3:9", VECTOR_LOOP, 200},
+          {"JS:*g /a/x.js:9:9", SCALAR_LOOP, 100});
+    WRITE("new", {"JS:^f /b/y.js:4:9", CALLING_LOOP, 750},
+          {"JS:*g /b/y.js:10:9", SCALAR_LOOP, 300});
+    json_t *slower = list_of("slower"), *first = json_array_get(slower, 0);
+    assert_int_equal(json_array_size(slower), 2);
+    assert_string_equal(json_string_value(json_object_get(first, "name")), "f");
+    assert_true(json_number_value(json_object_get(first, "old")) == 0.25);
+    assert_true(json_number_value(json_object_get(first, "new")) == 0.75);
+
+    const char *text = diff("").out;
+    assert_contains(text, "\nSlower\n  f  0.250 s -> 0.750 s (+0.500 s, +200%)\n"
+                          "      tier: turbofan -> baseline\n"
+                          "      vectors: 128-bit -> none\n"
+                          "      calls: 0 -> 1\n");
+    const char *code = strstr(text, "Hot code of f\n");
+    REQUIRE(code && strstr(code, "addps") && strstr(code, "addss"));
+    assert_true(strstr(code, "addss") < strchr(strstr(code, "addps"), '\n'));
+    assert_lacks(diff("-s").out, "Hot code");
+    assert_contains(diff("--format markdown").out, "| <code>f</code> | 0.250 s -> 0.750 s");
+    assert_string_equal(run("cat new.dump | jitdis diff old.dump - " PROFILES).out, text);
+}
+
+static void different_events_are_not_compared(void **state)
+{
+    WRITE("old", {"f", VECTOR_LOOP, 100});
+    write_run("new", "cycles", (struct function[]){{"f", VECTOR_LOOP, 900}, {0}});
+    struct run result = diff("");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.err, "different events");
+    assert_null(list_of("slower"));
+}
+
+static void names_stay_text(void **state)
+{
+    WRITE("old", {"<b>\x1b\n```", VECTOR_LOOP, 100});
+    WRITE("new", {"<b>\x1b\n```", SCALAR_LOOP, 900});
+    assert_lacks(diff("").out, "\x1b");
+    assert_int_equal(json_array_size(list_of("slower")), 1);
+    assert_int_equal(count_of(diff("--format markdown").out, "\n```"), 4);
+}
+
+TEST_MAIN(TEST(only_changes_beyond_noise_count), TEST(compilations_are_merged_and_explained),
+          TEST(different_events_are_not_compared), TEST(names_stay_text))
