@@ -30,13 +30,12 @@ static void tier_and_inline_frames_come_back(void **state)
 {
     struct run shown = run("jitdis %s", write_dump());
     assert_string_equal(shown.err, "");
-    assert_string_equal(shown.out,
-                        "App::run(I)V  c2  x86-64  0x1000  3 bytes\n"
-                        "  ; App::run (App.java:41) @9\n"
-                        "  0x1000  nop\n"
-                        "  ; inlined: Math::max (Math.java:7) @2 <- ...\n"
-                        "  0x1001  nop\n"
-                        "  0x1002  ret\n\n");
+    assert_string_equal(shown.out, "App::run(I)V  c2  x86-64  0x1000  3 bytes\n"
+                                   "  ; App::run (App.java:41) @9\n"
+                                   "  0x1000  nop\n"
+                                   "  ; inlined: Math::max (Math.java:7) @2 <- ...\n"
+                                   "  0x1001  nop\n"
+                                   "  0x1002  ret\n\n");
     assert_contains(output_of("jitdis list jit-*.dump"), "c2            App::run(I)V");
 }
 
