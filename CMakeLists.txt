@@ -23,6 +23,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE)
+# Numbers that elf.h lacks before glibc 2.36.
+include(CheckSymbolExists)
+check_symbol_exists(EM_LOONGARCH elf.h JITDIS_ELF_H_HAS_LOONGARCH)
+if(NOT JITDIS_ELF_H_HAS_LOONGARCH)
+  add_compile_definitions(EM_LOONGARCH=258 R_LARCH_RELATIVE=3 R_LARCH_IRELATIVE=12
+    R_RISCV_IRELATIVE=58)
+endif()
 add_compile_options(-ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(JITDIS_SANITIZE)

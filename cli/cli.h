@@ -68,7 +68,7 @@ struct cli_command {
     const char *usage, *summary;
     const char *details; /* paragraphs for its own help; may be NULL */
     unsigned option_groups;
-    enum jitdis_content content;          /* decides what --format offers; 0 for no such option */
+    enum jitdis_content content;          /* decides what --format offers, if anything */
     const struct cli_option *own_options; /* up to a NULL name; may be NULL */
     bool options_come_first;              /* the first operand ends them */
     bool reads_standard_input;            /* no operand means "-" */

@@ -80,7 +80,7 @@ static bool is_of_a_recording_that_is_read(const char *path, const struct cli_ar
     struct stat status;
     for (const struct dirent *entry; entries && !is_read && (entry = readdir(entries));)
         is_read = strcmp(entry->d_name, "..") != 0 &&
-                  fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 &&
+                  stat(path_format("%s/%s", folder.text, entry->d_name).text, &status) == 0 &&
                   is_named_as_input(&status, arguments);
     if (entries)
         closedir(entries);

@@ -49,10 +49,10 @@ static void *tick(void *unused)
     pthread_mutex_lock(&progress.lock);
     for (unsigned ticks = 1; progress.doing; ticks++) {
         struct timespec next;
-        clock_gettime(CLOCK_MONOTONIC, &next);
+        clock_gettime(CLOCK_REALTIME, &next);
         long sum = next.tv_nsec + NANOSECONDS / TICKS_PER_SECOND;
         next = (struct timespec){next.tv_sec + sum / NANOSECONDS, sum % NANOSECONDS};
-        pthread_cond_clockwait(&progress.stopped, &progress.lock, CLOCK_MONOTONIC, &next);
+        pthread_cond_timedwait(&progress.stopped, &progress.lock, &next);
         if (progress.doing && ticks >= TICKS_PER_SECOND)
             draw(ticks / TICKS_PER_SECOND);
     }

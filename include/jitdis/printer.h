@@ -19,10 +19,11 @@ enum jitdis_format {
 
 /* What a format may be asked to hold. */
 enum jitdis_content {
-    JITDIS_CONTENT_LISTINGS = 1, /* from jitdis_print */
-    JITDIS_CONTENT_SUMMARIES,    /* the same, with the option `summary` */
-    JITDIS_CONTENT_DIFF,         /* from jitdis_differ_print and jitdis_tally_print */
-    JITDIS_CONTENT_HOT,          /* from jitdis_hot_print */
+    JITDIS_CONTENT_NONE,      /* which no format holds */
+    JITDIS_CONTENT_LISTINGS,  /* from jitdis_print */
+    JITDIS_CONTENT_SUMMARIES, /* the same, with the option `summary` */
+    JITDIS_CONTENT_DIFF,      /* from jitdis_differ_print and jitdis_tally_print */
+    JITDIS_CONTENT_HOT,       /* from jitdis_hot_print */
 };
 
 /* "text", "json", ...; NULL for a value past the last format. The string is static. */

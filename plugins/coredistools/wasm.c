@@ -64,7 +64,7 @@ static void *open_context(const CorDisasm *handle)
     jd_llvm_register_targets();
     void *context = LLVMCreateDisasm("wasm32-unknown-unknown", NULL, 0, NULL, NULL);
     if (!context)
-        handle->print->Error("Unsupported Target Architecture: %d", (int)Target_Wasm32);
+        handle->print->Error("Unsupported Target Architecture: %d", Target_Wasm32);
     return context;
 }
 
@@ -106,10 +106,11 @@ size_t cdt_wasm_instruction(const CorDisasm *handle, uintptr_t address, const ui
 static struct jd_cursor take_instruction(const CorDisasm *handle, void *context,
                                          struct jd_cursor *body, bool prints)
 {
-    size_t size = decode(handle, context, body->offset, body->bytes + body->offset,
-                         jd_cursor_left(body), prints);
+    const uint8_t *bytes = body->bytes + body->offset;
+    size_t size = decode(handle, context, body->offset, bytes, jd_cursor_left(body), prints);
     body->overrun |= !size;
-    return (struct jd_cursor){jd_cursor_bytes(body, size), size};
+    jd_cursor_bytes(body, size);
+    return (struct jd_cursor){bytes, size};
 }
 
 void cdt_wasm_dump_frames(const CorDisasm *handle, const uint8_t *bytes, size_t size)
