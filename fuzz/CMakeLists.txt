@@ -23,7 +23,7 @@ function(add_fuzzer name source)
   endif()
 endfunction()
 
-foreach(format jitdump elf log hex json core)
+foreach(format jitdump elf macho coff log hex json core)
   add_fuzzer(${format} reader.c)
   target_compile_definitions(fuzz_${format} PRIVATE FORMAT="${format}")
 endforeach()

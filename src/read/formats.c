@@ -3,6 +3,8 @@
 #include "read/perf/map.h"
 
 extern const struct jd_format jd_jitdump_format;
+extern const struct jd_format jd_macho_format;
+extern const struct jd_format jd_coff_format;
 extern const struct jd_format jd_elf_format;
 extern const struct jd_format jd_json_format;
 extern const struct jd_format jd_hex_format;
@@ -10,8 +12,8 @@ extern const struct jd_format jd_raw_format;
 
 /* Formats with a magic number come first; the looser the test, the later. */
 static const struct jd_format *const formats[] = {
-    &jd_jitdump_format, &jd_elf_format, &jd_json_format,
-    &jd_hex_format,     &jd_log_format, &jd_raw_format,
+    &jd_jitdump_format, &jd_macho_format, &jd_coff_format, &jd_elf_format,
+    &jd_json_format,    &jd_hex_format,   &jd_log_format,  &jd_raw_format,
 };
 
 const char *jitdis_input_format_name(size_t index)
@@ -26,9 +28,8 @@ static const char *explain_foreign(struct jd_input *input)
     static const struct {
         const char *magic, *explanation;
     } kinds[] = {
-        {"\xcf\xfa\xed\xfe", "a Mach-O file; of object files, jitdis reads only ELF"},
-        {"MZ\x90", "a Windows program or library; of object files, jitdis reads only ELF"},
-        {"\xca\xfe\xba\xbe", "a Java class file (or a Mach-O bundle); give what the JVM printed"},
+        {"MZ\x90", "a DOS program, or a Windows one whose header is cut off or damaged"},
+        {"\xca\xfe\xba\xbe", "a Java class file; give what the JVM printed"},
         {"PERFILE2", "a perf.data file, which holds samples but no code; give the jitdump"},
         {"\xfd"
          "7zXZ",

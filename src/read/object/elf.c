@@ -8,7 +8,7 @@
 #include "base/arch.h"
 #include "base/options.h"
 #include "base/os/temporary.h"
-#include "read/object/elf_functions.h"
+#include "read/object/cut.h"
 #include "read/object/elf_image.h"
 
 struct elf_reader {
@@ -17,7 +17,8 @@ struct elf_reader {
     struct jd_elf_file file;
     enum jitdis_arch arch;
     size_t next_section;
-    struct jd_elf_cut cut;
+    struct jd_code_file code;
+    struct jd_cut cut;
     /* An object's sections all start at 0, so there each has names of its own. */
     struct jd_symbols *symbols;
     struct jd_image *image;
@@ -160,6 +161,8 @@ static enum jitdis_status open_file(struct elf_reader *reader, struct jd_reading
             "decode; if one that it knows is close enough, name it with %s",
             reading->input.name, file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 32 : 64,
             file->header.e_machine, JD_SPELL_OPTION(reading->options, arch));
+    reader->code = (struct jd_code_file){
+        &file->arena, file->fd, file->start, file->size, file->header.e_machine, file->loaded};
     jd_elf_read_symbols(file);
     jd_elf_read_relocations(file);
     if (!reading->options->skip_notes && !reading->options->skip_lines && !reader->archive)
@@ -217,28 +220,17 @@ static enum jitdis_status open_elf(void *state, struct jd_reading *reading,
     return open_file(reader, reading, error);
 }
 
-static void add_names(struct jd_symbols *symbols, const struct jd_elf_section *section)
-{
-    for (size_t i = 0; i < section->symbols.count; i++) {
-        const struct jd_elf_symbol *symbol = &section->symbols.at[i];
-        if (i + JD_ELF_NAMES_AHEAD < section->symbols.count)
-            __builtin_prefetch(symbol[JD_ELF_NAMES_AHEAD].name);
-        if (symbol->role < JD_ELF_UNNAMED && (i == 0 || symbol[-1].address != symbol->address))
-            jd_symbols_add(symbols,
-                           (struct jd_symbol){.address = symbol->address,
-                                              .name = symbol->name,
-                                              .size = (uint32_t)symbol->size,
-                                              .name_size = (uint32_t)strlen(symbol->name)});
-    }
-}
-
-static bool enter_section(struct elf_reader *reader, const struct jd_elf_section *section,
+static bool enter_section(struct elf_reader *reader, struct jd_elf_section *section,
                           struct jd_symbols *maps)
 {
     const struct jd_elf_file *file = &reader->file;
     bool is_object = file->header.e_type == ET_REL;
-    reader->cut = (struct jd_elf_cut){
-        .section = section, .address = section->header.sh_addr, .arch = reader->arch};
+    section->listed.name = section->name;
+    section->listed.address = section->header.sh_addr;
+    section->listed.size = section->header.sh_size;
+    section->listed.offset = section->header.sh_offset;
+    reader->cut = (struct jd_cut){
+        .section = &section->listed, .address = section->header.sh_addr, .arch = reader->arch};
     if (reader->symbols && !is_object)
         return true;
 
@@ -247,10 +239,10 @@ static bool enter_section(struct elf_reader *reader, const struct jd_elf_section
     if (!reader->symbols)
         return false;
     if (is_object)
-        add_names(reader->symbols, section);
+        jd_section_add_names(&section->listed, reader->symbols);
     for (size_t i = 0; !is_object && i < file->section_count; i++) {
         const GElf_Shdr *header = &file->sections[i].header;
-        add_names(reader->symbols, &file->sections[i]);
+        jd_section_add_names(&file->sections[i].listed, reader->symbols);
         if (header->sh_type == SHT_PROGBITS && header->sh_size && header->sh_size <= file->size &&
             (header->sh_flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR)) == SHF_ALLOC)
             jd_symbols_add_content(reader->symbols, header->sh_addr, file->fd,
@@ -266,11 +258,10 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
     struct elf_reader *reader = state;
     enum jitdis_status status = JITDIS_OK;
     while (!*out && status == JITDIS_OK) {
-        const struct jd_elf_section *section = reader->cut.section;
-        if (section && reader->cut.address - section->header.sh_addr < section->header.sh_size) {
-            status = jd_elf_cut_method(&reader->file, &reader->cut, reading, error, out);
+        if (jd_cut_has_more(&reader->cut)) {
+            status = jd_cut_function(&reader->code, &reader->cut, reading, error, out);
         } else if (reader->next_section < reader->file.section_count) {
-            section = &reader->file.sections[reader->next_section++];
+            struct jd_elf_section *section = &reader->file.sections[reader->next_section++];
             if (jd_elf_is_code(section) && !enter_section(reader, section, reading->maps))
                 status = jd_no_memory(error);
         } else if (reader->next_member != ELF_C_NULL) {
@@ -279,10 +270,12 @@ static enum jitdis_status next_method(void *state, struct jd_reading *reading,
             break;
         }
     }
-    if (*out) {
+    if (*out && status == JITDIS_OK) {
+        const struct jd_elf_section *section = &reader->file.sections[reader->next_section - 1];
+        jd_elf_add_lines(&reader->file, section, *out);
         (*out)->symbols = jd_symbols_retain(reader->symbols);
         (*out)->image = jd_image_retain(reader->image);
-        (*out)->image_shift = jd_elf_image_shift(&reader->file, reader->cut.section);
+        (*out)->image_shift = jd_elf_image_shift(&reader->file, section);
     }
     return status;
 }

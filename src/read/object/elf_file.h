@@ -4,39 +4,14 @@
 
 #include <gelf.h>
 
-#include "model/symbols.h"
 #include "read/object/loaded.h"
-#include "read/reader.h"
-
-enum {
-    JD_ELF_NAMES_AHEAD = 16, /* names lie scattered over megabytes, so they are fetched early */
-    JD_ELF_MOST_LINKED_SECTIONS = 1024, /* that are searched for an address */
-};
-
-/* From the most telling name for an address to the least. */
-enum jd_elf_role {
-    JD_ELF_GLOBAL_FUNCTION,
-    JD_ELF_FUNCTION,
-    JD_ELF_LABEL,
-    JD_ELF_OBJECT,
-    JD_ELF_UNNAMED, /* a function that only the unwind table knows */
-    JD_ELF_MAPPING, /* "$a", "$t", "$x", "$d": what kind of bytes follow */
-};
-
-struct jd_elf_symbol {
-    uint64_t address, size;
-    const char *name; /* demangled */
-    enum jd_elf_role role;
-    bool is_thumb;
-    uint64_t unit; /* as in a method */
-};
+#include "read/object/section.h"
 
 struct jd_elf_section {
     Elf_Scn *handle; /* NULL for a segment that stands in for lost section headers */
     GElf_Shdr header;
     const char *name;
-    JD_VEC(struct jd_elf_symbol) symbols;     /* by address, the best name first */
-    JD_VEC(struct jd_relocation) relocations; /* by address */
+    struct jd_section listed; /* its name and place are filled in once it is cut */
 };
 
 struct jd_elf_lines;
@@ -52,11 +27,6 @@ struct jd_elf_file {
     Elf_Data *extended_indexes; /* of the symbols' sections, where there are very many */
     struct jd_elf_lines *lines;
     const struct jd_loaded_object *loaded; /* NULL unless the code is read from a process */
-
-    /* Most functions are too small to be worth a system call each. */
-    uint8_t *window;
-    uint64_t window_offset;
-    size_t window_size;
 };
 
 static inline bool jd_elf_is_code(const struct jd_elf_section *section)
@@ -115,11 +85,6 @@ struct jd_elf_plt jd_elf_find_plt(const struct jd_elf_file *file, size_t slot_co
 /* These fill in the sections, in this order. Memory failures show in the file's arena. */
 void jd_elf_read_symbols(struct jd_elf_file *file);
 void jd_elf_read_relocations(struct jd_elf_file *file);
-void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section);
-
-/* Gives `method`, whose code is in `section`, the relocations that lie in it. */
-void jd_elf_add_relocations(const struct jd_elf_file *file, const struct jd_elf_section *section,
-                            struct jitdis_method *method);
 
 /* NULL if the file has no usable line table. */
 struct jd_elf_lines *jd_elf_lines_open(struct jd_elf_file *file);

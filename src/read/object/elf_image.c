@@ -6,7 +6,6 @@
 #include "base/sort.h"
 
 enum {
-    SECTION_BITS = 36, /* each section of an object gets a range of this size */
     TOC_BIAS = 0x8000,
 };
 
@@ -14,7 +13,7 @@ uint64_t jd_elf_image_shift(const struct jd_elf_file *file, const struct jd_elf_
 {
     return file->header.e_type != ET_REL
                ? 0
-               : ((uint64_t)(section - file->sections + 1) << SECTION_BITS) -
+               : ((uint64_t)(section - file->sections + 1) << JD_SECTION_BITS) -
                      section->header.sh_addr;
 }
 
@@ -49,7 +48,7 @@ static void add_area(const struct jd_elf_file *file, const struct jd_elf_section
 {
     const GElf_Shdr *header = &section->header;
     bool is_object = image->kind == JD_IMAGE_OBJECT;
-    if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size || header->sh_size >> SECTION_BITS ||
+    if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size || header->sh_size >> JD_SECTION_BITS ||
         (!is_object && header->sh_flags & SHF_TLS))
         return;
     struct jd_area area = {.address = header->sh_addr + jd_elf_image_shift(file, section),

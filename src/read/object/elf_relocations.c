@@ -5,7 +5,6 @@
 #include "read/object/elf_file.h"
 
 enum {
-    MOST_CONTENT_SIZE = 1 << 16,
     X86_FIELD_SIZE = 4,
     LARCH_32_PCREL = 99, /* older headers lack these two */
     LARCH_64_PCREL = 109,
@@ -114,22 +113,22 @@ static void add_content(struct jd_relocation *relocation, const struct jd_elf_en
     relocation->content = (const uint8_t *)"";
     if (is_relocated || offset >= header->sh_size)
         return;
-    size_t next = JD_LOWER_BOUND(section->symbols, place + 1);
-    uint64_t end = next < section->symbols.count ? section->symbols.at[next].address
-                                                 : header->sh_addr + header->sh_size;
+    size_t next = JD_LOWER_BOUND(section->listed.symbols, place + 1);
+    uint64_t end = next < section->listed.symbols.count ? section->listed.symbols.at[next].address
+                                                        : header->sh_addr + header->sh_size;
     if (entry->symbol.st_size && place - entry->symbol.st_value < entry->symbol.st_size)
         end = entry->symbol.st_value + entry->symbol.st_size;
     else if (header->sh_entsize && !(header->sh_flags & SHF_STRINGS))
         end = JD_MIN(end, place + header->sh_entsize);
 
-    size_t size = JD_MIN(end - place, (size_t)MOST_CONTENT_SIZE + 1);
+    size_t size = JD_MIN(end - place, (size_t)JD_MOST_CONTENT_SIZE + 1);
     const uint8_t *bytes = jd_elf_section_bytes(section, offset, size);
     if (bytes && header->sh_flags & SHF_STRINGS)
         size = string_size(bytes, size, JD_MAX(header->sh_entsize, 1));
-    size_t inner = JD_LOWER_BOUND(section->relocations, place);
-    if (!bytes || size > MOST_CONTENT_SIZE ||
-        (inner < section->relocations.count &&
-         section->relocations.at[inner].address - place < size))
+    size_t inner = JD_LOWER_BOUND(section->listed.relocations, place);
+    if (!bytes || size > JD_MOST_CONTENT_SIZE ||
+        (inner < section->listed.relocations.count &&
+         section->listed.relocations.at[inner].address - place < size))
         return;
     relocation->content = bytes;
     relocation->content_size = (uint32_t)size;
@@ -157,16 +156,17 @@ static void add_relocation(struct jd_elf_file *file, struct jd_elf_section *code
     if (entry->section && jd_elf_is_code(code)) {
         add_content(&relocation, entry, place);
         /* Assemblers refer to a local name through its section. */
-        size_t at = JD_LOWER_BOUND(entry->section->symbols, place);
-        const struct jd_elf_symbol *named =
-            at < entry->section->symbols.count ? &entry->section->symbols.at[at] : NULL;
+        size_t at = JD_LOWER_BOUND(entry->section->listed.symbols, place);
+        const struct jd_section_symbol *named = at < entry->section->listed.symbols.count
+                                                    ? &entry->section->listed.symbols.at[at]
+                                                    : NULL;
         if (GELF_ST_TYPE(entry->symbol.st_info) == STT_SECTION && named &&
-            named->address == place && named->role < JD_ELF_UNNAMED) {
+            named->address == place && named->role < JD_MARKS_UNNAMED) {
             relocation.symbol = named->name;
             relocation.addend = (int64_t)(relocation.target - place);
         }
     }
-    JD_APPEND(&file->arena, code->relocations, relocation);
+    JD_APPEND(&file->arena, code->listed.relocations, relocation);
 }
 
 bool jd_elf_is_for_plt(const struct jd_elf_section *list)
@@ -195,7 +195,7 @@ struct jd_elf_plt jd_elf_find_plt(const struct jd_elf_file *file, size_t slot_co
     return (struct jd_elf_plt){0};
 }
 
-static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbol *slots,
+static void name_plt_entries(struct jd_elf_file *file, const struct jd_section_symbol *slots,
                              size_t count)
 {
     struct jd_elf_plt plt = jd_elf_find_plt(file, count);
@@ -204,11 +204,11 @@ static void name_plt_entries(struct jd_elf_file *file, const struct jd_elf_symbo
     for (size_t n = 0; n < count; n++) {
         const char *name =
             slots[n].name ? jd_arena_printf(&file->arena, "%s@plt", slots[n].name) : NULL;
-        JD_APPEND(&file->arena, plt.section->symbols,
-                  (struct jd_elf_symbol){plt.first + n * plt.entry_size, plt.entry_size, name,
-                                         name ? JD_ELF_FUNCTION : JD_ELF_UNNAMED, false});
+        JD_APPEND(&file->arena, plt.section->listed.symbols,
+                  (struct jd_section_symbol){plt.first + n * plt.entry_size, plt.entry_size, name,
+                                             name ? JD_MARKS_FUNCTION : JD_MARKS_UNNAMED, false});
     }
-    jd_elf_sort_symbols(file, plt.section);
+    jd_section_sort_symbols(&file->arena, &plt.section->listed);
 }
 
 /* ".got" and ".got.plt"; either may be NULL. */
@@ -233,7 +233,7 @@ static void read_dynamic(struct jd_elf_file *file, const struct jd_elf_section *
     struct gots gots = {
         {jd_elf_section_named(file, ".got"), jd_elf_section_named(file, ".got.plt")}};
 
-    JD_VEC(struct jd_elf_symbol) plt_slots = {0};
+    JD_VEC(struct jd_section_symbol) plt_slots = {0};
     GElf_Rela raw;
     for (size_t i = 0; jd_elf_relocation(section, data, i, &raw); i++) {
         /* Most of the others fill in virtual tables, whose names would be demangled for nothing. */
@@ -243,16 +243,18 @@ static void read_dynamic(struct jd_elf_file *file, const struct jd_elf_section *
                         jd_elf_entry(file, &table, GELF_R_SYM(raw.r_info), &entry) && *entry.name;
         const char *name = is_named ? jd_demangle(&file->arena, entry.name) : NULL;
         if (got && name)
-            JD_APPEND(&file->arena, got->symbols,
-                      (struct jd_elf_symbol){.address = raw.r_offset,
-                                             .name = jd_arena_printf(&file->arena, "%s@got", name),
-                                             .role = JD_ELF_OBJECT});
+            JD_APPEND(
+                &file->arena, got->listed.symbols,
+                (struct jd_section_symbol){.address = raw.r_offset,
+                                           .name = jd_arena_printf(&file->arena, "%s@got", name),
+                                           .role = JD_MARKS_OBJECT});
         if (is_plt)
-            JD_APPEND(&file->arena, plt_slots, (struct jd_elf_symbol){raw.r_offset, .name = name});
+            JD_APPEND(&file->arena, plt_slots,
+                      (struct jd_section_symbol){raw.r_offset, .name = name});
     }
     for (size_t i = 0; i < JD_COUNT(gots.at); i++)
         if (gots.at[i])
-            jd_elf_sort_symbols(file, gots.at[i]);
+            jd_section_sort_symbols(&file->arena, &gots.at[i]->listed);
     JD_SORT(&file->arena, plt_slots);
     if (is_plt)
         name_plt_entries(file, plt_slots.at, plt_slots.count);
@@ -268,7 +270,7 @@ static void read_static(struct jd_elf_file *file, const struct jd_elf_section *s
     for (size_t i = 0; jd_elf_relocation(section, data, i, &raw); i++)
         if (jd_elf_entry(file, &table, GELF_R_SYM(raw.r_info), &entry) && *entry.name)
             add_relocation(file, code, &raw, section->header.sh_type == SHT_RELA, &entry);
-    JD_SORT(&file->arena, code->relocations);
+    JD_SORT(&file->arena, code->listed.relocations);
 }
 
 static void read_lists(struct jd_elf_file *file, bool is_turn_of_code)
@@ -294,22 +296,4 @@ void jd_elf_read_relocations(struct jd_elf_file *file)
     /* What code refers to has content only if that holds no pointers, so data comes first. */
     read_lists(file, false);
     read_lists(file, true);
-}
-
-void jd_elf_add_relocations(const struct jd_elf_file *file, const struct jd_elf_section *section,
-                            struct jitdis_method *method)
-{
-    uint64_t start = jitdis_method_address(method), size = jitdis_method_size(method);
-    for (size_t i = JD_LOWER_BOUND(section->relocations, start);
-         i < section->relocations.count && section->relocations.at[i].address - start < size; i++) {
-        struct jd_relocation relocation = section->relocations.at[i];
-        relocation.symbol = jd_arena_string(&method->arena, relocation.symbol);
-        if (relocation.content)
-            relocation.content =
-                jd_arena_copy(&method->arena, relocation.content, relocation.content_size);
-        /* A process has applied them. */
-        relocation.pending = !file->loaded;
-        relocation.has_target &= relocation.pending;
-        JD_APPEND(&method->arena, method->relocations, relocation);
-    }
 }

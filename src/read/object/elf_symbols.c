@@ -65,32 +65,32 @@ uint64_t jd_elf_unit_after(const struct jd_elf_entry *entry, uint64_t unit)
 static void add_symbol(struct jd_elf_file *file, const struct jd_elf_entry *entry, uint64_t unit)
 {
     unsigned type = GELF_ST_TYPE(entry->symbol.st_info);
-    struct jd_elf_symbol symbol = {entry->symbol.st_value,
-                                   entry->symbol.st_size,
-                                   entry->name,
-                                   JD_ELF_LABEL,
-                                   false,
-                                   GELF_ST_BIND(entry->symbol.st_info) == STB_LOCAL ? unit : 0};
+    struct jd_section_symbol symbol = {entry->symbol.st_value,
+                                       entry->symbol.st_size,
+                                       entry->name,
+                                       JD_MARKS_LABEL,
+                                       false,
+                                       GELF_ST_BIND(entry->symbol.st_info) == STB_LOCAL ? unit : 0};
     if (type == STT_FUNC || type == STT_GNU_IFUNC) {
         bool is_global = GELF_ST_BIND(entry->symbol.st_info) == STB_GLOBAL;
-        symbol.role = is_global ? JD_ELF_GLOBAL_FUNCTION : JD_ELF_FUNCTION;
+        symbol.role = is_global ? JD_MARKS_GLOBAL_FUNCTION : JD_MARKS_FUNCTION;
         symbol.is_thumb = file->header.e_machine == EM_ARM && symbol.address & 1;
         symbol.address -= symbol.is_thumb;
     } else if (is_mapping_symbol(file, entry->name)) {
-        symbol.role = JD_ELF_MAPPING;
+        symbol.role = JD_MARKS_MAPPING;
     } else if (type == STT_OBJECT) {
-        symbol.role = JD_ELF_OBJECT;
+        symbol.role = JD_MARKS_OBJECT;
     } else if (type != STT_NOTYPE ||
                (jd_elf_is_code(entry->section) && strncmp(entry->name, ".L", 2) == 0)) {
         return;
     }
     symbol.name = jd_demangle(&file->arena, symbol.name);
-    JD_APPEND(&file->arena, entry->section->symbols, symbol);
+    JD_APPEND(&file->arena, entry->section->listed.symbols, symbol);
 }
 
 static void add_symbols(struct jd_elf_file *file, struct jd_elf_table table)
 {
-    struct jd_elf_entry batch[JD_ELF_NAMES_AHEAD];
+    struct jd_elf_entry batch[JD_NAMES_AHEAD];
     uint64_t unit = 0;
     for (size_t next = 1, count = JD_COUNT(batch); count == JD_COUNT(batch); next += count) {
         for (count = 0;
@@ -129,8 +129,8 @@ static void add_unwind_starts(struct jd_elf_file *file, const struct jd_elf_sect
                                  start >= section->header.sh_addr + section->header.sh_size))
             section++;
         if (section < end && start >= section->header.sh_addr)
-            JD_APPEND(&file->arena, section->symbols,
-                      (struct jd_elf_symbol){.address = start, .role = JD_ELF_UNNAMED});
+            JD_APPEND(&file->arena, section->listed.symbols,
+                      (struct jd_section_symbol){.address = start, .role = JD_MARKS_UNNAMED});
     }
 }
 
@@ -143,14 +143,14 @@ static void add_arm_unwind_starts(struct jd_elf_file *file, const struct jd_elf_
         uint64_t start = index->header.sh_addr + at + (uint64_t)jd_sign_extend(distance, 31);
         struct jd_elf_section *section = jd_elf_section_at(file, start);
         if (section && jd_elf_is_code(section))
-            JD_APPEND(&file->arena, section->symbols,
-                      (struct jd_elf_symbol){.address = start, .role = JD_ELF_UNNAMED});
+            JD_APPEND(&file->arena, section->listed.symbols,
+                      (struct jd_section_symbol){.address = start, .role = JD_MARKS_UNNAMED});
     }
 }
 
 struct jd_elf_section *jd_elf_section_at(const struct jd_elf_file *file, uint64_t address)
 {
-    for (size_t i = 0; i < JD_MIN(file->section_count, (size_t)JD_ELF_MOST_LINKED_SECTIONS); i++) {
+    for (size_t i = 0; i < JD_MIN(file->section_count, (size_t)JD_MOST_LINKED_SECTIONS); i++) {
         const GElf_Shdr *header = &file->sections[i].header;
         if ((header->sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC &&
             address - header->sh_addr < header->sh_size)
@@ -165,22 +165,6 @@ struct jd_elf_section *jd_elf_section_named(const struct jd_elf_file *file, cons
         if (strcmp(file->sections[i].name, name) == 0)
             return &file->sections[i];
     return NULL;
-}
-
-void jd_elf_sort_symbols(struct jd_elf_file *file, struct jd_elf_section *section)
-{
-    JD_SORT(&file->arena, section->symbols);
-    /* The best name for an address goes first. */
-    struct jd_elf_symbol *symbols = section->symbols.at;
-    for (size_t i = 1, first = 0; i < section->symbols.count; i++) {
-        if (symbols[i].address != symbols[first].address) {
-            first = i;
-        } else if (symbols[i].role < symbols[first].role) {
-            struct jd_elf_symbol better = symbols[i];
-            symbols[i] = symbols[first];
-            symbols[first] = better;
-        }
-    }
 }
 
 size_t jd_elf_best_table(struct jd_elf_file *file)
@@ -207,5 +191,5 @@ void jd_elf_read_symbols(struct jd_elf_file *file)
     if (file->header.e_type != ET_REL && (index = jd_elf_section_named(file, ".ARM.exidx")))
         add_arm_unwind_starts(file, index);
     for (size_t i = 0; i < file->section_count; i++)
-        jd_elf_sort_symbols(file, &file->sections[i]);
+        jd_section_sort_symbols(&file->arena, &file->sections[i].listed);
 }

@@ -1,9 +1,11 @@
-#include "read/object/elf_functions.h"
+#include "read/object/cut.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "base/limits.h"
+#include "base/sort.h"
 #include "read/object/arm_modes.h"
 
 enum {
@@ -12,13 +14,13 @@ enum {
 };
 
 struct extent {
-    const struct jd_elf_symbol *symbol; /* that names it; may be NULL */
+    const struct jd_section_symbol *symbol; /* that names it; may be NULL */
     uint64_t start, end;
     uint64_t next; /* where the following symbol, or the section's end, lies */
 };
 
 /* The index of the first symbol at `address` or later, which is seldom far from the cut's. */
-static size_t first_symbol_from(const struct jd_elf_cut *cut, uint64_t address)
+static size_t first_symbol_from(const struct jd_cut *cut, uint64_t address)
 {
     size_t i = cut->symbol;
     while (i < cut->section->symbols.count && cut->section->symbols.at[i].address < address)
@@ -26,24 +28,24 @@ static size_t first_symbol_from(const struct jd_elf_cut *cut, uint64_t address)
     return i;
 }
 
-static uint64_t next_start(const struct jd_elf_cut *cut, uint64_t from)
+static uint64_t next_start(const struct jd_cut *cut, uint64_t from)
 {
-    const struct jd_elf_section *section = cut->section;
-    uint64_t end = section->header.sh_addr + section->header.sh_size;
+    const struct jd_section *section = cut->section;
+    uint64_t end = section->address + section->size;
     for (size_t i = first_symbol_from(cut, from); i < section->symbols.count; i++)
-        if (section->symbols.at[i].role != JD_ELF_MAPPING)
+        if (section->symbols.at[i].role != JD_MARKS_MAPPING)
             return JD_MIN(section->symbols.at[i].address, end);
     return end;
 }
 
-static struct extent measure(const struct jd_elf_cut *cut)
+static struct extent measure(const struct jd_cut *cut)
 {
-    const struct jd_elf_section *section = cut->section;
+    const struct jd_section *section = cut->section;
     struct extent extent = {.start = cut->address};
-    uint64_t size = 0, left = section->header.sh_addr + section->header.sh_size - extent.start;
+    uint64_t size = 0, left = section->address + section->size - extent.start;
     for (size_t i = first_symbol_from(cut, extent.start);
          i < section->symbols.count && section->symbols.at[i].address == extent.start; i++) {
-        if (!extent.symbol && section->symbols.at[i].role < JD_ELF_UNNAMED)
+        if (!extent.symbol && section->symbols.at[i].role < JD_MARKS_UNNAMED)
             extent.symbol = &section->symbols.at[i];
         size = JD_MAX(size, section->symbols.at[i].size);
     }
@@ -54,15 +56,15 @@ static struct extent measure(const struct jd_elf_cut *cut)
     return extent;
 }
 
-static size_t window_room(const struct jd_elf_file *file)
+static size_t window_room(const struct jd_code_file *file)
 {
     return JD_MIN(file->size, (size_t)WINDOW_SIZE);
 }
 
-static bool read_bytes(struct jd_elf_file *file, const struct jd_elf_section *section,
+static bool read_bytes(struct jd_code_file *file, const struct jd_section *section,
                        uint64_t address, void *to, size_t size)
 {
-    uint64_t offset = file->start + section->header.sh_offset + (address - section->header.sh_addr);
+    uint64_t offset = file->start + section->offset + (address - section->address);
     if (size > WINDOW_SIZE / 4)
         return pread(file->fd, to, size, (off_t)offset) == (ssize_t)size;
     if (offset < file->window_offset || offset + size > file->window_offset + file->window_size) {
@@ -78,7 +80,7 @@ static bool read_bytes(struct jd_elf_file *file, const struct jd_elf_section *se
 }
 
 /* Fillers are made of a few byte values, and never of those that a return or a jump needs. */
-static bool is_padding(unsigned machine, const uint8_t *bytes, size_t size)
+bool jd_is_padding(unsigned machine, const uint8_t *bytes, size_t size)
 {
     static const struct {
         uint16_t machine;
@@ -103,15 +105,15 @@ static bool is_padding(unsigned machine, const uint8_t *bytes, size_t size)
     return true;
 }
 
-static void follow_mapping(struct jd_elf_cut *cut, const struct jd_elf_symbol *symbol)
+static void follow_mapping(struct jd_cut *cut, const struct jd_section_symbol *symbol)
 {
     bool is_arm = cut->arch == JITDIS_ARCH_ARM || cut->arch == JITDIS_ARCH_THUMB;
-    if (symbol->role == JD_ELF_MAPPING) {
+    if (symbol->role == JD_MARKS_MAPPING) {
         cut->is_mapped = true;
         cut->in_data = symbol->name[1] == 'd';
         if (is_arm && !cut->in_data)
             cut->arch = symbol->name[1] == 't' ? JITDIS_ARCH_THUMB : JITDIS_ARCH_ARM;
-    } else if (symbol->role <= JD_ELF_FUNCTION) {
+    } else if (symbol->role <= JD_MARKS_FUNCTION) {
         cut->in_data = false;
         if (is_arm)
             cut->arch = symbol->is_thumb ? JITDIS_ARCH_THUMB : JITDIS_ARCH_ARM;
@@ -119,7 +121,7 @@ static void follow_mapping(struct jd_elf_cut *cut, const struct jd_elf_symbol *s
 }
 
 /* Records what the mapping symbols say of [start, end), where that is not plain code. */
-static void add_region(struct jitdis_method *method, const struct jd_elf_cut *cut, uint64_t start,
+static void add_region(struct jitdis_method *method, const struct jd_cut *cut, uint64_t start,
                        uint64_t end)
 {
     if (start < end && (cut->in_data || cut->arch != method->arch))
@@ -131,15 +133,15 @@ static void add_region(struct jitdis_method *method, const struct jd_elf_cut *cu
 }
 
 static void add_symbol(struct jitdis_method *method, const struct extent *extent,
-                       const struct jd_elf_symbol *symbol)
+                       const struct jd_section_symbol *symbol)
 {
-    if (symbol->role == JD_ELF_OBJECT && symbol->size)
+    if (symbol->role == JD_MARKS_OBJECT && symbol->size)
         JD_APPEND(&method->arena, method->regions,
                   (struct jd_region){.address = symbol->address,
                                      .size = JD_MIN(symbol->size, extent->end - symbol->address)});
-    if (symbol->role >= JD_ELF_UNNAMED || strcmp(symbol->name, method->name) == 0)
+    if (symbol->role >= JD_MARKS_UNNAMED || strcmp(symbol->name, method->name) == 0)
         return;
-    if (symbol->address > extent->start && symbol->role != JD_ELF_OBJECT)
+    if (symbol->address > extent->start && symbol->role != JD_MARKS_OBJECT)
         JD_APPEND(
             &method->arena, method->entries,
             (struct jd_entry){symbol->address, jd_arena_string(&method->arena, symbol->name)});
@@ -153,10 +155,10 @@ static void add_symbol(struct jitdis_method *method, const struct extent *extent
 }
 
 /* Moves `cut` over the symbols of `extent`, telling `method` of them unless that is NULL. */
-static void pass_symbols(struct jd_elf_cut *cut, const struct extent *extent,
+static void pass_symbols(struct jd_cut *cut, const struct extent *extent,
                          struct jitdis_method *method)
 {
-    const struct jd_elf_section *section = cut->section;
+    const struct jd_section *section = cut->section;
     for (size_t i = cut->symbol;
          i < section->symbols.count && section->symbols.at[i].address <= extent->start; i++)
         follow_mapping(cut, &section->symbols.at[i]);
@@ -167,7 +169,7 @@ static void pass_symbols(struct jd_elf_cut *cut, const struct extent *extent,
     for (; cut->symbol < section->symbols.count &&
            section->symbols.at[cut->symbol].address < extent->end;
          cut->symbol++) {
-        const struct jd_elf_symbol *symbol = &section->symbols.at[cut->symbol];
+        const struct jd_section_symbol *symbol = &section->symbols.at[cut->symbol];
         if (method && symbol->address >= extent->start) {
             add_region(method, cut, since, symbol->address);
             add_symbol(method, extent, symbol);
@@ -180,21 +182,39 @@ static void pass_symbols(struct jd_elf_cut *cut, const struct extent *extent,
         add_region(method, cut, since, extent->end);
 }
 
+static void add_relocations(const struct jd_code_file *file, const struct jd_section *section,
+                            struct jitdis_method *method)
+{
+    uint64_t start = jitdis_method_address(method), size = jitdis_method_size(method);
+    for (size_t i = JD_LOWER_BOUND(section->relocations, start);
+         i < section->relocations.count && section->relocations.at[i].address - start < size; i++) {
+        struct jd_relocation relocation = section->relocations.at[i];
+        relocation.symbol = jd_arena_string(&method->arena, relocation.symbol);
+        if (relocation.content)
+            relocation.content =
+                jd_arena_copy(&method->arena, relocation.content, relocation.content_size);
+        /* A process has applied them. */
+        relocation.pending = !file->loaded;
+        relocation.has_target &= relocation.pending;
+        JD_APPEND(&method->arena, method->relocations, relocation);
+    }
+}
+
 /* A method is wanted under any of its names. */
-static bool is_wanted(struct jd_reading *reading, const struct jd_elf_section *section,
+static bool is_wanted(struct jd_reading *reading, const struct jd_section *section,
                       const struct extent *extent, const char *name)
 {
-    const struct jd_elf_symbol *symbols = section->symbols.at;
+    const struct jd_section_symbol *symbols = section->symbols.at;
     size_t count = section->symbols.count, passed_over = reading->passed_over;
     for (size_t i = extent->symbol ? (size_t)(extent->symbol - symbols) + 1 : count;
          i < count && symbols[i].address == extent->start; i++)
-        if (symbols[i].role < JD_ELF_UNNAMED && jd_reading_wants(reading, symbols[i].name))
+        if (symbols[i].role < JD_MARKS_UNNAMED && jd_reading_wants(reading, symbols[i].name))
             return true;
     reading->passed_over = passed_over;
     return jd_reading_wants(reading, name);
 }
 
-static enum jitdis_status pass_over(struct jd_elf_cut *cut, const struct extent *extent,
+static enum jitdis_status pass_over(struct jd_cut *cut, const struct extent *extent,
                                     struct jitdis_method **method)
 {
     jitdis_method_destroy(*method);
@@ -204,33 +224,33 @@ static enum jitdis_status pass_over(struct jd_elf_cut *cut, const struct extent 
 }
 
 /* Stripping takes the mapping symbols, and a function's symbol tells only of that function. */
-static bool lacks_arm_mode(const struct jd_elf_cut *cut, const struct extent *extent)
+static bool lacks_arm_mode(const struct jd_cut *cut, const struct extent *extent)
 {
     return (cut->arch == JITDIS_ARCH_ARM || cut->arch == JITDIS_ARCH_THUMB) && !cut->is_mapped &&
-           !(extent->symbol && extent->symbol->role <= JD_ELF_FUNCTION);
+           !(extent->symbol && extent->symbol->role <= JD_MARKS_FUNCTION);
 }
 
-enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut *cut,
-                                     struct jd_reading *reading, struct jitdis_error *error,
-                                     struct jitdis_method **out)
+enum jitdis_status jd_cut_function(struct jd_code_file *file, struct jd_cut *cut,
+                                   struct jd_reading *reading, struct jitdis_error *error,
+                                   struct jitdis_method **out)
 {
-    const struct jd_elf_section *section = cut->section;
-    if (!file->window && !(file->window = jd_arena_alloc(&file->arena, window_room(file))))
+    const struct jd_section *section = cut->section;
+    if (!file->window && !(file->window = jd_arena_alloc(file->arena, window_room(file))))
         return jd_no_memory(error);
     struct extent extent = measure(cut);
     uint8_t gap[MOST_PADDING];
     size_t gap_size = extent.next - extent.end;
     if (gap_size > sizeof gap || !gap_size || file->loaded ||
         !read_bytes(file, section, extent.end, gap, gap_size) ||
-        !is_padding(file->header.e_machine, gap, gap_size))
+        !jd_is_padding(file->machine, gap, gap_size))
         gap_size = 0;
     cut->address = extent.end + gap_size;
 
     const char *name = extent.symbol ? extent.symbol->name : section->name;
     struct jitdis_method *method = jd_method_create(name, strlen(name), cut->arch);
-    if (method && !extent.symbol && extent.start > section->header.sh_addr)
+    if (method && !extent.symbol && extent.start > section->address)
         method->name = jd_arena_printf(&method->arena, "%s+0x%" PRIx64, section->name,
-                                       extent.start - section->header.sh_addr);
+                                       extent.start - section->address);
     if (method && extent.symbol)
         method->unit = extent.symbol->unit;
     *out = method;
@@ -254,7 +274,6 @@ enum jitdis_status jd_elf_cut_method(struct jd_elf_file *file, struct jd_elf_cut
     pass_symbols(cut, &extent, method);
     if (lacks_arm_mode(cut, &extent) && !method->regions.count)
         jd_find_arm_modes(method);
-    jd_elf_add_relocations(file, section, method);
-    jd_elf_add_lines(file, section, method);
+    add_relocations(file, section, method);
     return JITDIS_OK;
 }

@@ -1,0 +1,206 @@
+/* The Mach-O, COFF and PE reader, on what clang and lld make. */
+#include <stdlib.h>
+
+#include "support.h"
+
+static const char program[] =
+    "int _fltused, outside(const char *), another(const char *), first, second;\n"
+    "#ifdef MORE\n"
+    "double added(double x, int i) { return x * 9.5 + outside(\"more text\") + i; }\n"
+    "#endif\n"
+    "static __attribute__((noinline)) int helper(int x) { return CALLEE(TEXT) + x; }\n"
+    "double scale(double x) { return x * FACTOR; }\n"
+    "static const int table[] = {3, 1, 4, 1, 5, 9, 2, LAST};\n"
+    "int look_up(int i) { return table[i]; }\n"
+    "static const char *const words[] = {\"one\", \"two\", WORD};\n"
+    "const char *word(int i) { return words[i]; }\n"
+    "void store(void) { VARIABLE = 7; }\n"
+    "int choose(int x) { switch (x) { case 0: return helper(5) + 1; case 1: return helper(x) * 3;\n"
+    "  case ONE: return helper(9) - 4; case OTHER: return helper(2) ^ 6;\n"
+    "  case 4: return helper(1) / 7; } return 0; }\n"
+    "int mangled(void) __asm__(PREFIX \"_ZN5space1fEv\");\n"
+    "int mangled(void) { return 1; }\n";
+
+static const struct target {
+    const char *triple, *arch, *link;
+} targets[] = {
+#define DYLIB " -dylib -platform_version macos 13 13 -undefined dynamic_lookup -o "
+#define DLL "lld-link -lldmingw -dll -noentry -export-all-symbols -debug:symtab i.lib -out:"
+    {"x86_64-apple-macos13", "x86-64", "ld64.lld -arch x86_64" DYLIB},
+    {"arm64-apple-macos13", "aarch64", "ld64.lld -arch arm64" DYLIB},
+    {"x86_64-windows-msvc", "x86-64", DLL},
+    {"aarch64-windows-msvc", "aarch64", DLL},
+    {"x86_64-windows-gnu", "x86-64", DLL},
+};
+
+/* Makes NAME.o and NAME.so. */
+static void build(const struct target *target, const char *name, const char *flags)
+{
+    write_file("a.c", program, strlen(program));
+    bool is_apple = strstr(target->triple, "apple");
+    output_of("clang --target=%s -w -O1 -DPREFIX='\"%s\"' -DCALLEE=outside -DTEXT='\"a string\"' "
+              "-DFACTOR=1.7 -DLAST=6 -DWORD='\"six\"' -DVARIABLE=first -DONE=2 -DOTHER=3 %s "
+              "-c a.c -o %s.o",
+              target->triple, is_apple ? "_" : "", flags, name);
+    if (!is_apple)
+        output_of("printf 'LIBRARY i.dll\\nEXPORTS\\noutside\\nanother\\n' >i.def && "
+                  "llvm-dlltool -m %s -d i.def -l i.lib",
+                  target->arch[0] == 'x' ? "i386:x86-64" : "arm64");
+    output_of("%sout.so %s.o && mv out.so %s.so", target->link, name, name);
+}
+
+/* Every instruction of ours is one of llvm-objdump's, and every byte of code is listed once. */
+static void assert_agrees_with_objdump(const char *path)
+{
+    const char *theirs = output_of("llvm-objdump -d -z -M intel --no-show-raw-insn %s | "
+                                   "awk '$1 ~ /:$/ { print \"\", $1 }'",
+                                   path);
+    const json_t *methods = json_lines(output_of("jitdis --format json %s", path));
+    uint64_t total = 0;
+    for (size_t m = 0; m < json_array_size(methods); m++) {
+        const json_t *items = json_object_get(json_array_get(methods, m), "items");
+        for (size_t i = 0; i < json_array_size(items); i++) {
+            const json_t *item = json_array_get(items, i);
+            total += number_of(item, "size");
+            if (json_object_get(item, "mnemonic"))
+                assert_contains(theirs, format(" %llx:\n", (long long)number_of(item, "address")));
+        }
+    }
+    const char *sizes =
+        output_of("llvm-objdump -h %s | awk '$NF == \"TEXT\" { printf \"0x%%s+\", $3 }'", path);
+    assert_int_equal(total, strtoull(output_of("echo $((%s0))", sizes), NULL, 10));
+}
+
+static void listings_have_names_and_constants(void **state)
+{
+    for (const struct target *target = targets; target < targets + JD_COUNT(targets); target++) {
+        build(target, "a", "");
+        for (int is_linked = 0; is_linked < 2; is_linked++) {
+            const char *path = is_linked ? "a.so" : "a.o", *listing = output_of("jitdis %s", path);
+            assert_contains(listing, format("\nchoose  %s  ", target->arch));
+            assert_contains(listing, "\nspace::f()  ");
+            assert_contains(listing, "; outside");
+            assert_contains(listing, "; helper");
+            if (!is_linked)
+                assert_contains(listing, "\"a string\"");
+            if (target->arch[0] == 'x')
+                assert_contains(listing, "= 1.7");
+            assert_lacks(listing, "(bad)");
+            assert_agrees_with_objdump(path);
+        }
+    }
+}
+
+static const char *verdict_of(const char *name, const char *suffix)
+{
+    const json_t *lines =
+        json_lines(run("jitdis diff --format json -m %s a.%s b.%s", name, suffix, suffix).out);
+    const char *verdict = json_string_value(json_object_get(json_array_get(lines, 0), "verdict"));
+    REQUIRE(verdict);
+    return verdict;
+}
+
+static void changes_behind_equal_bytes_are_never_the_same(void **state)
+{
+    static const char *const names[] = {"helper", "scale", "look_up", "word", "store", "choose"};
+    static const char *const changes[] = {"-DCALLEE=another -DFACTOR=1.9 -DLAST=7 -DWORD='\"ten\"' "
+                                          "-DVARIABLE=second -DONE=3 -DOTHER=2",
+                                          "-DTEXT='\"a strong\"'"};
+    for (const struct target *target = targets; target < targets + JD_COUNT(targets); target++) {
+        /* There, a string has no symbol, so nothing says where the table before it ends. */
+        bool is_mingw = strstr(target->triple, "gnu");
+        build(target, "a", "");
+        for (size_t change = 0; change < JD_COUNT(changes); change++) {
+            build(target, "b", changes[change]);
+            for (size_t i = 0; i < (change ? 1 : JD_COUNT(names)); i++)
+                if (strcmp(verdict_of(names[i], "o"),
+                           change && is_mingw ? "unproven" : "different") != 0 ||
+                    strcmp(verdict_of(names[i], "so"), "same") == 0)
+                    FAIL("%s: %s after %s", target->triple, names[i], changes[change]);
+        }
+        build(target, "b", "-DMORE");
+        for (size_t i = 0; i < JD_COUNT(names); i++)
+            if (strcmp(verdict_of(names[i], "o"), "same") != 0)
+                FAIL("%s: %s has only moved", target->triple, names[i]);
+    }
+}
+
+static void a_changed_catch_is_never_the_same(void **state)
+{
+    static const char source[] =
+        "struct A {}; struct B {}; void g();\n"
+        "extern \"C\" int guard() { try { g(); } catch (T &) { return 1; }\n"
+        "return 0; }\n";
+    write_file("a.cc", source, strlen(source));
+    for (size_t i = 0; i < JD_COUNT(targets); i++) {
+        output_of(
+            "for t in a:A b:B; do clang --target=%s -O1 -DT=${t#*:} -c a.cc -o ${t%%:*}.o; done",
+            targets[i].triple);
+        assert_string_not_equal(verdict_of("'guar[d]'", "o"), "same");
+    }
+}
+
+static void a_changed_throw_is_never_the_same(void **state)
+{
+    static const char source[] =
+        "struct A {}; struct B {}; __declspec(dllexport) void fail() { throw T(); }\n"
+        "extern \"C\" { void _CxxThrowException(void *, void *) {} }\n"
+        "int types __asm__(\"??_7type_info@@6B@\");\n";
+    write_file("a.cc", source, strlen(source));
+    output_of(
+        "for t in a:A b:B; do clang --target=x86_64-windows-msvc -w -DT=${t#*:} -c a.cc -o a.o"
+        " && lld-link -dll -noentry -nodefaultlib -debug:symtab a.o -out:x.so && mv x.so "
+        "${t%%:*}.so; done");
+    assert_string_not_equal(verdict_of("fail", "so"), "same");
+}
+
+static void microsoft_names_are_demangled(void **state)
+{
+    output_of("echo 'namespace n { template <class T> struct S { int f(T, T); }; }"
+              "template <> int n::S<char *>::f(char *, char *) { return 1; }' | "
+              "clang --target=x86_64-windows-msvc -xc++ -c - -o a.o");
+    assert_contains(output_of("jitdis list a.o"), " n::S<char *>::f(char *, char *)\n");
+}
+
+static void fat_files_archives_and_pipes_are_read(void **state)
+{
+    build(&targets[0], "a", "");
+    build(&targets[1], "b", "");
+    const char *both = output_of("jitdis a.o b.o");
+    assert_string_equal(output_of("llvm-lipo -create a.o b.o -output fat && jitdis fat"), both);
+    assert_string_equal(output_of("cat fat | jitdis --arch aarch64"), output_of("jitdis b.o"));
+    assert_string_equal(output_of("llvm-ar --format=darwin rcs m.a a.o b.o && jitdis m.a"), both);
+    build(&targets[2], "a", "");
+    assert_string_equal(output_of("llvm-lib a.o -out:c.lib && jitdis c.lib"),
+                        output_of("jitdis a.o"));
+}
+
+static void damaged_and_foreign_files_are_refused(void **state)
+{
+    uint64_t seed = 20;
+    for (const struct target *target = targets; target < targets + 4; target++) {
+        build(target, "a", "");
+        for (int is_linked = 0; is_linked < 2; is_linked++) {
+            const char *path = is_linked ? "a.so" : "a.o";
+            struct run cut = run("head -c 600 %s | jitdis", path);
+            assert_int_equal(cut.status, 2);
+            assert_contains(cut.err, "is cut off or damaged");
+            for (int round = 0; round < 5; round++) {
+                struct bytes file = read_file(path);
+                for (int i = 0; i < 4; i++)
+                    file.at[next_random(&seed) % JD_MIN(file.size, 2000U)] =
+                        (uint8_t)next_random(&seed);
+                write_file("bad", file.at, file.size);
+                assert_in_range(run("jitdis diff bad %s", path).status, 0, 3);
+            }
+        }
+    }
+    output_of("echo 'int f;' | clang --target=i686-windows-msvc -xc -c - -o a.o");
+    assert_contains(run("jitdis a.o").err, "only for x86-64 and aarch64");
+}
+
+TEST_MAIN(TEST(listings_have_names_and_constants),
+          TEST(changes_behind_equal_bytes_are_never_the_same),
+          TEST(a_changed_catch_is_never_the_same), TEST(a_changed_throw_is_never_the_same),
+          TEST(microsoft_names_are_demangled), TEST(fat_files_archives_and_pipes_are_read),
+          TEST(damaged_and_foreign_files_are_refused))
