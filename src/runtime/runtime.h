@@ -100,6 +100,8 @@ struct jd_runtime {
     void (*parse_name)(const char *name, struct jd_name_parts *parts);
     /* Whether code of this name was compiled ahead of time, and lies in the runtime's own file. */
     bool (*is_prebuilt)(const char *name);
+    /* Whether a dump gives what is inlined into code of this name the file of that code. */
+    bool (*misnames_inlined_files)(const char *name);
 
     /* -- Code and data -- */
 

@@ -294,8 +294,8 @@ static size_t count_neighbours(const struct jd_functions *self, uint32_t functio
     return before + after;
 }
 
-/* The function that is known to have code at just that line and column, or JD_NO_NUMBER. Code that
- * was inlined from another file may bear the method's file name, so any file will do. Of several,
+/* The function that is known to have code at just that line and column, or JD_NO_NUMBER. Inlined
+ * code may have no file, so any will do. Of several,
  * it is the one that also has the code around, and then the method or one in its file. */
 static uint32_t function_with(const struct jd_functions *self, struct start wanted, size_t in_order)
 {
@@ -354,8 +354,7 @@ static void find_inlined_functions(struct jd_functions *self)
     for (uint32_t i = 0; i < self->profile->sites.count && !self->arena->failed; i++) {
         struct jd_site_source *source = &self->sites[i];
         uint32_t method = jd_outermost_function(self, i);
-        if (!source->lacks_function || !source->line || !*source->file ||
-            !self->all.at[method].start)
+        if (!source->lacks_function || !source->line || !self->all.at[method].start)
             continue;
         uint32_t function = function_at(self, starts.at, starts.count, i);
         if (function == method || function == JD_NO_NUMBER)

@@ -42,6 +42,8 @@ static void index_record(struct jd_jitdump_index *index, struct jd_record *recor
         struct jd_load_record load = jd_parse_load(*body);
         if (!index->runtime)
             index->runtime = jd_recognise_runtime(load.name, index->header_padding);
+        if (!index->has_misnamed_files && index->runtime && index->runtime->misnames_inlined_files)
+            index->has_misnamed_files = index->runtime->misnames_inlined_files(load.name);
         survey(index, &load);
         add_name(index, &load, (struct jd_move){record->time, load.address});
     } else if (record->id == JD_RECORD_MOVE) {

@@ -18,6 +18,7 @@ struct jd_jitdump_index {
     size_t surveyed_size;
     uint64_t least_line_offset; /* of any first debug entry, from its code */
     uint32_t header_padding;
+    bool has_misnamed_files;          /* some code may have, by its runtime's rule */
     const struct jd_runtime *runtime; /* NULL: not known */
 };
 

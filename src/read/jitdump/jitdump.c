@@ -9,7 +9,9 @@
 #include "read/jitdump/annex.h"
 #include "read/jitdump/debug_records.h"
 #include "read/jitdump/index.h"
+#include "read/jitdump/inlined_files.h"
 #include "read/jitdump/pending.h"
+#include "runtime/runtime.h"
 
 struct jitdump {
     struct jd_record_walk walk;
@@ -19,6 +21,7 @@ struct jitdump {
     bool counts_ticks;
     struct jd_jitdump_index index;
     struct jd_pending pending;
+    struct jd_inlined_files inlined_files;
     size_t corrupt_debug_count;
 };
 
@@ -63,6 +66,56 @@ static uint64_t debug_bias(const struct jitdump *dump)
     return dump->index.least_line_offset == sizeof(Elf64_Ehdr) ? sizeof(Elf64_Ehdr) : 0;
 }
 
+static bool wants_lines(const struct jitdump *dump)
+{
+    const struct jitdis_open_options *options = dump->walk.reading->options;
+    return !options->skip_notes && !options->skip_lines;
+}
+
+static bool learn_from_load(struct jitdump *dump, struct jd_load_record load,
+                            const struct jd_pending_record *debug)
+{
+    if (!jd_parse_name(dump->index.runtime, load.name).file.size)
+        return true;
+    struct jitdis_method *method = jd_method_create(load.name, strlen(load.name), dump->arch);
+    if (!method)
+        return false;
+    method->runtime = dump->index.runtime;
+    struct jd_segment code = {load.address, load.code, load.size, JD_SEGMENT_CODE};
+    if (JD_PUSH(&method->arena, method->segments, code)) {
+        for (; debug; debug = debug->next)
+            jd_add_debug_notes(method, debug->body, 0, NULL);
+        jd_learn_positions(&dump->inlined_files, method);
+    }
+    bool has_failed = method->arena.failed;
+    jitdis_method_destroy(method);
+    return !has_failed;
+}
+
+/* One more pass, since inlined code may come before its function's own. False if memory ran out. */
+static bool learn_positions(struct jitdump *dump)
+{
+    struct jd_record_walk walk = dump->walk;
+    struct jd_pending pending = {0};
+    bool is_good = true;
+    walk.quiet = true;
+    for (struct jd_record record; is_good && jd_next_record(&walk, &record);) {
+        if (record.id == JD_RECORD_DEBUG && !jd_find_annex(record.body).bytes) {
+            is_good = jd_pending_add(&pending, record.body);
+        } else if (record.id == JD_RECORD_LOAD) {
+            struct jd_load_record load = jd_parse_load(record.body);
+            struct jd_pending_record *debug = jd_pending_take(&pending, load.address);
+            is_good = learn_from_load(dump, load, debug);
+            jd_pending_free_list(debug);
+        }
+    }
+    jd_pending_deinit(&pending);
+    jd_input_rewind(&walk.reading->input);
+    jd_input_skip(&walk.reading->input, dump->header_size);
+    jd_seal_positions(&dump->inlined_files);
+    return is_good && !dump->inlined_files.arena.failed;
+}
+
 static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
                                     struct jitdis_error *error)
 {
@@ -77,17 +130,12 @@ static enum jitdis_status open_dump(void *state, struct jd_reading *reading,
 
     jd_input_skip(input, dump->header_size);
     struct jd_jitdump_index *index = &dump->index;
-    if (!jd_index_jitdump(dump->walk, dump->padding, index))
+    if (!jd_index_jitdump(dump->walk, dump->padding, index) ||
+        (index->has_misnamed_files && wants_lines(dump) && !learn_positions(dump)))
         return jd_no_memory(error);
     jd_symbols_set_fallback(index->symbols, reading->maps);
     reading->survey = (struct jd_survey){index->surveyed.at, index->surveyed.count, index->symbols};
     return JITDIS_OK;
-}
-
-static bool wants_lines(const struct jitdump *dump)
-{
-    const struct jitdis_open_options *options = dump->walk.reading->options;
-    return !options->skip_notes && !options->skip_lines;
 }
 
 static bool keep_debug_record(struct jitdump *dump, struct jd_cursor body)
@@ -146,6 +194,7 @@ static enum jitdis_status read_load(struct jitdump *dump, struct jd_load_record 
         return jd_no_memory(error);
     for (; debug; debug = debug->next)
         read_debug_record(dump, debug->body, method);
+    jd_correct_inlined_files(&dump->inlined_files, method);
     jd_method_settle_symbols(method, dump->index.symbols);
     return JITDIS_OK;
 }
@@ -180,6 +229,7 @@ static void close_dump(void *state)
     struct jitdump *dump = state;
     jd_jitdump_index_deinit(&dump->index);
     jd_pending_deinit(&dump->pending);
+    jd_arena_deinit(&dump->inlined_files.arena);
 }
 
 const struct jd_format jd_jitdump_format = {

@@ -104,3 +104,11 @@ bool jd_v8_is_top_tier(const char *name)
     jd_v8_parse_name(name, &parts);
     return parts.tier.size && strcmp(parts.tier.at, "turbofan") == 0;
 }
+
+bool jd_v8_may_inline(const char *name)
+{
+    struct jd_name_parts parts = {0};
+    jd_v8_parse_name(name, &parts);
+    return parts.file.size && parts.tier.size &&
+           (strcmp(parts.tier.at, "turbofan") == 0 || strcmp(parts.tier.at, "maglev") == 0);
+}

@@ -42,6 +42,7 @@ const struct jd_runtime jd_v8_runtime = {
     .recognises = jd_v8_recognises,
     .parse_name = jd_v8_parse_name,
     .is_prebuilt = jd_v8_is_builtin,
+    .misnames_inlined_files = jd_v8_may_inline,
 
     .markers = markers,
     .never_returns = jd_v8_never_returns,

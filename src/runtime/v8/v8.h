@@ -9,6 +9,7 @@ bool jd_v8_recognises(const char *name, uint32_t dump_padding);
 void jd_v8_parse_name(const char *name, struct jd_name_parts *parts);
 bool jd_v8_is_builtin(const char *name);
 bool jd_v8_is_top_tier(const char *name);
+bool jd_v8_may_inline(const char *name);
 
 /* exits.c */
 bool jd_v8_never_returns(const char *callee);
