@@ -15,7 +15,7 @@ if(NOT JITDIS_JVMTI_INCLUDE_DIR)
 endif()
 
 jitdis_add_plugin(jvmti FILE libjitdis-jvmti.so EXPORTS Agent_OnLoad Agent_OnAttach JVM_OnLoad
-  SOURCES agent.c java_methods.c nmethod.c vm_structs.c ../record/recorded.c)
+  SOURCES agent.c java_methods.c nmethod.c retired_entry.c vm_structs.c ../record/recorded.c)
 target_include_directories(jvmti SYSTEM PRIVATE ${JITDIS_JVMTI_INCLUDE_DIR}
   ${JITDIS_JVMTI_INCLUDE_DIR}/linux)
 target_link_libraries(jvmti PRIVATE recording_interface Threads::Threads ${CMAKE_DL_LIBS})

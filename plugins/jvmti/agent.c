@@ -12,9 +12,11 @@
 #include <unistd.h>
 
 #include "api/jitdump.h"
+#include "base/arch.h"
 #include "java_methods.h"
 #include "nmethod.h"
 #include "recorded.h"
+#include "retired_entry.h"
 
 /* The JVM's threads report until the process is gone, so none of this is ever freed. */
 static struct {
@@ -61,14 +63,17 @@ static void complain_once(const char *message)
         fprintf(stderr, "jitdis: the JVM's code is not all captured: %s\n", message);
 }
 
+/* `bytes` must last until the method is written. */
 static struct jitdis_builder *start_method(const char *name, const char *signature,
-                                           const char *tier, const void *code, jint size)
+                                           const char *tier, const void *code, const void *bytes,
+                                           jint size)
 {
     struct jitdis_method_options options = {.size = sizeof options,
+                                            .address = (uintptr_t)code,
                                             .signature = signature,
                                             .tier = tier,
                                             .is_hotspot = agent.hotspot.is_known};
-    return jitdis_builder_create(name, code, (size_t)size, &options);
+    return jitdis_builder_create(name, bytes, (size_t)size, &options);
 }
 
 static void write_method(struct jitdis_builder *builder)
@@ -81,6 +86,22 @@ static void write_method(struct jitdis_builder *builder)
     jitdis_method_destroy(method);
 }
 
+/* The caller frees it. NULL if the method has no verified entry, or memory ran out. */
+static char *copy_as_compiled(const char *code, size_t size, const char *verified_entry)
+{
+    size_t entry = (uintptr_t)verified_entry - (uintptr_t)code;
+    uint8_t *copy = entry < size ? malloc(size) : NULL;
+    if (!copy)
+        return NULL;
+    memcpy(copy, code, size);
+    const int *shadow_pages = agent.hotspot.shadow_pages;
+    if (JD_HOST_ARCH == JITDIS_ARCH_X86_64)
+        restore_x86_64_entry(copy + entry, size - entry, shadow_pages ? *shadow_pages : 0);
+    else if (JD_HOST_ARCH == JITDIS_ARCH_AARCH64)
+        restore_aarch64_entry(copy + entry, size - entry);
+    return (char *)copy;
+}
+
 static void write_compilation(jvmtiEnv *jvmti, jmethodID id, const char *code, jint size,
                               const void *compile_info)
 {
@@ -88,8 +109,9 @@ static void write_compilation(jvmtiEnv *jvmti, jmethodID id, const char *code, j
     const struct java_method *method = java_method_of(&methods, id);
     if (method) {
         struct nmethod nmethod = nmethod_at(&agent.hotspot, code);
-        struct jitdis_builder *builder =
-            start_method(method->name, method->signature, nmethod.tier, code, size);
+        char *copy = copy_as_compiled(code, (size_t)size, nmethod.verified_entry);
+        struct jitdis_builder *builder = start_method(method->name, method->signature, nmethod.tier,
+                                                      code, copy ? copy : code, size);
         if (nmethod.constants)
             jitdis_add_segment(builder, JITDIS_SEGMENT_CONSTANTS, nmethod.constants - code,
                                nmethod.constants, (size_t)(code - nmethod.constants));
@@ -99,6 +121,7 @@ static void write_compilation(jvmtiEnv *jvmti, jmethodID id, const char *code, j
             jitdis_add_comment(builder, nmethod.stubs - code, "stubs");
         java_add_positions(&methods, builder, code, compile_info);
         write_method(builder);
+        free(copy);
     }
     java_methods_deinit(&methods);
 }
@@ -163,8 +186,9 @@ static void JNICALL on_stub(jvmtiEnv *jvmti, const char *name, const void *code,
     /* The JVM may hold locks of its own here, so this never waits for a thread that calls it. */
     pthread_mutex_lock(&agent.dump_lock);
     if (size > 0 && agent.dump)
-        write_method(start_method(
-            name, NULL, strcmp(name, "Interpreter") == 0 ? "interpreter" : "stub", code, size));
+        write_method(start_method(name, NULL,
+                                  strcmp(name, "Interpreter") == 0 ? "interpreter" : "stub", code,
+                                  code, size));
     pthread_mutex_unlock(&agent.dump_lock);
 }
 

@@ -14,7 +14,7 @@ static struct vm_field either(struct vm_field one, struct vm_field other)
     return one.exists ? one : other;
 }
 
-static const bool *find_flag(void *libjvm, const char *name)
+static const void *find_flag(void *libjvm, const char *name)
 {
     const char *flag = vm_pointer(NULL, vm_find_field(libjvm, "JVMFlag", "flags"));
     int64_t count = vm_integer(NULL, vm_find_field(libjvm, "JVMFlag", "numFlags"));
@@ -22,7 +22,7 @@ static const bool *find_flag(void *libjvm, const char *name)
     uint64_t size = vm_size_of(libjvm, "JVMFlag");
     for (; flag && count > 0; count--, flag += size)
         if (vm_pointer(flag, flag_name) && strcmp(vm_pointer(flag, flag_name), name) == 0)
-            return (const bool *)vm_pointer(flag, vm_find_field(libjvm, "JVMFlag", "_addr"));
+            return vm_pointer(flag, vm_find_field(libjvm, "JVMFlag", "_addr"));
     return NULL;
 }
 
@@ -54,6 +54,7 @@ void hotspot_init(struct hotspot *hotspot, const void *inside_libjvm)
         .verified_entry = FIELD(nmethod, _verified_entry_point),
         .verified_entry_offset = FIELD(nmethod, _verified_entry_offset),
         .uses_jvmci = find_flag(libjvm, "UseJVMCICompiler"),
+        .shadow_pages = find_flag(libjvm, "StackShadowPages"),
     };
 #undef FIELD
     hotspot->is_known = hotspot->memory.exists && hotspot->segment_map.exists &&

@@ -149,6 +149,32 @@ static void a_running_jvm_is_recorded_again_and_again(void **state)
     assert_contains(run("jitdis list killed").err, "it is not finished");
 }
 
+/* The first instruction after each verified entry of Retired's sum methods. */
+static char *entries_in(const char *folder)
+{
+    return output_of("jitdis show %s -m Retired::sum | sed -n '/verified entry/,/^ *0x/p' | "
+                     "sed -n 's/^ *0x[0-9a-f]* *//p' | sed 's/ *;.*//' | sort -u",
+                     folder);
+}
+
+/* The JVM has given up each compilation by the time an agent is attached. */
+static void a_retired_method_has_the_entry_that_it_was_compiled_with(void **state)
+{
+#define RETIRED                                                                                    \
+    "java -Xbatch -XX:CompileCommand=quiet -XX:CompileCommand=compileonly,Retired::sum\\* -cp "    \
+    "classes Retired"
+    need_perf();
+    need("! grep -qa '__[at]san_init' \"$BUILD/libjitdis-jvmti.so\"");
+    output_of("javac -d classes " DATA "/Retired.java");
+    with_running(RETIRED " wait", RECORD "-p $pid -d 0.1");
+    output_of("jitdis record --no-report -o again " RETIRED);
+    assert_contains(entries_in("out"), "dword ptr [rsp - 0x14000], eax");
+    assert_contains(entries_in("out"), "sub     rsp, 0x18");
+    assert_lacks(entries_in("out"), "jmp");
+    assert_string_equal(entries_in("out"), entries_in("again"));
+    assert_contains(run("jitdis diff out again -m Retired::sum").out, " 0 different");
+}
+
 static void a_refusal_says_why(void **state)
 {
     need("true");
@@ -219,6 +245,7 @@ static void a_copy_is_as_private_as_its_log(void **state)
 TEST_MAIN(TEST(a_jit_that_tells_nobody_is_captured_with_its_times),
           TEST(real_jits_show_their_hot_loops), TEST(code_that_is_freed_at_once_is_kept),
           TEST(a_running_node_is_recorded), TEST(a_running_jvm_is_recorded_again_and_again),
-          TEST(a_refusal_says_why), TEST(processes_in_namespaces_get_their_samples),
-          TEST(a_command_may_drop_its_user), TEST(a_loss_is_told_by_every_command),
-          TEST(no_file_of_a_recording_is_overwritten), TEST(a_copy_is_as_private_as_its_log))
+          TEST(a_retired_method_has_the_entry_that_it_was_compiled_with), TEST(a_refusal_says_why),
+          TEST(processes_in_namespaces_get_their_samples), TEST(a_command_may_drop_its_user),
+          TEST(a_loss_is_told_by_every_command), TEST(no_file_of_a_recording_is_overwritten),
+          TEST(a_copy_is_as_private_as_its_log))
