@@ -82,8 +82,8 @@ struct jitdis_hot_method {
     enum jitdis_time_kind kind;
     const char *name;
     const char *share;                  /* the name of the share that it counts in */
-    uint64_t address;                   /* 0 for a native function */
-    uint64_t size;                      /* likewise */
+    uint64_t address;                   /* in its file for a native function, or 0 if not read */
+    uint64_t size;                      /* 0 for a native function that was not read */
     uint32_t pid;                       /* 0: not known */
     const struct jitdis_method *method; /* with its samples; NULL if its code was not read */
     const size_t *regions;              /* indexes in `regions`, hottest first */

@@ -5,11 +5,18 @@
 #include "analyse/profile/hot_regions.h"
 #include "analyse/profile/ranking.h"
 #include "analyse/profile/views.h"
+#include "api/hot_native.h"
 #include "api/profile.h"
 #include "base/options.h"
 #include "diff/hash.h"
 #include "read/reader.h"
 #include "runtime/runtime.h"
+
+enum {
+    /* A native function is read if it has one part in this many, or is among the first selected. */
+    WEIGHT_PER_HOT_FUNCTION = 100,
+    MOST_SELECTED_FUNCTIONS = 10,
+};
 
 struct candidate {
     struct jitdis_hot_method method;
@@ -241,6 +248,38 @@ static enum jitdis_status read_methods(struct hot *hot, const char *path,
     return reading == JITDIS_NO_MEMORY ? jd_no_memory(error) : status;
 }
 
+static enum jitdis_status read_native_functions(struct hot *hot, struct jitdis_error *error)
+{
+    struct jd_native_code code = {hot->profile, &hot->arena};
+    enum jitdis_status status = JITDIS_OK;
+    size_t selected = hot->selection.options->pattern_count ? MOST_SELECTED_FUNCTIONS : 0;
+    for (size_t i = 0; i < hot->candidates.count && status == JITDIS_OK && !hot->arena.failed;
+         i++) {
+        const struct candidate *candidate = &hot->candidates.at[i];
+        if (i >= selected &&
+            candidate->method.weight <= hot->profile->heat.weight / WEIGHT_PER_HOT_FUNCTION)
+            break;
+        size_t rank =
+            candidate->code == JD_NO_CODE ? hot->ranks[candidate->site] : JITDIS_NO_METHOD;
+        struct jitdis_method *method =
+            rank == JITDIS_NO_METHOD ? NULL : jd_read_native_function(&code, candidate->site);
+        if (!method)
+            continue;
+        hot->methods.at[rank].method = method;
+        hot->methods.at[rank].address = jitdis_method_address(method);
+        hot->methods.at[rank].size = jitdis_method_size(method);
+        struct jd_analysis analysis;
+        jd_arena_reset(&hot->scratch);
+        status = jd_analyse(method, &(struct jd_analysis_options){0}, &hot->decoders, &hot->scratch,
+                            error, &analysis);
+        if (status == JITDIS_OK)
+            add_regions(hot, &analysis, rank);
+        hot->arena.failed |= hot->scratch.failed;
+    }
+    jd_native_code_deinit(&code);
+    return status;
+}
+
 /* Of the regions with one hash, the hottest of each process is a repeat of the hottest of all. */
 static void rank_regions(struct hot *hot)
 {
@@ -331,6 +370,8 @@ static enum jitdis_status build(struct hot *hot, const char *const *paths, size_
     enum jitdis_status status = JITDIS_OK;
     for (size_t i = 0; i < path_count && status == JITDIS_OK && !hot->arena.failed; i++)
         status = read_methods(hot, paths[i], &open, error);
+    if (status == JITDIS_OK && !hot->options->skip_code)
+        status = read_native_functions(hot, error);
     if (status != JITDIS_OK)
         return status;
     rank_regions(hot);

@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "analyse/profile/attribute.h"
 #include "analyse/profile/time_kinds.h"
+#include "base/clock.h"
 #include "base/options.h"
 #include "base/sort.h"
 #include "capture/recording_read.h"
@@ -47,7 +49,20 @@ static void note_recording(struct jitdis_profile *profile, const char *samples_p
         profile->arena.failed = true;
     if (is_recording)
         JD_APPEND(&profile->arena, profile->recordings, copy_text(profile, folder));
+    if (is_recording && !profile->name)
+        profile->start_date = jd_recorded_start(folder, &profile->arena) * JD_SECOND;
     profile->has_same_clock |= is_recording;
+}
+
+/* Of several files of samples the oldest counts, and one without a date leaves the profile none. */
+static void note_date(struct jitdis_profile *profile, const char *path)
+{
+    struct stat status;
+    uint64_t date =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode)
+            ? (uint64_t)status.st_mtim.tv_sec * JD_SECOND + (uint64_t)status.st_mtim.tv_nsec
+            : 0;
+    profile->written_date = profile->name ? JD_MIN(profile->written_date, date) : date;
 }
 
 static bool is_in_a_recording(const struct jitdis_profile *profile, const char *path)
@@ -81,6 +96,7 @@ enum jitdis_status jitdis_profile_add_samples(struct jitdis_profile *profile, co
     if (status != JITDIS_OK)
         return status;
     note_recording(profile, path);
+    note_date(profile, name ? name : path);
     struct jd_reading reading = {.options = &full};
     status = jd_input_init(&reading.input, path, error);
     if (name)

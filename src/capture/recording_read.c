@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "capture/recording_format.h"
@@ -86,6 +87,17 @@ enum jitdis_status jd_check_recording(const char *folder, struct jd_arena *arena
                    ", and this jitdis knows up to version %d; use a newer jitdis, or name the "
                    "files in it one by one",
                    folder, version, JD_RECORDING_VERSION);
+}
+
+uint64_t jd_recorded_start(const char *folder, struct jd_arena *arena)
+{
+    const char *path = jd_arena_printf(arena, "%s/" JD_RECORDING_DESCRIPTION, folder);
+    json_t *description = path ? load_description(path) : NULL;
+    const char *text = json_string_value(json_object_get(description, "started"));
+    struct tm date = {0};
+    time_t start = text && strptime(text, "%Y-%m-%dT%H:%M:%SZ", &date) ? timegm(&date) : 0;
+    json_decref(description);
+    return start > 0 ? (uint64_t)start : 0;
 }
 
 enum jitdis_status jd_find_recorded_samples(const char *folder, struct jd_arena *arena,

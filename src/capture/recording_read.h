@@ -15,6 +15,9 @@ enum jitdis_status jd_check_recording(const char *folder, struct jd_arena *arena
 bool jd_warn_of_recorded_losses(const char *folder, struct jd_arena *arena,
                                 const struct jitdis_open_options *options);
 
+/* When the recording began, in seconds since 1970; 0 if that is not known. */
+uint64_t jd_recorded_start(const char *folder, struct jd_arena *arena);
+
 /* The file with its samples. JITDIS_NO_CODE if it is no recording, or one without samples. */
 enum jitdis_status jd_find_recorded_samples(const char *folder, struct jd_arena *arena,
                                             struct jitdis_error *error, const char **path);

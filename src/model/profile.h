@@ -57,6 +57,7 @@ struct jd_spot {
 struct jd_perf_mapping {
     uint64_t address, size, offset, time;
     uint32_t pid, file_number;
+    uint64_t inode; /* 0: not known */
 };
 
 struct jd_keyed_index {
@@ -103,6 +104,12 @@ struct jd_site {
     uint64_t *timeline;  /* of a place, as of a code */
 };
 
+/* The samples that one process has at one spot of a native function. */
+struct jd_native_hit {
+    uint32_t site, spot, pid;
+    struct jd_heat heat;
+};
+
 struct jd_sampled_thread {
     const char *name; /* its last */
     uint32_t tid;
@@ -120,6 +127,8 @@ struct jitdis_profile {
     struct jd_sample_log log; /* emptied when finished */
     uint64_t sample_count;    /* selected or not */
     uint64_t first_time, last_time;
+    /* In nanoseconds since 1970, or 0: when recording began, and when the samples were written. */
+    uint64_t start_date, written_date;
     char event[64]; /* the one that is counted, without its PMU; may be empty */
     enum jitdis_weight_unit unit;
     bool has_exact_addresses; /* else a sample tends to land an instruction late */
@@ -150,6 +159,7 @@ struct jitdis_profile {
     uint64_t selected_from; /* as in the options */
     jd_index sampled;       /* the codes that have sites, by key */
     JD_VEC(struct jd_site) sites;
+    JD_VEC(struct jd_native_hit) native_hits;
     struct jd_numbering stacks; /* each key is the numbers of sites, innermost first */
     JD_VEC(struct jd_heat) stack_heats;
     JD_VEC(struct jitdis_hot_share) shares; /* in no order; some may have no samples */

@@ -175,6 +175,50 @@ static void a_retired_method_has_the_entry_that_it_was_compiled_with(void **stat
     assert_contains(run("jitdis diff out again -m Retired::sum").out, " 0 different");
 }
 
+static void a_hot_native_function_is_listed_while_its_file_is_the_same(void **state)
+{
+    static const char source[] =
+        "__attribute__((noinline)) int step(int h) { return h + 1; }\n"
+        "__attribute__((noinline)) unsigned spin(unsigned h) {\n"
+        "  for (unsigned i = 0; i < 50000000; i++) h = h * FACTOR + step(i);\n"
+        "  return h; }\n"
+        "int main(int count, char **words) { return spin(count) == 1; }\n";
+    static const char *const rows[][2] = {{"-pie", ""}, {"-no-pie", "-g"}};
+    need_perf();
+    write_file("spin.c", source, strlen(source));
+    for (size_t i = 0; i < JD_COUNT(rows); i++) {
+        output_of("rm -rf out; for n in 7919 7907; do cc -O1 %s -DFACTOR=$n -o spin$n spin.c; done",
+                  rows[i][0]);
+        output_of(RECORD "%s sh -c './spin7919; luajit -e \"for i = 1, 1e8 do end\"'", rows[i][1]);
+        char *report = output_of("jitdis hot out -m spin");
+        assert_contains(report, "0x1eef");
+        assert_contains(report, "; step");
+        assert_contains(
+            report,
+            format("0x%s",
+                   output_of("nm spin7919 | sed -n 's/^0*\\(.*\\) T step/\\1/p' | tr -d '\\n'")));
+
+        output_of("cat spin7907 >spin7919");
+        report = output_of("jitdis hot out -m spin");
+        assert_contains(report, "spin");
+        assert_lacks(report, "imul");
+    }
+}
+
+/* perf takes the name from a separate file, as it does for a distribution's libraries. */
+static void a_stripped_function_is_listed(void **state)
+{
+    static const char source[] = "int main(int h, char **words) {\n"
+                                 "  for (unsigned i = 0; i < 100000000; i++) h = h * 7919u + i;\n"
+                                 "  return h == 1; }\n";
+    need_perf();
+    write_file("bare.c", source, strlen(source));
+    output_of("cc -O1 -o bare bare.c && objcopy --only-keep-debug bare bare.debug && "
+              "objcopy --strip-all --add-gnu-debuglink=bare.debug bare");
+    output_of(RECORD "sh -c './bare; luajit -e \"for i = 1, 1e8 do end\"'");
+    assert_contains(output_of("jitdis hot out -m main"), "0x1eef");
+}
+
 static void a_refusal_says_why(void **state)
 {
     need("true");
@@ -245,7 +289,9 @@ static void a_copy_is_as_private_as_its_log(void **state)
 TEST_MAIN(TEST(a_jit_that_tells_nobody_is_captured_with_its_times),
           TEST(real_jits_show_their_hot_loops), TEST(code_that_is_freed_at_once_is_kept),
           TEST(a_running_node_is_recorded), TEST(a_running_jvm_is_recorded_again_and_again),
-          TEST(a_retired_method_has_the_entry_that_it_was_compiled_with), TEST(a_refusal_says_why),
+          TEST(a_retired_method_has_the_entry_that_it_was_compiled_with),
+          TEST(a_hot_native_function_is_listed_while_its_file_is_the_same),
+          TEST(a_stripped_function_is_listed), TEST(a_refusal_says_why),
           TEST(processes_in_namespaces_get_their_samples), TEST(a_command_may_drop_its_user),
           TEST(a_loss_is_told_by_every_command), TEST(no_file_of_a_recording_is_overwritten),
           TEST(a_copy_is_as_private_as_its_log))

@@ -26,6 +26,7 @@ struct outcome {
     uint64_t loaded;      /* when the code came, if its clock is the samples' */
     uint32_t context;
     uint32_t site, stack; /* a chain has the site of its first spot */
+    uint32_t native_hit;  /* of a chain: its index in the profile's, plus 1; or 0 */
     bool lacks_time, is_ambiguous, is_of_other_process, is_unplaced;
 };
 
@@ -37,7 +38,7 @@ struct attribution {
     struct jd_settling settling;
     struct thread *threads;
     struct outcome *spots, *chains;
-    struct jd_numbering site_keys, share_keys;
+    struct jd_numbering site_keys, share_keys, hit_keys;
     JD_VEC(uint32_t) stack;
     uint64_t slice_size, first_weight;
 };
@@ -134,6 +135,23 @@ static bool holds(const struct outcome *outcome, const struct thread *thread, ui
     return outcome->context == thread->context && time >= outcome->from && time < outcome->until;
 }
 
+/* Returns the index plus 1, or 0 if the site is no native function whose file may be known. */
+static uint32_t number_native_hit(struct attribution *self, uint32_t site, uint32_t spot,
+                                  uint32_t pid)
+{
+    struct jitdis_profile *profile = self->profile;
+    const struct jd_place *place = &profile->places.at[jd_spot_at(profile, spot)->place];
+    if (profile->arena.failed || !profile->mappings.count ||
+        profile->sites.at[site].code != JD_NO_CODE || place->is_generated || !*place->symbol ||
+        *place->file != '/')
+        return 0;
+    const uint32_t key[] = {site, spot, pid};
+    uint32_t number = jd_number(&self->hit_keys, &self->arena, key, sizeof key);
+    if (number == profile->native_hits.count)
+        JD_APPEND(&profile->arena, profile->native_hits, (struct jd_native_hit){site, spot, pid});
+    return number < profile->native_hits.count ? number + 1 : 0;
+}
+
 static struct outcome follow_chain(struct attribution *self, const struct jd_sample *sample)
 {
     struct jitdis_profile *profile = self->profile;
@@ -152,6 +170,8 @@ static struct outcome follow_chain(struct attribution *self, const struct jd_sam
         JD_APPEND(&self->arena, self->stack, known->site);
     }
     profile->arena.failed |= self->arena.failed;
+    if (chain.count)
+        outcome.native_hit = number_native_hit(self, outcome.site, chain.at[0], thread->owner.pid);
     outcome.stack = jd_number(&profile->stacks, &profile->arena, self->stack.at,
                               self->stack.count * sizeof *self->stack.at);
     if (outcome.stack == profile->stack_heats.count)
@@ -178,6 +198,8 @@ static void count_sample(struct attribution *self, const struct jd_sample *sampl
     profile->weights_vary |= sample->weight != self->first_weight;
     jd_add_heat(&profile->heat, heat);
     jd_add_heat(&site->heat, heat);
+    if (outcome->native_hit)
+        jd_add_heat(&profile->native_hits.at[outcome->native_hit - 1].heat, heat);
     jd_add_heat(&profile->stack_heats.at[outcome->stack], heat);
     jd_add_heat(&profile->sampled_threads.at[thread->sampled].heat, heat);
     uint64_t **timeline =

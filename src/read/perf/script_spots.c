@@ -88,7 +88,13 @@ void jd_read_mapping(struct jitdis_profile *profile, struct jd_slice text, uint6
     if (!jd_take_decimal(&text, &pid) || !jd_take(&text, "/") || !jd_take_decimal(&text, &tid) ||
         pid <= 0 || !jd_take(&text, ": [") || !take_number(&text, &mapping.address) ||
         !jd_take(&text, "(") || !take_number(&text, &mapping.size) || !jd_take(&text, ") @") ||
-        !take_number(&text, &mapping.offset) || !jd_take_through(&text, "]:", NULL))
+        !take_number(&text, &mapping.offset))
+        return;
+    struct jd_slice identity = text;
+    int64_t inode;
+    if (jd_contains(jd_take_word(&identity), ":") && jd_take_decimal(&identity, &inode))
+        mapping.inode = (uint64_t)inode;
+    if (!jd_take_through(&text, "]:", NULL))
         return;
     bool is_executable = jd_contains(jd_take_word(&text), "x");
     mapping.pid = (uint32_t)pid;
