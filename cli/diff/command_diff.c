@@ -349,7 +349,7 @@ static int compare(const struct cli_arguments *arguments, struct jitdis_pairing_
     if (is_sound)
         start_reading(sides, count, arguments->jobs);
     cli_progress_clear();
-    rules.ignore_names |= is_nameless(&sides[0]) && is_nameless(&sides[1]);
+    rules.ignore_names |= is_sound && count > 1 && is_nameless(&sides[0]) && is_nameless(&sides[1]);
 
     is_sound = is_sound && check_sides(sides, count);
     if (is_sound && jitdis_pairing_create(&rules, (struct jitdis_feed){feed, sides}, &error,

@@ -61,6 +61,7 @@ static void only_changes_beyond_noise_count(void **state)
         {"a busy machine", VECTOR_LOOP, {2000, 2000}, {3200, 2900}, 0, 0},
         {"too few samples", VECTOR_LOOP, {3, 10}, {12, 10}, 0, 0},
         {"too small a share", VECTOR_LOOP, {10, 9000}, {100, 9000}, 0, 0},
+        {"a small function in the same code", VECTOR_LOOP, {300, 9000}, {560, 9000}, 0, 0},
         {"twice the time, and a smaller share for g", VECTOR_LOOP, {500, 500}, {1000, 500}, 1, 0},
         {"half the time", VECTOR_LOOP, {1000, 500}, {500, 500}, 0, 1},
         {"everything", VECTOR_LOOP, {500, 500}, {1500, 1500}, 2, 0},
@@ -102,6 +103,13 @@ static void compilations_are_merged_and_explained(void **state)
     assert_string_equal(run("cat new.dump | jitdis diff old.dump - " PROFILES).out, text);
 }
 
+static void lambdas_match_between_releases(void **state)
+{
+    WRITE("old", {"B$$Lambda$1/0x00007fc960003208::apply", SCALAR_LOOP, 500});
+    WRITE("new", {"B$$Lambda/0x0000000007040a50::apply", SCALAR_LOOP, 500});
+    assert_contains(diff("").out, "no function's time changed");
+}
+
 static void different_events_are_not_compared(void **state)
 {
     WRITE("old", {"f", VECTOR_LOOP, 100});
@@ -122,4 +130,5 @@ static void names_stay_text(void **state)
 }
 
 TEST_MAIN(TEST(only_changes_beyond_noise_count), TEST(compilations_are_merged_and_explained),
-          TEST(different_events_are_not_compared), TEST(names_stay_text))
+          TEST(different_events_are_not_compared), TEST(names_stay_text),
+          TEST(lambdas_match_between_releases))

@@ -1,11 +1,20 @@
 /* Finding each function of one profile in the other. */
+#include <ctype.h>
+
 #include "diff/pair/identity.h"
 #include "diff/slower/slower.h"
 #include "model/numbering.h"
 
-static uint64_t hash_of(const char *name)
+/* A name that was made up at run time has an address, and in some releases a counter before it, as
+ * in "A$$Lambda$7/0x7f0012345678::run". Both are left out. */
+static uint64_t hash_of(const char *name, struct jd_arena *arena)
 {
-    return jd_hash_name(&jd_unknown_runtime, name);
+    const char *address = strstr(name, "/0x"), *digits = address;
+    while (digits && digits > name && isdigit((unsigned char)digits[-1]))
+        digits--;
+    if (digits != address && digits > name && digits[-1] == '$')
+        name = jd_arena_printf(arena, "%.*s%s", (int)(digits - 1 - name), name, address);
+    return name ? jd_hash_name(&jd_unknown_runtime, name) : 0;
 }
 
 bool jd_same_function(const struct jitdis_hot_row *one, const struct jitdis_hot_row *other)
@@ -31,7 +40,7 @@ struct jd_timed_functions jd_match_functions(const struct jitdis_hot *const hots
         for (size_t i = 0; i < view->row_count; i++) {
             const struct jitdis_hot_row *row = &view->rows[i];
             const char *file = basename(row->file);
-            uint64_t key[2] = {hash_of(row->function)};
+            uint64_t key[2] = {hash_of(row->function, arena)};
             uint32_t number = jd_number(&hashes, arena, key, sizeof *key);
             struct name *name = JD_ITEM_FOR(arena, names, number, (struct name){0});
             if (!name)
@@ -41,7 +50,7 @@ struct jd_timed_functions jd_match_functions(const struct jitdis_hot *const hots
                 name->has_several_files |= strcmp(name->files[side], file) != 0;
                 continue;
             }
-            key[1] = name->has_several_files ? hash_of(file) : 0;
+            key[1] = name->has_several_files ? hash_of(file, arena) : 0;
             number = jd_number(&keys, arena, key, sizeof key);
             struct jd_timed_function *function =
                 JD_ITEM_FOR(arena, functions.all, number, (struct jd_timed_function){0});

@@ -4,11 +4,16 @@
 #include "diff/slower/slower.h"
 
 #define LEAST_DEVIATIONS 4.0
-#define LEAST_SHARE 0.02 /* of the longer run */
 #define MOST_DRIFT 1.3
-#define FACTOR_FOR_CHANGED_CODE 1.15
-#define FACTOR_FOR_PROGRAM 1.5
-#define FACTOR_FOR_RUNTIME 2.0 /* compilers, collectors and the kernel vary most */
+
+/* What a change must exceed: a factor, and a share of the longer run. */
+struct threshold {
+    double factor, share;
+};
+
+static const struct threshold for_changed_code = {1.15, 0.02}, for_program = {1.5, 0.04};
+/* Compilers, collectors and the kernel vary most. */
+static const struct threshold for_runtime = {2, 0.04};
 
 enum {
     LEAST_SAMPLES_FOR_DRIFT = 20,
@@ -80,19 +85,21 @@ bool jd_is_beyond_noise(const struct jd_timed_functions *functions,
     const struct jd_heat *heats = function->heats;
     size_t more = heats[1].weight > heats[0].weight;
     double high = (double)heats[more].weight, low = (double)heats[!more].weight;
+    if (!function->rows[more])
+        return false;
+    struct threshold threshold = function->rows[more]->kind != JITDIS_TIME_JIT ? for_runtime
+                                 : has_changed_code                            ? for_changed_code
+                                                                               : for_program;
     double least =
-        LEAST_SHARE * (double)JD_MAX(functions->hots[0]->weight, functions->hots[1]->weight);
+        threshold.share * (double)JD_MAX(functions->hots[0]->weight, functions->hots[1]->weight);
     if (high - low <= least)
         return false;
 
     double drift = drift_beside(functions, function, more);
-    double factor = function->rows[more]->kind != JITDIS_TIME_JIT ? FACTOR_FOR_RUNTIME
-                    : has_changed_code                            ? FACTOR_FOR_CHANGED_CODE
-                                                                  : FACTOR_FOR_PROGRAM;
     /* Time that its neighbours lost may only have moved here. */
     high += JD_MIN(change_around(functions, function, more, drift), 0);
     double change = high - drift * low;
     double variance = variance_of(heats[more]) + drift * drift * variance_of(heats[!more]);
-    return change > least && high > factor * drift * low &&
+    return change > least && high > threshold.factor * drift * low &&
            change * change > LEAST_DEVIATIONS * LEAST_DEVIATIONS * variance;
 }
