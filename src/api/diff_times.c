@@ -90,8 +90,10 @@ static enum jitdis_status add_function(struct work *work,
     const struct jitdis_hot_row *row = function->rows[more];
     struct jd_time_change change = {jd_arena_string(&times->arena, row->name),
                                     {heats[0].weight, heats[1].weight}};
-    if (why.codes[more].method)
-        change.method = jd_arena_string(&times->arena, why.codes[more].method->name);
+    const struct jitdis_method *method = why.codes[more].method;
+    if (method)
+        change.method = jd_arena_printf(&times->arena, "%s%s", method->name,
+                                        method->signature ? method->signature : "");
     for (size_t i = 0; i < why.changes.count; i++)
         JD_APPEND(&times->arena, change.changes, jd_arena_string(&times->arena, why.changes.at[i]));
     bool is_for_reading =

@@ -26,7 +26,7 @@ struct jd_time_change {
     const char *name;
     uint64_t weights[2];
     JD_VEC(const char *) changes; /* in its hot code, a phrase each */
-    const char *method;           /* that holds the hot code on the slower side; may be NULL */
+    const char *method;           /* with its signature: where the slower side is hot; or NULL */
     const char *code;             /* both sides' hot code, as lines for a terminal; may be NULL */
 };
 

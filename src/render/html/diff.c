@@ -81,6 +81,27 @@ void jd_write_diff_html(const struct jd_diff_rendering *rendering)
         jd_close_record(output);
 }
 
+static void write_time_changes(struct jd_output *output, const char *kind,
+                               const struct jd_time_changes *list, enum jitdis_weight_unit unit)
+{
+    for (size_t i = 0; i < list->all.count; i++) {
+        const struct jd_time_change *change = &list->all.at[i];
+        jd_open_record(output, kind);
+        jd_record_text(output, "", "name", change->name);
+        jd_record_text(output, "", "unit", unit_names[unit]);
+        jd_record_text(output, "", "method", change->method);
+        for (size_t side = 0; side < 2; side++)
+            jd_record_number(output, side_prefixes[side], "weight", change->weights[side]);
+        jd_close_record(output);
+        for (size_t j = 0; j < change->changes.count; j++) {
+            jd_open_record(output, "code-change");
+            jd_record_text(output, "", "name", change->name);
+            jd_record_text(output, "", "text", change->changes.at[j]);
+            jd_close_record(output);
+        }
+    }
+}
+
 void jd_write_tally_html(struct jd_output *output, const struct jitdis_tally *tally)
 {
     jd_write_html_start(output);
@@ -93,6 +114,8 @@ void jd_write_tally_html(struct jd_output *output, const struct jitdis_tally *ta
     jd_record_number(output, "", "top", tally->options.top);
     jd_record_number(output, "", "summary", tally->options.summary);
     jd_close_record(output);
+    write_time_changes(output, "slower-function", &tally->times.slower, tally->times.unit);
+    write_time_changes(output, "faster-function", &tally->times.faster, tally->times.unit);
     for (enum jitdis_reason reason = JITDIS_REASON_NONE; reason < JITDIS_REASON_ENCODING; reason++)
         if (tally->unproven_counts[reason]) {
             jd_open_record(output, "doubt");

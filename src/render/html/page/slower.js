@@ -1,14 +1,10 @@
-/** @file Which methods of a diff took longer, and which less time. */
+/** @file Which functions of a diff took longer, and which less time. */
 import { grouped } from "./format.js";
 import { ranking, section } from "./ranks.js";
-import { mostOf, sumOf } from "./records.js";
+import { numberOf, recordsOf, textOf } from "./records.js";
 import { linkTo } from "./route.js";
 
 /** @typedef {import("./records.js").Entry} TimedEntry */
-
-/** A change counts if it is so many standard deviations of the sampling noise, and this much of all. */
-const LEAST_DEVIATIONS = 3;
-const LEAST_CHANGE_SHARE = 0.005;
 
 /**
  * @param {number} weight
@@ -18,56 +14,49 @@ function amountText(weight, unit) {
   return unit === "ns" ? `${grouped(Math.round(weight / 1e6))} ms` : `${grouped(weight)} ${unit}`;
 }
 
-/** @param {TimedEntry[]} compilations  of one method */
-function changeOf(compilations) {
-  const sideOf = (/** @type {number} */ side) =>
-    compilations.flatMap(({ sides }) => sides[side] ?? []);
-  const [before, after] = [0, 1].map((side) => sumOf(sideOf(side), (method) => method.weight));
-  /* A count of samples has itself as its variance. */
-  const variance = sumOf(
-    [...sideOf(0), ...sideOf(1)],
-    ({ weight, samples }) => samples && weight ** 2 / samples,
-  );
-  const heat = (/** @type {TimedEntry} */ { sides }) => sides[Number(after > before)]?.weight ?? 0;
-  const entry = compilations.reduce((best, each) => (heat(each) > heat(best) ? each : best));
-  return { entry, before, after, noise: Math.sqrt(variance) };
+/**
+ * The hottest compilation of the method that holds a function's hot code, on one side.
+ * @param {TimedEntry[]} entries
+ * @param {Element} record
+ * @param {number} side
+ */
+function entryWithHotCode(entries, record, side) {
+  const name = textOf(record, "method");
+  return entries
+    .filter(({ sides }) => name && sides[side]?.name === name)
+    .sort((one, other) => (other.sides[side]?.weight ?? 0) - (one.sides[side]?.weight ?? 0))
+    .at(0);
 }
 
 /**
- * There are none unless both sides have samples, of one unit.
+ * There are none unless both sides have samples, of one event.
  * @param {TimedEntry[]} entries
  */
 export function timeChangeSections(entries) {
-  const profiled = [0, 1].flatMap(
-    (side) => entries.find(({ sides }) => sides[side]?.unit)?.sides[side] ?? [],
-  );
-  if (profiled.length < 2 || profiled[0].unit !== profiled[1].unit) return [];
-  const [{ unit }] = profiled;
-  const least = LEAST_CHANGE_SHARE * mostOf(profiled, (method) => method.profileWeight);
-  /** @type {Map<string, TimedEntry[]>} */
-  const byName = new Map();
-  for (const entry of entries)
-    if (!byName.get(entry.method.name)?.push(entry)) byName.set(entry.method.name, [entry]);
-  const changes = [...byName.values()]
-    .map(changeOf)
-    .filter(
-      ({ before, after, noise }) =>
-        Math.abs(after - before) > Math.max(least, LEAST_DEVIATIONS * noise),
-    );
-  const ranks = (/** @type {number} */ sign) =>
+  const ranks = (/** @type {string} */ kind, /** @type {number} */ longerSide) =>
     ranking(
-      changes,
-      ({ before, after }) => sign * (after - before),
-      ({ entry, before, after }, amount) => ({
-        figure: (sign > 0 ? "+" : "−") + amountText(amount, unit),
-        name: entry.method.name,
-        detail: `${amountText(before, unit)} → ${amountText(after, unit)} · ${entry.verdict}`,
-        className: sign > 0 ? "removed" : "added",
-        href: linkTo({ entry }),
-      }),
+      recordsOf(kind),
+      (record) => Math.abs(numberOf(record, "new-weight") - numberOf(record, "old-weight")),
+      (record, amount) => {
+        const [name, unit] = [textOf(record, "name"), textOf(record, "unit")];
+        const times = ["old-weight", "new-weight"].map((key) =>
+          amountText(numberOf(record, key), unit),
+        );
+        const changes = recordsOf("code-change")
+          .filter((change) => textOf(change, "name") === name)
+          .map((change) => textOf(change, "text"));
+        const entry = entryWithHotCode(entries, record, longerSide);
+        return {
+          figure: (longerSide ? "+" : "−") + amountText(amount, unit),
+          name,
+          detail: [times.join(" → "), ...changes].join(" · "),
+          className: longerSide ? "removed" : "added",
+          href: entry && linkTo({ entry }),
+        };
+      },
     );
   return [
-    ...section("Slower, with what is inlined", ranks(1), "wide slower"),
-    ...section("Faster, with what is inlined", ranks(-1), "wide faster"),
+    ...section("Slower", ranks("slower-function", 1), "wide slower"),
+    ...section("Faster", ranks("faster-function", 0), "wide faster"),
   ];
 }
