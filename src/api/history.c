@@ -89,13 +89,13 @@ static void read_code(struct jd_history *history, const char *path,
     options.selects = NULL;
     options.source_roots = NULL;
     options.history = NULL;
-    options.skip_notes |= !history->logged_at.count;
+    options.skip_notes |= !history->logged_at.places.count;
     struct jitdis_source *source;
     struct jitdis_error error;
     enum jitdis_status status = jitdis_source_open(path, &options, &error, &source);
     /* A folder of logs needs no code. */
     while (goes_on(history, &options,
-                   status == JITDIS_NO_CODE && history->logged_at.count ? JITDIS_OK : status,
+                   status == JITDIS_NO_CODE && history->logged_at.places.count ? JITDIS_OK : status,
                    &error) &&
            source) {
         struct jitdis_method *method;
@@ -121,7 +121,7 @@ static void warn_of_strays(const struct jd_history *history,
         for (size_t j = 0; j < history->loose.count && !is_loose; j++)
             is_loose = history->loose.at[j].clock == clock;
         size_t left = clock->entry_count - JD_MIN(clock->matched_count, clock->entry_count);
-        if (is_loose && !history->by_code.count)
+        if (is_loose && !history->by_code.places.count)
             jd_reading_warn(&reading, "this log lists no compilations; give the recording or "
                                       "jitdump of the same run with it");
         else if (is_loose && left)
@@ -131,7 +131,7 @@ static void warn_of_strays(const struct jd_history *history,
                 "code they are of; %s--log-deopt tells more than --trace-deopt",
                 left, clock->entry_count,
                 clock->matched_count ? "" : "are all inputs of one run? ");
-        else if (left && !clock->matched_count && history->by_code.count)
+        else if (left && !clock->matched_count && history->by_code.places.count)
             jd_reading_warn(&reading, "nothing in this log is about the code of the other inputs; "
                                       "are all of one run?");
     }

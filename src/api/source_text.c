@@ -18,7 +18,7 @@ enum jitdis_status jitdis_source_roots_create(struct jitdis_error *error,
 enum jitdis_status jitdis_source_roots_add(struct jitdis_source_roots *roots, const char *path,
                                            enum jitdis_root_kind kind, struct jitdis_error *error)
 {
-    if (roots->answers.count)
+    if (roots->answers.places.count)
         return jd_fail(error, JITDIS_BAD_ARGUMENT, "%s: the source roots are already in use", path);
     struct jd_source_root root;
     enum jitdis_status status =

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-#include "base/string_map.h"
 #include "jitdis/history.h"
 #include "model/method.h"
+#include "model/string_map.h"
 
 #define JD_NO_TIME ((double)NAN)
 

@@ -37,8 +37,8 @@ static void walk_sites(const struct jd_history *history, const struct jd_compila
     for (; frame && depth < JD_MAX_INLINE_DEPTH; frame = frame->caller)
         chain[depth++] = frame;
     struct jitdis_site *site = NULL;
-    while (depth-- > 0 && (site = jd_find_site(history, compilation, site, chain[depth])))
-        visit(user, site, chain[depth], depth ? chain[depth - 1] : NULL);
+    for (; depth && (site = jd_find_site(history, compilation, site, chain[depth - 1])); depth--)
+        visit(user, site, chain[depth - 1], depth > 1 ? chain[depth - 2] : NULL);
 }
 
 static void take_line(void *user, struct jitdis_site *site, const struct jd_frame *frame,

@@ -191,7 +191,7 @@ static void publish(struct reporter *reporter)
         }
     }
     report->methods = methods;
-    report->process_count = reporter->processes.count;
+    report->process_count = reporter->processes.places.count;
 }
 
 void jd_history_report(struct jd_history *history, double origin)

@@ -398,9 +398,9 @@ static void visit_frames(const struct lookup *lookup, bool is_first_pass)
 bool jd_is_new_source_input(struct jitdis_source_roots *roots, const char *name)
 {
     pthread_mutex_lock(&roots->lock);
-    size_t count = roots->inputs.count;
+    size_t count = roots->inputs.places.count;
     jd_map_place(&roots->arena, &roots->inputs, name, strlen(name));
-    bool is_new = roots->inputs.count > count;
+    bool is_new = roots->inputs.places.count > count;
     pthread_mutex_unlock(&roots->lock);
     return is_new;
 }

@@ -6,8 +6,8 @@
 #include <time.h>
 
 #include "base/error.h"
-#include "base/string_map.h"
 #include "model/source_file.h"
+#include "model/string_map.h"
 
 struct jd_java_outline;
 struct zip;

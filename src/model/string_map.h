@@ -1,15 +1,13 @@
 /* A table from byte strings to pointers, in an arena. */
-#ifndef JD_BASE_STRING_MAP_H
-#define JD_BASE_STRING_MAP_H
+#ifndef JD_MODEL_STRING_MAP_H
+#define JD_MODEL_STRING_MAP_H
 
-#include "base/arena.h"
-
-struct jd_map_entry;
+#include "model/numbering.h"
 
 /* All zero is empty. */
 struct jd_string_map {
-    struct jd_map_entry **slots;
-    size_t count, capacity;
+    struct jd_numbering numbering;
+    JD_VEC(void **) places;
 };
 
 /* The value, or NULL if the key is not there. */
