@@ -53,19 +53,27 @@ static void build(const struct target *target, const char *name, const char *fla
 static void assert_agrees_with_objdump(const char *path)
 {
     const char *theirs = output_of("llvm-objdump -d -z -M intel --no-show-raw-insn %s | "
-                                   "awk '$1 ~ /:$/ { print \"\", $1 }'",
+                                   "awk '$1 ~ /:$/ { print \"\", $1, $2 }'",
                                    path);
     const json_t *methods = json_lines(output_of("jitdis --format json %s", path));
-    uint64_t total = 0;
+    uint64_t total = 0, compared = 0;
     for (size_t m = 0; m < json_array_size(methods); m++) {
         const json_t *items = json_object_get(json_array_get(methods, m), "items");
         for (size_t i = 0; i < json_array_size(items); i++) {
             const json_t *item = json_array_get(items, i);
             total += number_of(item, "size");
-            if (json_object_get(item, "mnemonic"))
-                assert_contains(theirs, format(" %llx:\n", (long long)number_of(item, "address")));
+            if (strcmp(json_string_value(json_object_get(item, "kind")), "insn") != 0)
+                continue;
+            const char *text = json_string_value(json_object_get(item, "text"));
+            /* llvm-objdump decodes a jump table, and so may lose step in the padding after it. */
+            if (strncmp(text, "nop", 3) != 0)
+                assert_contains(theirs,
+                                format(" %llx: %.*s\n", (long long)number_of(item, "address"),
+                                       (int)strcspn(text, " "), text));
+            compared++;
         }
     }
+    assert_true(compared > 50);
     const char *sizes =
         output_of("llvm-objdump -h %s | awk '$NF == \"TEXT\" { printf \"0x%%s+\", $3 }'", path);
     assert_int_equal(total, strtoull(output_of("echo $((%s0))", sizes), NULL, 10));
@@ -162,6 +170,14 @@ static void microsoft_names_are_demangled(void **state)
     assert_contains(output_of("jitdis list a.o"), " n::S<char *>::f(char *, char *)\n");
 }
 
+static void a_weak_function_has_its_own_name(void **state)
+{
+    output_of("echo '__attribute__((weak)) int f(void) { return 1; } int g(void) { return 2; }' | "
+              "clang --target=x86_64-windows-gnu -xc -c - -o a.o");
+    assert_string_equal(output_of("jitdis list a.o | awk '/^0x/ { print $5 }'"), "f\ng\n");
+    assert_lacks(output_of("jitdis a.o"), ".weak");
+}
+
 static void fat_files_archives_and_pipes_are_read(void **state)
 {
     build(&targets[0], "a", "");
@@ -202,5 +218,5 @@ static void damaged_and_foreign_files_are_refused(void **state)
 TEST_MAIN(TEST(listings_have_names_and_constants),
           TEST(changes_behind_equal_bytes_are_never_the_same),
           TEST(a_changed_catch_is_never_the_same), TEST(a_changed_throw_is_never_the_same),
-          TEST(microsoft_names_are_demangled), TEST(fat_files_archives_and_pipes_are_read),
-          TEST(damaged_and_foreign_files_are_refused))
+          TEST(microsoft_names_are_demangled), TEST(a_weak_function_has_its_own_name),
+          TEST(fat_files_archives_and_pipes_are_read), TEST(damaged_and_foreign_files_are_refused))

@@ -26,6 +26,7 @@ enum {
 
     CLASS_EXTERNAL = 2,
     CLASS_STATIC = 3,
+    CLASS_WEAK = 105,
     TYPE_FUNCTION = 0x20,
 
     AMD64_ADDR64 = 1,
@@ -171,6 +172,23 @@ static void read_symbols(struct coff *coff)
     }
 }
 
+/* A weak symbol is defined by another, whose name the assembler made up. That one gets its name. */
+static void name_weak_definitions(const struct coff *coff)
+{
+    struct jd_binary_symbol *symbols = coff->binary->symbols.at;
+    size_t size = coff->is_big ? 20 : 18, count = coff->binary->symbols.count;
+    for (size_t i = 0; i + 1 < count; i++) {
+        const uint8_t *next = coff->symbols.bytes + (i + 1) * size;
+        uint64_t other = jd_field(next, 0, 4);
+        if (next[-2] == CLASS_WEAK && other < count && symbols[other].section &&
+            strncmp(symbols[other].name, ".weak.", 6) == 0) {
+            symbols[other].name = symbols[i].name;
+            symbols[i] = symbols[other];
+        }
+        i += next[-1];
+    }
+}
+
 /* ---- Objects ---- */
 
 static void read_x86_addend(struct jd_fixup *fixup, struct jd_cursor *field)
@@ -209,8 +227,13 @@ static void read_arm_addend(struct jd_fixup *fixup, struct jd_cursor *field)
         fixup->addend = immediate << ((word & 0x4800000) == 0x4800000 ? 4 : word >> 30);
         break;
     case ARM64_BRANCH26:
+        fixup->addend = 4 * (uint64_t)jd_sign_extend(word & 0x3ffffff, 26);
+        break;
     case ARM64_BRANCH19:
+        fixup->addend = 4 * (uint64_t)jd_sign_extend(word >> 5 & 0x7ffff, 19);
+        break;
     case ARM64_BRANCH14:
+        fixup->addend = 4 * (uint64_t)jd_sign_extend(word >> 5 & 0x3fff, 14);
         break;
     default:
         fixup->is_distance = fixup->type == ARM64_REL32;
@@ -477,6 +500,7 @@ void jd_parse_coff(struct jd_binary *binary)
     for (size_t i = 0; i < count; i++)
         read_section(&coff, &binary->sections[i], coff.headers.bytes + i * SECTION_SIZE);
     read_symbols(&coff);
+    name_weak_definitions(&coff);
     if (binary->kind != JD_IMAGE_OBJECT) {
         read_exports(&coff);
         read_imports(&coff);
