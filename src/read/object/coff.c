@@ -317,7 +317,8 @@ static void read_object_unwinding(struct jd_binary *binary)
         const struct jd_fixup *fixup = &binary->fixups.at[i];
         if (strncmp(fixup->section->listed.name, ".pdata", 6) != 0 || fixup->address % size)
             continue;
-        struct jd_cursor record = jd_binary_bytes_at(fixup->section, fixup->address), details = {0};
+        struct jd_cursor record = jd_binary_bytes_at(fixup->section, fixup->address);
+        struct jd_cursor details = {binary->bytes};
         if (record.size < size || !fixup->to.section)
             continue;
         for (size_t n = 1; n < 3 && i + n < count; n++)
@@ -490,7 +491,9 @@ static void read_headers(struct coff *coff)
 
 void jd_parse_coff(struct jd_binary *binary)
 {
-    struct coff coff = {binary};
+    struct jd_cursor none = {binary->bytes};
+    struct coff coff = {binary, .optional = none, .headers = none, .symbols = none,
+                        .strings = none};
     read_headers(&coff);
     size_t count = coff.headers.size / SECTION_SIZE;
     if (!binary->arch || binary->damage ||

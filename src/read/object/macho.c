@@ -56,7 +56,7 @@ enum {
 
 struct macho {
     struct jd_binary *binary;
-    const uint8_t *headers[MOST_SECTIONS];
+    uint8_t headers[MOST_SECTIONS][SECTION_SIZE];
     uint64_t base;       /* the address of the file's first byte */
     size_t symbol_count; /* of the file's table, with which the binary's symbols start */
     struct jd_cursor symbols, strings, indirect_symbols, function_starts, data_in_code;
@@ -84,7 +84,7 @@ static struct jd_binary_section *section_named(const struct macho *macho, const 
 static void add_section(struct macho *macho, const uint8_t *header)
 {
     struct jd_binary *binary = macho->binary;
-    macho->headers[binary->section_count] = header;
+    memcpy(macho->headers[binary->section_count], header, SECTION_SIZE);
     struct jd_binary_section *section = &binary->sections[binary->section_count++];
     const char *name =
         jd_arena_copy(&binary->arena, header, strnlen((const char *)header, NAME_SIZE));
