@@ -305,7 +305,7 @@ static void read_compact_unwinding(struct macho *macho)
         const struct jd_binary_symbol *symbol = &binary->symbols.at[i];
         size_t at = JD_LOWER_BOUND(known, symbol->address);
         if (symbol->section && symbol->section->kind == JD_AREA_CODE &&
-            (at == known.count || known.at[at] != symbol->address))
+            (at >= known.count || known.at[at] != symbol->address))
             JD_APPEND(&binary->arena, binary->unwinding,
                       (struct jd_unwind_entry){symbol->section, symbol->address, 0, true});
     }
