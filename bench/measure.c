@@ -63,11 +63,18 @@ char *format(const char *format, ...)
     return text;
 }
 
+/* On a busy machine, JITDIS_BENCH_CPU=1 counts the CPU time of this program and its children. */
 static double now(void)
 {
+    bool is_cpu = getenv("JITDIS_BENCH_CPU");
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    struct rusage children = {0};
+    clock_gettime(is_cpu ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+    if (is_cpu)
+        getrusage(RUSAGE_CHILDREN, &children);
+    return (double)(time.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
+           (double)time.tv_nsec / 1e9 +
+           (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec) / 1e6;
 }
 
 void race(struct contender *contenders, size_t count)

@@ -6,7 +6,10 @@ endif()
 
 include(GNUInstallDirs)
 include(UseJava)
-set(CMAKE_JAVA_COMPILE_FLAGS --release 11 -Xlint:all $<$<BOOL:${JITDIS_STRICT}>:-Werror>)
+set(CMAKE_JAVA_COMPILE_FLAGS --release 11 -Xlint:all)
+if(JITDIS_STRICT)
+  list(APPEND CMAKE_JAVA_COMPILE_FLAGS -Werror)
+endif()
 add_jar(jitdis-hcfdis HexCodeFileDis.java OUTPUT_DIR ${PROJECT_BINARY_DIR})
 install(FILES ${PROJECT_BINARY_DIR}/jitdis-hcfdis.jar DESTINATION ${CMAKE_INSTALL_DATADIR}/jitdis
   COMPONENT runtime)

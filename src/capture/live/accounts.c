@@ -78,13 +78,15 @@ static struct jd_account *open_account(struct jitdis_capture *capture, struct jd
     const char *name = basename(reached.text);
     int place = open(jd_format_path("%.*s", (int)(name - reached.text), reached.text).text,
                      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (place < 0)
+        return NULL;
     struct jd_account *account = new_account(
         capture, watched, openat(place, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
     if (account) {
         account->name = jd_arena_string(&watched->arena, name);
         account->place = place;
         account->is_users = true;
-    } else if (place >= 0) {
+    } else {
         close(place);
     }
     return account;

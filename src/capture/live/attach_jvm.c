@@ -108,27 +108,29 @@ static int wake_listener(const struct attachment *self)
 
 /* The JVM may not see our files, or be allowed to read them. The name depends only on the JVM and
  * on the agent's file, so that a JVM which is recorded again finds the library loaded. */
-static bool place_agent(struct attachment *self)
+static int place_agent(struct attachment *self)
 {
     struct stat agent, folder;
     if (fstat(self->agent, &agent) != 0)
-        return false;
+        return errno;
     self->place_name =
         jd_format_path(".jitdis-%u-%" PRIx64, self->status.inner_pid, (uint64_t)agent.st_mtime);
     mkdirat(self->temporary, self->place_name.text, S_IRWXU);
     self->place = openat(self->temporary, self->place_name.text,
                          O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (self->place < 0 || fstat(self->place, &folder) != 0)
-        return false;
-    errno = EPERM;
-    if (folder.st_uid != geteuid() || folder.st_mode & (S_IWGRP | S_IWOTH) ||
-        flock(self->place, LOCK_EX | LOCK_NB) != 0)
-        return false;
+        return errno;
+    if (folder.st_uid != geteuid() || folder.st_mode & (S_IWGRP | S_IWOTH))
+        return EPERM;
+    if (flock(self->place, LOCK_EX | LOCK_NB) != 0)
+        return errno;
     unlinkat(self->place, AGENT_NAME, 0);
     int copy = openat(self->place, AGENT_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRWXU);
-    bool is_copied =
-        copy >= 0 && sendfile(copy, self->agent, NULL, (size_t)agent.st_size) == agent.st_size;
-    return copy >= 0 && close(copy) == 0 && is_copied;
+    if (copy < 0)
+        return errno;
+    ssize_t sent = sendfile(copy, self->agent, NULL, (size_t)agent.st_size);
+    int error = sent < 0 ? errno : sent < agent.st_size ? ENOSPC : 0;
+    return close(copy) != 0 ? errno : error;
 }
 
 /* A request is the protocol's version, a command and three arguments, each ending in a NUL. */
@@ -159,11 +161,11 @@ static const char *load_agent(struct attachment *self)
         connection = wake_listener(self);
     if (connection < 0)
         return "it does not answer, or its /tmp cannot be written";
-    bool is_placed = place_agent(self);
-    const char *fault = is_placed              ? NULL
-                        : errno == EWOULDBLOCK ? "it is being recorded already"
-                                               : strerror(errno);
-    if (is_placed) {
+    int error = place_agent(self);
+    const char *fault = !error                 ? NULL
+                        : error == EWOULDBLOCK ? "it is being recorded already"
+                                               : strerror(error);
+    if (!error) {
         ask_to_load(self, connection);
         struct jd_path dump = jd_format_path(JD_RECORDING_DUMP, (int)self->status.inner_pid);
         self->dump = openat(self->place, dump.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

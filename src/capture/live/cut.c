@@ -145,7 +145,7 @@ static void find_runs(struct sweep *sweep)
 
 static const struct run *run_at(const struct sweep *sweep, uint64_t address)
 {
-    size_t after = JD_LOWER_BOUND(sweep->runs, address + 1);
+    size_t after = sweep->runs.at ? JD_LOWER_BOUND(sweep->runs, address + 1) : 0;
     return after && address < sweep->runs.at[after - 1].end ? &sweep->runs.at[after - 1] : NULL;
 }
 

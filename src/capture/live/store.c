@@ -65,8 +65,8 @@ static void give_up(const struct jitdis_capture *capture, const struct jd_watche
 static bool is_same_file(int folder, const char *name, int fd)
 {
     struct stat named, open;
-    return fstatat(folder, name, &named, AT_SYMLINK_NOFOLLOW) == 0 && fstat(fd, &open) == 0 &&
-           named.st_dev == open.st_dev && named.st_ino == open.st_ino;
+    return fd >= 0 && fstatat(folder, name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+           fstat(fd, &open) == 0 && named.st_dev == open.st_dev && named.st_ino == open.st_ino;
 }
 
 static bool is_as_it_should_be(const struct jd_watched *watched, const struct jd_dump *dump)

@@ -91,7 +91,7 @@ struct copies {
 static bool copy_segments(struct jd_resolver *resolver, const struct jitdis_method *method,
                           struct copies *copies)
 {
-    copies->differ = false;
+    *copies = (struct copies){0};
     for (size_t i = 0; i < method->segments.count; i++) {
         const struct jd_segment *segment = &method->segments.at[i];
         uint8_t *bytes = jd_arena_alloc(&resolver->scratch, segment->size + 1);

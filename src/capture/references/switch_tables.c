@@ -20,9 +20,9 @@ struct ranges {
 static void add_range(struct jd_arena *arena, struct ranges *ranges, struct range range,
                       uint64_t gap)
 {
-    struct range *last = ranges->all.count ? &ranges->all.at[ranges->all.count - 1] : NULL;
-    if (last && range.start <= last->end + gap)
-        last->end = JD_MAX(last->end, range.end);
+    size_t last = ranges->all.count - 1;
+    if (ranges->all.count && range.start <= ranges->all.at[last].end + gap)
+        ranges->all.at[last].end = JD_MAX(ranges->all.at[last].end, range.end);
     else
         JD_APPEND(arena, ranges->all, range);
 }

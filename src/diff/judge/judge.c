@@ -236,9 +236,10 @@ static enum jitdis_reason judge_word(struct jd_judge *judge, const struct jd_ite
     enum jitdis_reason reason =
         judge_names(judge, items, relocations[0].at[1], relocations[1].at[1]);
 
-    /* Two placeholders are equal, unless they hold an addend. */
+    /* Two placeholders are equal, unless they hold an addend. On AArch64 the images know those. */
     bool is_pending = one && other && one->pending && other->pending;
-    if (is_pending && !has_equal_bytes(items))
+    if (is_pending && !has_equal_bytes(items) &&
+        !(judge->images[0] && judge->images[1] && items[0].decoder->arch == JITDIS_ARCH_AARCH64))
         return JITDIS_REASON_NUMBER;
     uint8_t finding = judge->sides[0].findings[items[0].position];
     if (finding & judge->sides[1].findings[items[1].position] & JD_FINDING_SETTLED)

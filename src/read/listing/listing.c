@@ -71,15 +71,17 @@ static bool read_table_entry(struct jd_slice line, struct jd_listing_row *row)
 
 static void add_table_entry(struct jitdis_method *method, uint64_t address, size_t size)
 {
-    struct jd_region *last =
-        method->regions.count ? &method->regions.at[method->regions.count - 1] : NULL;
-    if (last && last->kind == JD_REGION_TABLE_ABSOLUTE && last->address + last->size == address &&
-        last->entry_size == size)
-        last->size += size;
-    else
-        JD_APPEND(&method->arena, method->regions,
-                  (struct jd_region){address, size, .kind = JD_REGION_TABLE_ABSOLUTE,
-                                     .entry_size = (uint8_t)size});
+    if (method->regions.count) {
+        struct jd_region *last = &method->regions.at[method->regions.count - 1];
+        if (last->kind == JD_REGION_TABLE_ABSOLUTE && last->address + last->size == address &&
+            last->entry_size == size) {
+            last->size += size;
+            return;
+        }
+    }
+    JD_APPEND(&method->arena, method->regions,
+              (struct jd_region){address, size, .kind = JD_REGION_TABLE_ABSOLUTE,
+                                 .entry_size = (uint8_t)size});
 }
 
 static bool add_row(struct maker *maker, const struct jd_listing_row *row)
