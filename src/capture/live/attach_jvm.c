@@ -107,7 +107,8 @@ static int wake_listener(const struct attachment *self)
 }
 
 /* The JVM may not see our files, or be allowed to read them. The name depends only on the JVM and
- * on the agent's file, so that a JVM which is recorded again finds the library loaded. */
+ * on the agent's file, so that a JVM which is recorded again finds the library loaded.
+ * Returns 0 or an error's number. */
 static int place_agent(struct attachment *self)
 {
     struct stat agent, folder;

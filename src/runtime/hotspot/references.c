@@ -184,7 +184,8 @@ static void explain_trap(struct jd_jvm *jvm, const struct jd_sites *sites,
     unsigned argument = arch == JITDIS_ARCH_X86_64    ? 6
                         : arch == JITDIS_ARCH_AARCH64 ? 1
                                                       : UINT8_MAX;
-    for (const struct jd_site *site = call; site-- > sites->at && call - site <= LONGEST_TRAP;) {
+    for (ptrdiff_t back = 1; back <= call - sites->at && back <= LONGEST_TRAP; back++) {
+        const struct jd_site *site = call - back;
         if (site->flow != JD_FLOW_NEXT)
             return;
         if (!jd_is_general(site->first, argument) || site->action == JD_DOES_STORE)
