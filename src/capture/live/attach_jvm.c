@@ -174,7 +174,7 @@ static const char *load_agent(struct attachment *self)
         unlinkat(self->place, AGENT_NAME, 0);
         fault = self->dump >= 0 ? NULL : *self->reply ? self->reply : "it does not answer";
     }
-    if (self->place >= 0 && (is_placed || errno != EWOULDBLOCK))
+    if (self->place >= 0 && error != EWOULDBLOCK)
         unlinkat(self->temporary, self->place_name.text, AT_REMOVEDIR);
     close(connection);
     return fault;
