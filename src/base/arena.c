@@ -116,10 +116,13 @@ char *jd_arena_string(struct jd_arena *arena, const char *text)
 
 char *jd_arena_printf(struct jd_arena *arena, const char *format, ...)
 {
+    char usual[256];
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(usual, sizeof usual, format, arguments);
     va_end(arguments);
+    if ((size_t)length < sizeof usual)
+        return jd_arena_copy(arena, usual, (size_t)length);
 
     char *text = length < 0 ? fail(arena) : jd_arena_alloc(arena, (size_t)length + 1);
     if (text) {

@@ -141,6 +141,7 @@ uint64_t jd_live_uint_now(struct jd_live *live, uint64_t address, size_t size)
 const char *jd_live_text(struct jd_live *live, uint64_t address)
 {
     char text[LONGEST_TEXT];
+    text[0] = 0;
     for (size_t done = 0, piece; done < sizeof text; done += piece) {
         piece = JD_MIN(64, BLOCK_SIZE - (address + done) % BLOCK_SIZE);
         piece = JD_MIN(piece, sizeof text - done);

@@ -24,6 +24,7 @@ static uint8_t *map_pages(void)
 
 static void protect(uint8_t *code)
 {
+    // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): the tests patch their code
     REQUIRE(mprotect(code, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC) == 0);
     REQUIRE(mprotect(code + PAGE, PAGE, PROT_READ) == 0);
 }

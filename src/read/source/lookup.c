@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/hash.h"
 #include "base/utf8.h"
 #include "read/io/slice.h"
 #include "read/source/java_outline.h"
@@ -12,7 +13,7 @@
 enum {
     /* A function's name may stand this many lines above its parameters. */
     LINES_ABOVE = 2,
-    RECENT_ANSWERS = 64,
+    RECENT_ANSWERS = 256,
     LONGEST_SCAN = 4096,
 };
 
@@ -300,14 +301,20 @@ static void search(const struct lookup *lookup, struct answer *answer)
         answer->file = NULL;
 }
 
+/* A file that was not found may be, once this count of what is known of the roots has grown. */
+static size_t known_of(const struct jitdis_source_roots *roots)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < roots->roots.count; i++)
+        known += roots->roots.at[i].stands_for.count;
+    return known;
+}
+
 static const struct answer *answer_for(const struct lookup *lookup, const struct jd_frame *frame)
 {
     struct jd_arena *scratch = &lookup->roots->scratch;
     struct jd_source_name name = jd_name_source(lookup->method, frame, scratch);
-    /* A file that was not found may be, once more is known of the roots. */
-    size_t known = 0;
-    for (size_t i = 0; i < lookup->roots->roots.count; i++)
-        known += lookup->roots->roots.at[i].stands_for.count;
+    size_t known = known_of(lookup->roots);
     const char *key =
         name.path && *name.path
             ? jd_arena_printf(scratch, "%zu %u %d %.*s %s", known, name.function_line,
@@ -370,17 +377,16 @@ struct recent {
 static const struct answer *recent_answer(const struct lookup *lookup, struct recent *recent,
                                           const struct jd_frame *frame)
 {
-    recent += ((uintptr_t)frame->function ^ (uintptr_t)frame->file) / 8 % RECENT_ANSWERS;
+    recent += jd_hash_step((uintptr_t)frame->function, (uintptr_t)frame->file) % RECENT_ANSWERS;
     if (recent->function != frame->function || recent->file != frame->file)
         *recent = (struct recent){frame->function, frame->file, answer_for(lookup, frame)};
     return recent->answer && recent->answer->file ? recent->answer : NULL;
 }
 
 /* The first pass gathers what the frames prove, so that the second treats them all alike. */
-static void visit_frames(const struct lookup *lookup, bool is_first_pass)
+static void visit_frames(const struct lookup *lookup, struct recent *recent, bool is_first_pass)
 {
     static const struct jd_source_file visited;
-    struct recent recent[RECENT_ANSWERS] = {0};
     bool checks_columns = !is_first_pass && jd_may_misname_inlined_files(lookup->method);
     for (size_t i = 0; i < lookup->method->notes.count; i++)
         for (struct jd_frame *frame = (struct jd_frame *)lookup->method->notes.at[i].frame;
@@ -434,8 +440,12 @@ bool jd_attach_source_text(struct jitdis_source_roots *roots, struct jitdis_meth
     struct lookup lookup = {roots, &roots->arena, method, recorded, options};
     pthread_mutex_lock(&roots->lock);
     jd_arena_reset(&roots->scratch);
-    visit_frames(&lookup, true);
-    visit_frames(&lookup, false);
+    struct recent recent[RECENT_ANSWERS] = {0};
+    size_t known = known_of(roots);
+    visit_frames(&lookup, recent, true);
+    if (known_of(roots) != known)
+        memset(recent, 0, sizeof recent);
+    visit_frames(&lookup, recent, false);
     bool has_failed = roots->arena.failed || roots->scratch.failed;
     pthread_mutex_unlock(&roots->lock);
     return !has_failed;
