@@ -30,7 +30,7 @@ target_sources(jitdis_render PRIVATE ${report}/page.c)
 pkg_check_modules(PACKING REQUIRED IMPORTED_TARGET zlib)
 target_link_libraries(jitdis_render PRIVATE PkgConfig::PACKING)
 
-if(BUILD_TESTING)
+if(BUILD_TESTING AND NOT CMAKE_CROSSCOMPILING)
   foreach(browser chromium firefox)
     add_test(NAME report_${browser}
       COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/tests/render/page/browser.cjs ${browser})

@@ -24,6 +24,12 @@ if(EXISTS ${LLVM_TOOLS_DIR}/ld.lld AND NOT CMAKE_CROSSCOMPILING)
   target_link_options(test_support PUBLIC -B${LLVM_TOOLS_DIR} -fuse-ld=lld)
 endif()
 
+# These sample real programs, whose shares of the time shift when the CPUs are crowded.
+set(sampling_tests record record_any profile_views diff_times)
+# These attach to this machine's own programs, or have them load what was built.
+set(native_tests ${sampling_tests} core gdb hcfdis history hsdis_command hsdis_jvm install
+  library_docs memory references references_runtimes)
+
 # Each test_NAME.c is a program. One that needs more than the library says so in test_NAME.cmake.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source ${test_sources})
@@ -34,6 +40,12 @@ foreach(source ${test_sources})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+  if(name IN_LIST sampling_tests)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
+  if(emulator AND name IN_LIST native_tests)
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
   cmake_path(REPLACE_EXTENSION source cmake)
   include(${source} OPTIONAL)
 endforeach()

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "capture/references/resolver.h"
+#include "jdk_copy.h"
 #include "support.h"
 
 static void resolve_dump(uint32_t pid)
@@ -104,11 +105,11 @@ static void a_jvm_names_callees_classes_and_reasons(void **state)
     output_of("javac T.java");
     char *strings[JD_COUNT(heaps)];
     for (size_t i = 0; i < JD_COUNT(heaps); i++) {
-        resolve_while_it_waits(
-            format("java -agentpath:" BUILD_DIR "/libjitdis-jvmti.so=. -Xbatch -XX:+UseG1GC %s "
-                   "-XX:CompileCommand=quiet -XX:CompileCommand=compileonly,T::hot "
-                   "-XX:CompileCommand=dontinline,T::* T",
-                   heaps[i]));
+        resolve_while_it_waits(format(
+            JAVA_FOR_AGENT " -agentpath:" BUILD_DIR "/libjitdis-jvmti.so=. -Xbatch -XX:+UseG1GC %s "
+                           "-XX:CompileCommand=quiet -XX:CompileCommand=compileonly,T::hot "
+                           "-XX:CompileCommand=dontinline,T::* T",
+            heaps[i]));
         char *references = references_of("T::hot");
         assert_contains(references, "\nstatic_call T::helper(ILjava/lang/String;)I\n");
         assert_contains(references, "\nstatic_call T::never([D)J\n");

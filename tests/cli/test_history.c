@@ -1,4 +1,5 @@
 /* Histories of real runs, held to what the runtime itself printed. */
+#include "jdk_copy.h"
 #include "support.h"
 
 static const char java[] = "public class H {\n"
@@ -26,12 +27,13 @@ static json_t *compilations_of(const char *arguments)
 static void hotspot_agrees_with_print_compilation(void **state)
 {
     write_file("H.java", java, strlen(java));
-    char *printed = output_of(
-        "javac H.java && mkdir run && java -agentpath:$BUILD/libjitdis-jvmti.so=run -Xbatch "
-        "-XX:CompileCommand=quiet "
-        "-XX:CompileCommand=compileonly,H::call -XX:CompileCommand=compileonly,H*::area "
-        "-XX:+UnlockDiagnosticVMOptions -XX:+PrintCompilation -XX:+LogCompilation "
-        "-XX:LogFile=log.xml H | grep H::call");
+    char *printed =
+        output_of("javac H.java && mkdir run && " JAVA_FOR_AGENT
+                  " -agentpath:$BUILD/libjitdis-jvmti.so=run -Xbatch "
+                  "-XX:CompileCommand=quiet "
+                  "-XX:CompileCommand=compileonly,H::call -XX:CompileCommand=compileonly,H*::area "
+                  "-XX:+UnlockDiagnosticVMOptions -XX:+PrintCompilation -XX:+LogCompilation "
+                  "-XX:LogFile=log.xml H | grep H::call");
     json_t *all = compilations_of("run log.xml -m H::call"), *code;
     size_t ended = 0, index;
     json_array_foreach(all, index, code)

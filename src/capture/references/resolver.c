@@ -85,6 +85,7 @@ static void *state_of(struct jd_resolver *resolver, const struct jd_runtime *run
 /* The bytes of each segment as they are now, in the scratch arena. */
 struct copies {
     uint8_t *of[JD_MAX_SEGMENTS];
+    size_t count;
     bool differ;
 };
 
@@ -98,7 +99,7 @@ static bool copy_segments(struct jd_resolver *resolver, const struct jitdis_meth
         if (!bytes ||
             read_memory(&resolver->live, segment->address, bytes, segment->size) != segment->size)
             return false;
-        copies->of[i] = bytes;
+        copies->of[copies->count++] = bytes;
         copies->differ |= memcmp(bytes, segment->bytes, segment->size) != 0;
     }
     return true;
@@ -135,7 +136,7 @@ static bool is_relinked(struct jd_decoder *decoder, const struct jd_site *site, 
 static bool is_same_code(const struct jd_sites *sites, const struct copies *copies,
                          struct jd_decoder *decoder, bool moves_pointers)
 {
-    for (size_t i = 0; i < sites->method->segments.count; i++) {
+    for (size_t i = 0; i < copies->count; i++) {
         const struct jd_segment *old = &sites->method->segments.at[i];
         for (size_t at = 0;
              (at = jd_next_difference(old->bytes, copies->of[i], at, old->size)) < old->size;) {
@@ -153,7 +154,7 @@ static bool is_same_code(const struct jd_sites *sites, const struct copies *copi
 
 static void take_copies(struct jitdis_method *method, const struct copies *copies)
 {
-    for (size_t i = 0; i < method->segments.count; i++) {
+    for (size_t i = 0; i < copies->count; i++) {
         struct jd_segment *segment = &method->segments.at[i];
         const uint8_t *bytes = jd_arena_copy(&method->arena, copies->of[i], segment->size);
         segment->bytes = bytes ? bytes : segment->bytes;
