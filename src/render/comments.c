@@ -214,7 +214,9 @@ static void add_relocation(struct parts *parts, const struct jd_item *item,
         if (strcmp(name.text, naming_relocation(item)->symbol) != 0)
             jd_write_name(begin_part(parts, name.size), parts->commenter->escape, &name);
     }
-    if (relocation->kind && !(relocation->traits & JD_RELOCATION_SAYS_NOTHING))
+    /* The name of a field of the thread says all. */
+    if (relocation->kind && !(relocation->traits & JD_RELOCATION_SAYS_NOTHING) &&
+        strcmp(relocation->kind, "vm_field") != 0)
         add_text(parts, "", relocation->kind);
     if (relocation->content)
         add_content(parts, item, relocation);

@@ -235,8 +235,8 @@ static void plain_handles_print_to_the_standard_streams(void **state)
                          "}\n";
     write_file("caller.c", source, strlen(source));
     struct run result = run("%s -I \"$SOURCE\"/plugins/coredistools caller.c -L \"$BUILD\" "
-                            "-lcoredistools && LD_LIBRARY_PATH=\"$BUILD\" ./a.out",
-                            COMPILER);
+                            "-lcoredistools && LD_LIBRARY_PATH=\"$BUILD\" %s ./a.out",
+                            COMPILER, EMULATOR);
     assert_string_equal(result.err, "Decode Failure @ offset:instr 0: 06\n");
     assert_string_equal(result.out, "0: c3                  \tret\n");
     assert_int_equal(result.status, 0);

@@ -4,4 +4,5 @@ set(compiler ${CMAKE_C_COMPILER})
 if(JITDIS_SANITIZE)
   string(APPEND compiler " -fsanitize=${JITDIS_SANITIZE}")
 endif()
-target_compile_definitions(${target} PRIVATE "COMPILER=\"${compiler}\"")
+target_compile_definitions(${target} PRIVATE "COMPILER=\"${compiler}\""
+  "EMULATOR=\"${emulator}\"")
