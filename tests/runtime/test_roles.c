@@ -196,7 +196,9 @@ static void only_a_terminal_gets_the_pager(void **state)
                         "case.json%s' /dev/null < /dev/null";
     assert_contains(output_of(paged, "sed s/^/paged:/", ""), "paged:");
     assert_lacks(output_of(paged, "sed s/^/paged:/", " | cat"), "paged:");
-    assert_contains(output_of(paged, "no-such-pager", ""), "ret");
+    /* Under qemu-user, posix_spawn cannot tell that a program is missing. */
+    if (!strstr(COMMAND_DIR, "/emulated"))
+        assert_contains(output_of(paged, "no-such-pager", ""), "ret");
     assert_contains(output_of(paged, "", ""), "ret");
 }
 
